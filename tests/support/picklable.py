@@ -26,3 +26,15 @@ class Archive:
     @tool
     def search(self, query: str):
         return query, self.name
+
+    @tool(exclude_params=["user"])
+    @classmethod
+    def count(cls, query: str, user=0):
+        return query, cls.__name__, user
+
+
+class Annex(Archive): ...
+
+
+def with_options(query: str, agent=None, ctx=None, cutoff=REQUIRED):
+    return query, ctx, cutoff
