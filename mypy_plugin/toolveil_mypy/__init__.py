@@ -4,44 +4,58 @@ This module maps names to hooks. `toolveil.rules` decides what is a finding.
 """
 
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import partial
 
-from mypy.nodes import MypyFile
+from mypy.nodes import MypyFile, TypeInfo, Var
 from mypy.options import Options
-from mypy.plugin import FunctionContext, MethodContext, Plugin, ReportConfigContext
-from mypy.types import Type
+from mypy.plugin import (
+    AnalyzeTypeContext,
+    FunctionContext,
+    FunctionSigContext,
+    MethodContext,
+    MethodSigContext,
+    Plugin,
+    ReportConfigContext,
+)
+from mypy.types import FunctionLike, Type
 
-from toolveil_mypy import _compat, _config, _definitions, _methods, _names, _values
-from toolveil_mypy._entries import Entries
+from toolveil_mypy import _compat, _config, _names
+from toolveil_mypy._hooks import made, methods, probes, receivers, supplied
+from toolveil_mypy._program import Program, Survey
+from toolveil_mypy._read.entries import HANDWRITTEN
+from toolveil_mypy._read.source import modules_read
+from toolveil_mypy._sidecar import Sidecar
 
 __all__ = ["plugin"]
 
 _METHOD_HOOKS: dict[str, Callable[[MethodContext], Type]] = {
-    f"{_names.TOOL}.bind": _values.mark_bound,
-    f"{_names.TOOL}.invoke": _values.check_bound,
-    f"{_names.TOOL}.ainvoke": _values.check_bound,
-    f"{_names.TOOL}.as_function": _values.check_and_keep_hidden,
-    f"{_names.TOOL}.__get__": _methods.bind_tool,
-    f"{_names.STRANDS_TOOL}.__get__": _methods.bind_strands_tool,
-    **{f"{name}.__call__": _definitions.apply_own_factory for name in _names.FACTORIES},
+    f"{_names.TOOL}.bind": supplied.mark_bound,
+    f"{_names.TOOL}.invoke": supplied.check_bound,
+    f"{_names.TOOL}.ainvoke": supplied.check_bound,
+    f"{_names.TOOL}.as_function": supplied.check_and_keep_hidden,
+    f"{_names.TOOL}.__get__": methods.bind_tool,
+    f"{_names.STRANDS_TOOL}.__get__": methods.bind_strands_tool,
 }
-_FUNCTION_SIGNATURE_HOOKS = {_names.PROVIDE: _values.provide_signature}
-_METHOD_SIGNATURE_HOOKS = {f"{_names.TOOL}.bind": _values.bind_signature}
+_METHOD_SIGNATURE_HOOKS: dict[str, Callable[[MethodSigContext], FunctionLike]] = {
+    f"{_names.TOOL}.bind": supplied.bind_signature,
+    f"{_names.TOOL}.ainvoke": supplied.ainvoke_signature,
+}
+_PROBE_HOOKS = {_names.PROBE: probes.examine, _names.RECEIVER_PROBE: receivers.apply_hints}
+_FACTORY_CALLS = {f"{name}.__call__" for name in _names.FACTORIES}
 
 
 class _ToolveilPlugin(Plugin):
-    def __init__(self, options: Options) -> None:
+    def __init__(
+        self, options: Options, config: _config.Config | None = None, survey: Survey | None = None
+    ) -> None:
         super().__init__(options)
-        self._config = _config.read(options.config_file)
-        self._entries = Entries(self._config.decorators)
+        self._config = config or _config.read(options.config_file)
+        self._program = Program(self._config, survey)
+        self._entries = self._program.entries
+        self._analyse_str = partial(probes.analyse_str, program=self._program)
+        self._sidecar = Sidecar(options.cache_dir)
         self._fingerprint = _config.fingerprint(self._config)
         _compat.restart_daemon_on_change(__name__, self._fingerprint)
-        # mypy asks these about every call in the program, so they are look-ups, not methods.
-        vars(self).update(
-            get_method_hook=lru_cache(maxsize=4096)(self._method_hook),
-            get_function_signature_hook=_FUNCTION_SIGNATURE_HOOKS.get,
-            get_method_signature_hook=_METHOD_SIGNATURE_HOOKS.get,
-        )
 
     def set_modules(self, modules: dict[str, MypyFile]) -> None:
         # Raised from __init__, the error would crash a running daemon.
@@ -50,23 +64,70 @@ class _ToolveilPlugin(Plugin):
         super().set_modules(modules)
         self._entries.modules = modules
 
-    def report_config_data(self, ctx: ReportConfigContext) -> str:
-        return self._fingerprint
+    def report_config_data(self, ctx: ReportConfigContext) -> object:
+        if ctx.is_check:
+            read = self._sidecar.stored(ctx.id)
+        else:
+            read = self._sidecar.store(ctx.id, modules_read.get(ctx.id, ()))
+        survey = self._program.survey
+        if survey and ctx.id in survey.private:
+            return [
+                self._fingerprint,
+                read,
+                ctx.path,
+                survey.private[ctx.id],
+                survey.receivers.get(ctx.id),
+            ]
+        return [self._fingerprint, read] if read else self._fingerprint
+
+    def get_additional_deps(self, file: MypyFile) -> list[tuple[int, str, int]]:
+        survey = self._program.survey
+        classes = survey.receivers.get(file.fullname, {}).values() if survey else ()
+        return [(10, name.rpartition(".")[0], -1) for name in classes]
+
+    def get_type_analyze_hook(self, fullname: str) -> Callable[[AnalyzeTypeContext], Type] | None:
+        return self._analyse_str if fullname == "builtins.str" else None
+
+    def get_function_signature_hook(
+        self, fullname: str
+    ) -> Callable[[FunctionSigContext], FunctionLike] | None:
+        return supplied.provide_signature if fullname == _names.PROVIDE else None
+
+    def get_method_signature_hook(
+        self, fullname: str
+    ) -> Callable[[MethodSigContext], FunctionLike] | None:
+        return _METHOD_SIGNATURE_HOOKS.get(fullname)
 
     def get_function_hook(self, fullname: str) -> Callable[[FunctionContext], Type] | None:
+        program = self._program
+        if fullname in _PROBE_HOOKS:
+            return partial(_PROBE_HOOKS[fullname], program=program)
         # A name such as "<list>" stands for a literal or a comprehension.
-        if fullname.startswith(("builtins.", "<")) or not self._entries.is_in_use():
+        if not self._entries.is_in_use or fullname.startswith(("builtins.", "<")):
             return None
-        if site := self._entries.for_function(fullname):
-            return partial(_definitions.call_entry, site=site)
-        if self._entries.may_be_stored_factory(fullname):
-            return partial(_definitions.apply_stored_factory, fullname=fullname)
-        return None
+        node = _compat.module_member(self._entries.modules, fullname)
+        if isinstance(node, TypeInfo) and (site := self._entries.for_class(node)):
+            return partial(made.call_class, program=program, info=node, site=site)
+        if not isinstance(node, TypeInfo) and (site := self._entries.named(fullname)):
+            return partial(made.call_entry, program=program, site=site)
+        if fullname in HANDWRITTEN:
+            return partial(made.call_handwritten, program=program)
+        if fullname.startswith("__init__ of "):
+            return partial(made.call_super_init, program=program)
+        if isinstance(node, Var) or "." not in fullname:  # a local name has no module
+            return partial(made.call_variable, program=program, fullname=fullname)
+        return partial(receivers.record_arguments, program=program) if program.survey else None
 
-    def _method_hook(self, fullname: str) -> Callable[[MethodContext], Type] | None:
-        if fullname.endswith(self._entries.method_suffixes):
-            method = fullname.rpartition(".")[2]
-            return partial(_definitions.call_method, entries=self._entries, method=method)
+    def get_method_hook(self, fullname: str) -> Callable[[MethodContext], Type] | None:
+        if not self._entries.is_in_use:
+            return None
+        program, method = self._program, fullname.rpartition(".")[2]
+        if fullname in _FACTORY_CALLS:
+            return partial(made.apply_own_factory, program=program)
+        if method in self._entries.method_names and self._entries.has_method(fullname):
+            return partial(made.call_method, program=program, method=method)
+        if program.survey and not fullname.startswith(("builtins.", "typing.", "toolveil.")):
+            return partial(receivers.record_arguments, program=program)
         return _METHOD_HOOKS.get(fullname)
 
 

@@ -1,37 +1,58 @@
-"""Every use of mypy beyond its plugin API and its classes of nodes and types."""
+"""The parts of mypy that are no API: its checker, its errors, its parser and its type algebra.
+
+The rest of the plugin uses only the plugin API, and the classes of nodes and types.
+"""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import wraps
 from typing import Concatenate, NoReturn, ParamSpec, TypeVar, cast
 
-from mypy import erasetype, subtypes, typevars
+from mypy import erasetype, maptype, messages, subtypes, typeops, typevars
 from mypy.checker import TypeChecker
 from mypy.errorcodes import ErrorCode
-from mypy.errors import CompileError
+from mypy.errors import CompileError, Errors
 from mypy.nodes import (
     ARG_POS,
+    CallExpr,
     Context,
     Decorator,
     Expression,
+    ExpressionStmt,
+    FuncDef,
     MypyFile,
+    Node,
     RefExpr,
     Statement,
     SymbolNode,
     TempNode,
     TypeInfo,
 )
+from mypy.options import Options
 from mypy.plugin import (
+    AnalyzeTypeContext,
     CheckerPluginInterface,
     FunctionContext,
     FunctionSigContext,
     MethodContext,
     MethodSigContext,
 )
+from mypy.semanal import SemanticAnalyzer
 from mypy.server.subexpr import get_subexpressions
-from mypy.types import CallableType, Instance, Type, TypeVarId, get_proper_type
+from mypy.typeanal import TypeAnalyser
+from mypy.types import (
+    CallableType,
+    Instance,
+    NoneType,
+    Type,
+    TypeVarId,
+    get_proper_type,
+    has_type_vars,
+)
 
 from toolveil import rules
+from toolveil.rules.facts import Finding
 
 Api = CheckerPluginInterface
 CallContext = FunctionContext | MethodContext
@@ -66,15 +87,81 @@ def never_crashes(
     return guarded
 
 
-def report(api: Api, finding: rules.Finding, where: Context) -> None:
-    """Reports past the error watchers, to which an error means that an overload failed."""
+def report(api: Api, finding: Finding, where: Context) -> None:
+    with _unwatched(api):
+        api.fail(finding.message, where, code=_CODES[finding.code])
+
+
+def note_for_the_command(api: Api, text: str) -> None:
+    """A note on no line, where no ignore comment reaches. mypy caches it with the module."""
+    with _unwatched(api):
+        api.msg.errors.report(-1, -1, text, severity="note")
+
+
+@contextmanager
+def _unwatched(api: Api) -> Iterator[None]:
+    """Suspends the error watchers, to which an error means that an overload failed."""
     watchers = api.msg.errors._watchers
     suspended = watchers.copy()
     watchers.clear()
     try:
-        api.fail(finding.message, where, code=_CODES[finding.code])
+        yield
     finally:
         watchers.extend(suspended)
+
+
+def is_enabled(options: Options, code: str) -> bool:
+    return _CODES[code] in options.enabled_error_codes
+
+
+def is_reported(api: Api) -> bool:
+    """Not in an installed library, nor in a function that mypy is going to check again."""
+    checker = _checker(api)
+    return not checker.current_node_deferred and api.path not in checker.errors.ignored_files
+
+
+def module_being_begun(ctx: AnalyzeTypeContext) -> tuple[MypyFile, Options] | None:
+    """mypy has no hook for a module, but first of all it analyses the type of its `__name__`."""
+    if ctx.type.name != "__builtins__.str":
+        return None
+    analyzer = cast(SemanticAnalyzer, cast(TypeAnalyser, ctx.api).api)
+    module = analyzer.cur_mod_node
+    is_first = "__name__" not in module.names
+    return (module, analyzer.options) if is_first else None
+
+
+def is_silenced(ctx: AnalyzeTypeContext, module: MypyFile) -> bool:
+    analyzer = cast(SemanticAnalyzer, cast(TypeAnalyser, ctx.api).api)
+    return module.is_stub or module.path in analyzer.errors.ignored_files
+
+
+def usual_type(ctx: AnalyzeTypeContext, info: TypeInfo) -> Type:
+    analyser, typ = cast(TypeAnalyser, ctx.api), ctx.type
+    return analyser.analyze_type_with_type_info(info, typ.args, typ, typ.empty_tuple_index)
+
+
+def probe(name: str, line: int, fallback: Instance) -> Statement:
+    """A statement that does nothing but have mypy call the function hook of that name."""
+    callee = TempNode(CallableType([], [], [], NoneType(), fallback, name=name))
+    call = CallExpr(callee, [], [], [])
+    statement = ExpressionStmt(call)
+    for node in (callee, call, statement):
+        node.set_line(line, 0)
+    return statement
+
+
+def is_probe(statement: Statement) -> bool:
+    call = statement.expr if isinstance(statement, ExpressionStmt) else None
+    return isinstance(call, CallExpr) and isinstance(call.callee, TempNode)
+
+
+def parse(api: Api, module: MypyFile, text: str) -> Sequence[Statement]:
+    """Another module's statements, with no names resolved. Its tree is gone by now."""
+    from mypy import fastparse
+
+    return fastparse.parse(
+        text, module.path, module.fullname, Errors(api.options), api.options
+    ).defs
 
 
 def abort(message: str) -> NoReturn:
@@ -90,11 +177,18 @@ def current_module(api: Api) -> MypyFile:
     return _checker(api).tree
 
 
-def current_source(api: Api) -> str:
-    """The text being checked, which under an editor is the unsaved buffer."""
+def modules(api: Api) -> dict[str, MypyFile]:
+    return _checker(api).modules
+
+
+def source_text(api: Api, module: MypyFile) -> str:
+    """Under an editor, the text that is being checked is the unsaved buffer."""
     errors = api.msg.errors
-    path = errors.find_shadow_file_mapping(api.path) or api.path
-    return "\n".join((errors.read_source and errors.read_source(path)) or ())
+    path = errors.find_shadow_file_mapping(module.path) or module.path
+    try:
+        return "\n".join((errors.read_source and errors.read_source(path)) or ())
+    except (OSError, UnicodeError):
+        return ""
 
 
 def loaded_class(api: Api, fullname: str) -> TypeInfo | None:
@@ -108,17 +202,28 @@ def module_member(modules: dict[str, MypyFile], fullname: str) -> SymbolNode | N
     return symbol.node if symbol else None
 
 
-def global_named(api: Api, dotted_name: str) -> SymbolNode | None:
-    try:
-        return _checker(api).lookup_qualified(dotted_name).node
-    except (KeyError, AssertionError):
-        return None
-
-
 def type_of(api: Api, expression: Expression, expected: Type | None = None) -> Type:
     """Infers a type and leaves no trace: mypy reports the expression's errors in its own time."""
-    with api.msg.filter_errors(filter_deprecated=True), _checker(api).local_type_map:
-        return api.get_expression_type(expression, expected)
+    checker = _checker(api)
+    # On its last pass, mypy gives Any for what is not inferred yet, and defers nothing.
+    current_pass, checker.pass_num = checker.pass_num, checker.last_pass
+    try:
+        with api.msg.filter_errors(filter_deprecated=True), checker.local_type_map:
+            return api.get_expression_type(expression, expected)
+    finally:
+        checker.pass_num = current_pass
+
+
+def function_type(api: Api, function: FuncDef) -> Type:
+    return typeops.function_type(function, api.named_generic_type("builtins.function", []))
+
+
+def member_type(instance: Instance, name: str) -> Type | None:
+    return subtypes.find_member(name, instance, instance)
+
+
+def type_text(api: Api, typ: Type) -> str:
+    return messages.format_type(typ, api.options)
 
 
 def inferred_type(api: Api, expression: Expression) -> Type | None:
@@ -158,8 +263,8 @@ def attached(instance: Instance, key: str) -> Type | None:
     return instance.extra_attrs.attrs.get(key) if instance.extra_attrs else None
 
 
-def subexpressions(statement: Statement) -> Sequence[Expression]:
-    return get_subexpressions(statement)
+def subexpressions(node: Node) -> Sequence[Expression]:
+    return get_subexpressions(node)
 
 
 def is_subtype(left: Type, right: Type) -> bool:
@@ -172,6 +277,15 @@ def erase_variables(typ: Type, variables: Sequence[TypeVarId]) -> Type:
 
 def erase_all_variables(typ: Type) -> Type:
     return erasetype.erase_typevars(typ)
+
+
+def as_base(instance: Instance, fullname: str) -> Instance:
+    base = next(each for each in instance.type.mro if each.fullname == fullname)
+    return maptype.map_instance_to_supertype(instance, base)
+
+
+def has_variables(typ: Type) -> bool:
+    return has_type_vars(typ)
 
 
 def any_instance(info: TypeInfo) -> Type:

@@ -2,34 +2,42 @@
 
 import configparser
 import hashlib
+import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from toolveil import rules
+import toolveil
 from toolveil.frameworks import FRAMEWORKS
+from toolveil.rules.spelling import suggestion
 
+# Where releases share a public name, the newest comes first in the table and last here.
 _KNOWN = {
     name: entry.fullname
     for framework in FRAMEWORKS
-    for entry in framework.entries
+    for entry in reversed(framework.entries)
     for name in (entry.public_name, entry.fullname)
 }
 _TOML_FORM = """\
+    [tool.toolveil]
+    private = ["user_id", "*_token", "sqlalchemy.orm.Session"]
     [tool.toolveil.decorators]
     "myapp.tools.traced_tool" = "strands.tool"
 """
 _INI_FORM = """\
     [toolveil]
+    private = user_id, *_token, sqlalchemy.orm.Session
     decorators =
         myapp.tools.traced_tool = strands.tool
 """
+_GLOB = re.compile(r"[\w*?\[\]!-]*[^\W_][\w*?\[\]!-]*")
 
 
 class Config(NamedTuple):
-    decorators: Mapping[str, str]
+    decorators: Mapping[str, str] = {}
     """From the name of a team's decorator to the full name of the one that it behaves like."""
+    private: tuple[str, ...] = ()
     error: str | None = None
 
 
@@ -39,20 +47,32 @@ def read(config_file: str | None) -> Config:
         if path.suffix != ".toml":
             form = _INI_FORM
             if (section := _ini_section(path)) is not None:
-                return Config(_decorators(section))
+                return _config(section)
             path, form = path.with_name("pyproject.toml"), _TOML_FORM
-        return Config(_decorators(_toml_table(path)))
+        return _config(_toml_table(path))
     except (ValueError, OSError, configparser.Error) as error:
-        return Config({}, f"{path}: error: toolveil: {error}. The form is:\n{form}")
+        return Config(error=f"{path}: error: toolveil: {error}. The form is:\n{form}")
+
+
+def private_entry(entry: object) -> str:
+    """Raises ValueError for what could never match."""
+    if not isinstance(entry, str):
+        raise ValueError(f'"private" holds {entry!r}, which is not a string')
+    entry = entry.strip()
+    if "." in entry and not all(part.isidentifier() for part in entry.split(".")):
+        raise ValueError(f'private entry "{entry}" has a dot, but is not the full name of a class')
+    if "." not in entry and not _GLOB.fullmatch(entry):
+        raise ValueError(f'private entry "{entry}" is not a name, a glob or a class')
+    return entry
 
 
 def fingerprint(config: Config) -> str:
     """Changes with the configuration, the rules or the plugin. mypy itself hashes one file."""
-    runtime = Path(rules.__file__).parent
-    sources = [runtime / name for name in ("rules.py", "frameworks.py", "_facts.py")]
+    runtime = Path(toolveil.__file__).parent
     digest = hashlib.sha256(repr(config).encode())
-    for source in (*sources, *sorted(Path(__file__).parent.glob("*.py"))):
-        digest.update(source.read_bytes())
+    for folder in (runtime / "rules", runtime / "frameworks", Path(__file__).parent):
+        for source in sorted(folder.rglob("*.py")):
+            digest.update(source.read_bytes())
     return digest.hexdigest()
 
 
@@ -66,12 +86,17 @@ def _toml_table(path: Path) -> object:
 
 def _ini_section(path: Path) -> dict[str, Any] | None:
     parser = configparser.RawConfigParser(inline_comment_prefixes=("#", ";"), default_section="")
-    parser.read(path)
+    parser.read(path, encoding="utf-8-sig")
     if not parser.has_section("toolveil"):
         return None
     section: dict[str, Any] = dict(parser["toolveil"])
     if "decorators" in section:
         section["decorators"] = dict(_ini_pairs(section["decorators"]))
+    if "private" in section:
+        entries = re.split(
+            r"[,\n]", re.sub(r"^\[(?=[\s\"'])|(?<=[\s\"',])\]$", "", section["private"].strip())
+        )
+        section["private"] = [each.strip().strip("\"'") for each in entries if each.strip()]
     return section
 
 
@@ -84,12 +109,19 @@ def _ini_pairs(text: str) -> Iterator[tuple[str, str]]:
             raise ValueError(f'"{line.strip()}" does not say which decorator it behaves like')
 
 
-def _decorators(table: object) -> dict[str, str]:
+def _config(table: object) -> Config:
     if not isinstance(table, dict):
         raise ValueError("the configuration must be a table")
-    for key in sorted(table.keys() - {"decorators"}):
-        raise ValueError(f'unknown key "{key}"{rules.suggestion(key, ["decorators"])}')
-    declared = table.get("decorators", {})
+    keys = ["decorators", "private"]
+    for key in sorted(table.keys() - keys):
+        raise ValueError(f'unknown key "{key}"{suggestion(key, keys)}')
+    private = table.get("private", [])
+    if not isinstance(private, list):
+        raise ValueError('"private" must be a list of names')
+    return Config(_decorators(table.get("decorators", {})), tuple(map(private_entry, private)))
+
+
+def _decorators(declared: object) -> dict[str, str]:
     if not isinstance(declared, dict):
         raise ValueError('"decorators" must map names to names')
     decorators = {}
@@ -99,7 +131,7 @@ def _decorators(table: object) -> dict[str, str]:
         if not isinstance(known, str):
             raise ValueError(f'the value for "{wrapper}" must be the name of a decorator')
         if known.strip() not in _KNOWN:
-            raise ValueError(f'"{known}" is not a known decorator{rules.suggestion(known, _KNOWN)}')
+            raise ValueError(f'"{known}" is not a known decorator{suggestion(known, _KNOWN)}')
         decorators[wrapper] = _KNOWN[known.strip()]
     return decorators
 

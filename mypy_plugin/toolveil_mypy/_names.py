@@ -2,14 +2,22 @@
 
 from typing import Final
 
-TOOL: Final = "toolveil._tool.Tool"
-TOOL_FUNCTION: Final = "toolveil._tool.ToolFunction"
-PROVIDE: Final = "toolveil._values.provide"
+TOOL: Final = "toolveil._tool.tool.Tool"
+TOOL_FUNCTION: Final = "toolveil._tool.tool.ToolFunction"
+TOOLSET: Final = "toolveil._tool.toolset.Toolset"
+PROVIDE: Final = "toolveil._values.provide.provide"
+PER_CALL: Final = "toolveil._values.per_call.per_call"
 REQUIRED: Final = "toolveil._markers.REQUIRED"
 FACTORIES: Final = (
-    "toolveil._decorator.ToolDecorator",
+    "toolveil._tool.decorator.ToolDecorator",
     "toolveil.adapters.strands._Decorator",
     "toolveil.adapters.openai_agents._Decorator",
 )
 STRANDS_TOOL: Final = "strands.tools.decorator.DecoratedFunctionTool"
 PARTIAL: Final = "functools.partial"
+WRAPPED: Final = "functools._Wrapped"
+CACHED: Final = "functools._lru_cache_wrapper"
+MODELS: Final = ("pydantic.main.BaseModel", "pydantic.v1.main.BaseModel")
+FIELDS: Final = ("pydantic.fields.Field", "pydantic.v1.fields.Field")
+PROBE: Final = "<toolveil probe>"
+RECEIVER_PROBE: Final = "<toolveil receivers>"

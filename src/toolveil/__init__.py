@@ -1,10 +1,12 @@
 """Hide an LLM tool's parameters from the model, and let mypy check them."""
 
-from toolveil._decorator import function_schema, tool
 from toolveil._errors import ArgumentError, MissingValueError, ToolWarning
 from toolveil._markers import REQUIRED, Agent
-from toolveil._tool import Tool
-from toolveil._values import provide
+from toolveil._tool.decorator import function_schema, tool
+from toolveil._tool.tool import Tool
+from toolveil._tool.toolset import Toolset
+from toolveil._values.per_call import per_call
+from toolveil._values.provide import provide
 
 __all__ = [
     "REQUIRED",
@@ -13,7 +15,9 @@ __all__ = [
     "MissingValueError",
     "Tool",
     "ToolWarning",
+    "Toolset",
     "function_schema",
+    "per_call",
     "provide",
     "tool",
 ]

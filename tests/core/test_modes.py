@@ -140,6 +140,6 @@ def test_findings_follow_the_rules(check, project, tmp_path):
         "mypy.ini": f"{PLUGIN_ON}[toolveil]\ndecorators = team.team_tool = toolveil.tool",
     }
     assert check(files, env=environment) == []
-    rules = copy / "rules.py"
+    rules = copy / "rules/roles.py"
     rules.write_text(rules.read_text().replace('("self", "cls")', '("self", "cls", "me")'))
     assert check({}, env=environment) == ["tool-reserved"]

@@ -6,25 +6,13 @@ arguments)` returns what the model was sent. Frameworks are imported on first us
 
 import asyncio
 import json
-from collections.abc import Callable
-from typing import NamedTuple
+from importlib.metadata import version
+
+from support.exchange import Loop, exchange
 
 
-class Exchange(NamedTuple):
-    parameters: list[str]
-    """The properties of the schema that the model was given."""
-    definition: str
-    """All that the model was told about the tool."""
-    result: str
-
-
-class Loop(NamedTuple):
-    make: Callable
-    run: Callable
-
-
-def _exchange(schema, definition, result):
-    return Exchange(list((schema or {}).get("properties") or ()), str(definition), str(result))
+def is_before(distribution, *release):
+    return tuple(map(int, version(distribution).split(".")[: len(release)])) < release
 
 
 def strands_agent(tool, arguments):
@@ -70,7 +58,7 @@ async def _strands_run(tool, arguments):
     agent = strands_agent(tool, arguments)
     await agent.invoke_async("go")
     spec = agent.model.specs[0]
-    return _exchange(spec["inputSchema"]["json"], spec, agent.model.result["content"])
+    return exchange(spec["inputSchema"]["json"], spec, agent.model.result["content"])
 
 
 def openai_agent(tool, arguments):
@@ -88,14 +76,28 @@ def _openai_make(function):
 
 
 async def _openai_run(tool, arguments):
-    from agents import Runner
+    from agents import Agent, Model, ModelResponse, Runner, Usage
+    from openai.types.responses import ResponseFunctionToolCall, ResponseOutputMessage
 
-    agent = openai_agent(tool, arguments)
-    await Runner.run(agent, "go")
-    last = agent.model.last_call
-    shown = last.tools[0]
-    definition = (shown.name, shown.description, shown.params_json_schema)
-    return _exchange(shown.params_json_schema, definition, last.input[-1]["output"])
+    seen = []
+
+    class Scripted(Model):
+        async def get_response(self, system_instructions, input, model_settings, tools, *_, **__):
+            shown = tools[0]
+            definition = (shown.name, shown.description, shown.params_json_schema)
+            seen.append(exchange(shown.params_json_schema, definition, input[-1].get("output")))
+            call = ResponseFunctionToolCall(
+                type="function_call", name=tool.name, call_id="c", arguments=json.dumps(arguments)
+            )
+            done = ResponseOutputMessage(
+                id="m", type="message", role="assistant", status="completed", content=[]
+            )
+            return ModelResponse([call if len(seen) == 1 else done], Usage(), None)
+
+        stream_response = None
+
+    await Runner.run(Agent(name="caller", model=Scripted(), tools=[tool]), "go")
+    return seen[-1]
 
 
 def _langchain_make(function):
@@ -105,7 +107,6 @@ def _langchain_make(function):
 
 
 async def _langchain_run(tool, arguments):
-    from langchain.agents import create_agent
     from langchain_core.language_models import BaseChatModel
     from langchain_core.messages import AIMessage
     from langchain_core.outputs import ChatGeneration, ChatResult
@@ -114,7 +115,9 @@ async def _langchain_run(tool, arguments):
     shown = []
 
     class Scripted(BaseChatModel):
-        _llm_type = "scripted"
+        @property
+        def _llm_type(self):
+            return "scripted"
 
         def bind_tools(self, tools, **kwargs):
             shown.append(convert_to_openai_tool(tools[0])["function"])
@@ -125,8 +128,15 @@ async def _langchain_run(tool, arguments):
             reply = AIMessage("done", tool_calls=[call] if len(messages) == 1 else [])
             return ChatResult(generations=[ChatGeneration(message=reply)])
 
+    if is_before("langchain-core", 1):  # there is no loop without LangGraph
+        model = Scripted().bind_tools([tool])
+        message = await tool.ainvoke(model.invoke("go").tool_calls[0])
+        return exchange(shown[0]["parameters"], shown[0], message.content)
+
+    from langchain.agents import create_agent
+
     state = await create_agent(Scripted(), [tool]).ainvoke({"messages": ["go"]})
-    return _exchange(shown[0]["parameters"], shown[0], state["messages"][-2].content)
+    return exchange(shown[0]["parameters"], shown[0], state["messages"][-2].content)
 
 
 def _pydantic_ai_make(function):
@@ -144,7 +154,7 @@ async def _pydantic_ai_run(tool, arguments):
 
     def model(messages, info):
         shown = info.function_tools[0]
-        seen.append(_exchange(shown.parameters_json_schema, shown, messages[-1].parts[0].content))
+        seen.append(exchange(shown.parameters_json_schema, shown, messages[-1].parts[0].content))
         part = ToolCallPart(shown.name, dict(arguments)) if len(seen) == 1 else TextPart("done")
         return ModelResponse(parts=[part])
 
@@ -154,7 +164,10 @@ async def _pydantic_ai_run(tool, arguments):
 
 
 def _mcp_make(function):
-    from mcp.server import MCPServer
+    if is_before("mcp", 2):
+        from mcp.server.fastmcp import FastMCP as MCPServer
+    else:
+        from mcp.server import MCPServer
 
     server = MCPServer("test")
     server.tool()(function)
@@ -162,12 +175,17 @@ def _mcp_make(function):
 
 
 async def _mcp_run(server, arguments):
-    from mcp import Client
+    if is_before("mcp", 2):
+        from mcp.shared.memory import create_connected_server_and_client_session as Client
+
+        server = server._mcp_server
+    else:
+        from mcp import Client
 
     async with Client(server) as client:
         shown = (await client.list_tools()).tools[0]
         result = await client.call_tool(shown.name, arguments)
-    return _exchange(shown.input_schema, shown, result.content)
+    return exchange(shown.model_dump(by_alias=True)["inputSchema"], shown, result.content)
 
 
 def _fastmcp_make(function):
@@ -184,7 +202,7 @@ async def _fastmcp_run(server, arguments):
     async with Client(server) as client:
         shown = (await client.list_tools())[0]
         result = await client.call_tool(shown.name, arguments, raise_on_error=False)
-    return _exchange(shown.input_schema, shown, result.content)
+    return exchange(shown.model_dump(by_alias=True)["inputSchema"], shown, result.content)
 
 
 def _anthropic_make(function):
@@ -220,7 +238,7 @@ async def _anthropic_run(tool, arguments):
     )
     await asyncio.to_thread(runner.until_done)
     shown = requests[0]["tools"][0]
-    return _exchange(shown["input_schema"], shown, requests[-1]["messages"][-1]["content"])
+    return exchange(shown["input_schema"], shown, requests[-1]["messages"][-1]["content"])
 
 
 def _adk_make(function):
@@ -241,13 +259,19 @@ async def _adk_run(tool, arguments):
         async def generate_content_async(self, llm_request, stream=False):
             shown = llm_request.config.tools[0].function_declarations[0]
             result = llm_request.contents[-1].parts[0].function_response
-            seen.append(_exchange(shown.parameters_json_schema, shown, result and result.response))
+            schema = shown.parameters.model_dump() if shown.parameters else None
+            schema = schema or shown.parameters_json_schema
+            seen.append(exchange(schema, shown, result and result.response))
             call = types.Part.from_function_call(name=shown.name, args=dict(arguments))
             part = types.Part(text="done") if result else call
             yield LlmResponse(content=types.Content(role="model", parts=[part]))
 
     agent = LlmAgent(name="caller", model=Scripted(model="scripted"), tools=[tool])
-    await InMemoryRunner(agent).run_debug("go", quiet=True)
+    runner = InMemoryRunner(agent)
+    session = await runner.session_service.create_session(app_name=runner.app_name, user_id="u")
+    message = types.Content(role="user", parts=[types.Part(text="go")])
+    async for _ in runner.run_async(user_id="u", session_id=session.id, new_message=message):
+        pass
     return seen[-1]
 
 
@@ -266,7 +290,7 @@ async def _llama_index_run(tool, arguments):
 
     def model(messages, tools, **kwargs):
         shown = tools[0].metadata.to_openai_tool()["function"]
-        seen.append(_exchange(shown["parameters"], shown, messages[-1].content))
+        seen.append(exchange(shown["parameters"], shown, messages[-1].content))
         call = ToolCallBlock(tool_call_id="call", tool_name=shown["name"], tool_kwargs=arguments)
         return ChatMessage([call] if len(seen) == 1 else "done", role="assistant")
 
@@ -291,7 +315,7 @@ async def _agno_run(tool, arguments):
     class Scripted(Model):
         async def ainvoke(self, messages, tools, **kwargs):
             shown = tools[0]["function"]
-            seen.append(_exchange(shown["parameters"], shown, messages[-1].content))
+            seen.append(exchange(shown["parameters"], shown, messages[-1].content))
             function = {"name": shown["name"], "arguments": json.dumps(arguments)}
             calls = [{"id": "call", "type": "function", "function": function}]
             return ModelResponse(role="assistant", content="", tool_calls=calls * (len(seen) == 1))
@@ -299,7 +323,8 @@ async def _agno_run(tool, arguments):
         invoke = invoke_stream = ainvoke_stream = None
         _parse_provider_response = _parse_provider_response_delta = None
 
-    await Agent(model=Scripted(id="scripted"), tools=[tool], telemetry=False).arun("go")
+    values = {"session_state": {"user": "application"}, "dependencies": {"user": "application"}}
+    await Agent(model=Scripted(id="scripted"), tools=[tool], telemetry=False, **values).arun("go")
     return seen[-1]
 
 

@@ -4,12 +4,12 @@ import inspect
 from collections.abc import Awaitable, Callable
 from typing import Any, Protocol, TypedDict, Unpack, overload
 
-from toolveil._decorator import Names, define, excluded_names
-from toolveil._definition import Options
-from toolveil._function import call_for_model, disguise, model_parameters
-from toolveil._values import Binding
-from toolveil.adapters._supply import CONTEXT, context_parameters
-from toolveil.frameworks import OPENAI_AGENTS
+from toolveil._live.definition import Host, Options
+from toolveil._tool.as_function import Shown, call_for_model, disguise
+from toolveil._tool.decorator import Names, define, excluded_names
+from toolveil._values.binding import Binding
+from toolveil.adapters._supply import CONTEXT, context_parameters, naming_the_culprit
+from toolveil.frameworks.openai_agents import OPENAI_AGENTS
 
 try:
     import agents
@@ -73,18 +73,20 @@ def function_tool(
     options = Options(excluded_names(exclude_params))
 
     def decorate(func: Callable[..., Any], /) -> FunctionTool:
-        function = _for_sdk(define(func, options, OPENAI_AGENTS))
-        return agents.function_tool(function, **keywords)
+        binding = define(func, options, Host(OPENAI_AGENTS, keywords.get("strict_mode", True)))
+        make: _Decorator = agents.function_tool(**keywords)
+        return naming_the_culprit(
+            binding, OPENAI_AGENTS, lambda shown: make(_for_sdk(binding, shown))
+        )
 
     return decorate if func is None else decorate(func)
 
 
-def _for_sdk(binding: Binding) -> Callable[..., Any]:
+def _for_sdk(binding: Binding, parameters: list[inspect.Parameter]) -> Callable[..., Any]:
     """A function that always takes the context, which is also the way to the agent."""
     definition = binding.definition
     contexts = context_parameters(definition, OPENAI_AGENTS)
-    parameters = model_parameters(definition)
-    visible = inspect.Signature(parameters)
+    visible = Shown(inspect.Signature(parameters))
 
     def call(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         context, *args_of_model = args

@@ -4,15 +4,16 @@ import inspect
 from collections.abc import Callable
 from typing import Any, ParamSpec, Protocol, TypedDict, TypeVar, Unpack, overload
 
-from toolveil._decorator import Names, define, excluded_names
-from toolveil._definition import Options
-from toolveil._function import disguise, model_parameters
-from toolveil._signature import VARIADIC
-from toolveil._tool import Tool
-from toolveil._values import Binding
-from toolveil.adapters._supply import CONTEXT, context_parameters
-from toolveil.frameworks import STRANDS
-from toolveil.rules import context_name
+from toolveil._live.definition import Host, Options
+from toolveil._live.signature import VARIADIC
+from toolveil._tool.as_function import disguise, without_omitted
+from toolveil._tool.call import run_directly
+from toolveil._tool.decorator import Names, define, excluded_names
+from toolveil._tool.tool import Tool
+from toolveil._values.binding import Binding
+from toolveil.adapters._supply import CONTEXT, context_parameters, naming_the_culprit
+from toolveil.frameworks.strands import STRANDS
+from toolveil.rules.roles import context_name
 
 try:
     import strands
@@ -66,13 +67,19 @@ def tool(
     def decorate(func: Callable[_P, _R], /) -> DecoratedFunctionTool[_P, _R]:
         # A Tool's body expects its annotated types, where Strands would pass dicts.
         defaults: dict[str, Any] = {"typed_input": True} if isinstance(func, Tool) else {}
-        function = _for_strands(define(func, options, STRANDS))
-        return strands.tool(context=CONTEXT, **defaults | keywords)(function)
+        binding = define(func, options, Host(STRANDS))
+        if isinstance(func, DecoratedFunctionTool):
+            description = binding.interface.view.without_hidden(func.tool_spec["description"])
+            defaults = {"name": func.tool_name, "description": description.text}
+        make = strands.tool(context=CONTEXT, **defaults | keywords)
+        return naming_the_culprit(
+            binding, STRANDS, lambda shown: make(_for_strands(binding, shown))
+        )
 
     return decorate if func is None else decorate(func)
 
 
-def _for_strands(binding: Binding) -> Callable[..., Any]:
+def _for_strands(binding: Binding, visible: list[inspect.Parameter]) -> Callable[..., Any]:
     """Strands calls one function for both the model and the application.
 
     That is safe, because it passes on only the arguments that the signature shows.
@@ -80,12 +87,12 @@ def _for_strands(binding: Binding) -> Callable[..., Any]:
     definition = binding.definition
     contexts = context_parameters(definition, STRANDS)
     supplied = ["agent"] * definition.takes_agent + [CONTEXT] * bool(contexts)
-    parameters = [each for each in model_parameters(definition) if each.kind not in VARIADIC]
+    parameters = [each for each in visible if each.kind not in VARIADIC]
     parameters += [inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY) for name in supplied]
 
     def call(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         if CONTEXT in kwargs:
             kwargs |= dict.fromkeys(contexts, kwargs.pop(CONTEXT))
-        return binding.call(args, kwargs)
+        return run_directly(binding, args, without_omitted(definition, kwargs))
 
     return disguise(call, binding, inspect.Signature(parameters))

@@ -1,0 +1,1 @@
+"""State that rides on types, across modules and through the cache."""

@@ -1,0 +1,1 @@
+"""What mypy calls: a tool is made, a value is supplied."""

@@ -1,0 +1,1 @@
+"""mypy's tree in, facts out."""

@@ -1,0 +1,155 @@
+"""The facts about a function that are read only when a rule is about to report."""
+
+import ast
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+
+from mypy.nodes import FuncDef, TypeInfo, Var
+from mypy.types import Type, TypedDictType, get_proper_type
+
+from toolveil.rules.facts import Default, Details, Field, Metadata
+from toolveil_mypy import _compat, _names
+from toolveil_mypy._compat import Api
+from toolveil_mypy._read import models
+from toolveil_mypy._read.absent_names import absent_names
+from toolveil_mypy._read.annotations import is_untyped
+from toolveil_mypy._read.entries import package_of
+from toolveil_mypy._read.metadata import metadata_of
+from toolveil_mypy._read.source import (
+    FunctionSyntax,
+    Source,
+    assigned_value,
+    current_source,
+    source_of,
+)
+
+
+class StaticDetails(Details):
+    def __init__(
+        self, api: Api, types: Mapping[str, Type], definition: FuncDef | None, is_local: bool
+    ) -> None:
+        self._api = api
+        self._types = types
+        self._definition = definition
+        self._is_local = is_local
+        self.toolset_fields: Mapping[str, Type] = {}
+
+    def metadata(self, name: str) -> Metadata | None:
+        if self._source is None or name not in self._arguments:
+            return None
+        return metadata_of(self._source, self._arguments[name].annotation)
+
+    def default(self, name: str) -> Default:
+        """For another module's function, whose defaults mypy does not keep."""
+        value = self._defaults.get(name)
+        if self._source is None or value is None:
+            return "other"
+        symbol = self._source.symbol(value.func if isinstance(value, ast.Call) else value)
+        kinds: dict[str, Default] = {_names.REQUIRED: "required", _names.PER_CALL: "per call"}
+        return (
+            "none"
+            if ast.unparse(value) == "None"
+            else kinds.get(symbol.fullname if symbol else "", "other")
+        )
+
+    def may_be_dependency(self, name: str) -> bool:
+        value = self._defaults.get(name)
+        return self._source is None or value is None or _may_be_dependency(self._source, value)
+
+    def is_untyped(self, name: str) -> bool:
+        if not is_untyped(self._types[name]):
+            return False
+        metadata = self.metadata(name)
+        return metadata is None or not metadata.outermost
+
+    def is_used(self, name: str) -> bool | None:
+        if self._syntax is None:
+            return None
+        return any(
+            isinstance(node, ast.Name) and node.id == name for node in ast.walk(self._syntax)
+        )
+
+    def is_used_as_object(self, name: str) -> bool:
+        if self._syntax is None or not models.is_model(self._types[name]):
+            return False
+        nodes = list(ast.walk(self._syntax))
+        uses = [node for node in nodes if isinstance(node, ast.Name) and node.id == name]
+        attributes = [n.attr for n in nodes if isinstance(n, ast.Attribute) and n.value in uses]
+        # Any other use may be the test, or the conversion, that makes it work.
+        return len(attributes) == len(uses) and not all(hasattr(dict, each) for each in attributes)
+
+    def class_without_schema(self, name: str) -> str | None:
+        found = models.class_without_schema(self._api, self._types[name])
+        metadata = self.metadata(name) if found else None
+        if metadata is None or {*(metadata.outermost or ()), *metadata.inside_union} - {
+            *_names.FIELDS
+        }:
+            return None
+        return found
+
+    def fields(self, name: str) -> Iterable[Field]:
+        is_unpacked = name == self._keywords and isinstance(
+            get_proper_type(self._types[name]), TypedDictType
+        )
+        return models.fields_within(self._api, self._types[name], () if is_unpacked else (name,))
+
+    def only_for_checkers(self) -> Mapping[str, str]:
+        source = self._source
+        if source is None or not source.mentions_type_checking or self._syntax is None:
+            return {}
+        return absent_names(source.tree, self._syntax)
+
+    def cannot_hold_field(self, name: str) -> tuple[str, str] | None:
+        if name not in self._types:
+            return None
+        declared, field = _compat.erase_all_variables(self._types[name]), self.toolset_fields[name]
+        if _compat.is_subtype(field, declared):
+            return None
+        return _compat.type_text(self._api, declared), _compat.type_text(self._api, field)
+
+    @cached_property
+    def _source(self) -> Source | None:
+        if self._definition is None:
+            return None
+        api = self._api
+        return current_source(api) if self._is_local else source_of(api, self._definition.fullname)
+
+    @cached_property
+    def _syntax(self) -> FunctionSyntax | None:
+        if self._source is None or self._definition is None:
+            return None
+        return self._source.function(self._definition.fullname, self._definition.line)
+
+    @property
+    def _keywords(self) -> str | None:
+        return self._syntax.args.kwarg.arg if self._syntax and self._syntax.args.kwarg else None
+
+    @cached_property
+    def _arguments(self) -> dict[str, ast.arg]:
+        nodes = ast.walk(self._syntax.args) if self._syntax else ()
+        return {node.arg: node for node in nodes if isinstance(node, ast.arg)}
+
+    @cached_property
+    def _defaults(self) -> dict[str, ast.expr | None]:
+        if self._syntax is None:
+            return {}
+        given = self._syntax.args
+        positional = zip(
+            reversed(given.posonlyargs + given.args), reversed(given.defaults), strict=False
+        )
+        pairs = [*positional, *zip(given.kwonlyargs, given.kw_defaults, strict=True)]
+        return {argument.arg: value for argument, value in pairs}
+
+
+def _may_be_dependency(source: Source, value: ast.expr, depth: int = 0) -> bool:
+    if not isinstance(value, (ast.Call, ast.Name, ast.Attribute)):
+        return False
+    symbol = source.symbol(value.func if isinstance(value, ast.Call) else value)
+    if symbol is None or package_of(symbol.fullname):
+        return True
+    if isinstance(symbol, Var) and not isinstance(value, ast.Call) and depth < 5:
+        defined = assigned_value(source.api, symbol)
+        return defined is None or _may_be_dependency(*defined, depth + 1)
+    if isinstance(symbol, TypeInfo):
+        return symbol.fallback_to_any or bool(symbol.get("__aenter__"))
+    return not symbol.fullname.startswith(("builtins.", "os.", "pydantic."))

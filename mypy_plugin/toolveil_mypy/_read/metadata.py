@@ -1,0 +1,96 @@
+"""Reads `Annotated` metadata from the source text, because mypy's tree drops it."""
+
+import ast
+from collections.abc import Iterator
+
+from mypy.nodes import Decorator, FuncDef, OverloadedFuncDef, TypeAlias, TypeInfo, Var
+from mypy.types import CallableType, Type, get_proper_type
+
+from toolveil.rules.facts import ANYTHING, Metadata
+from toolveil_mypy import _names
+from toolveil_mypy._read.annotations import arms_of
+from toolveil_mypy._read.source import Source, assigned_value
+
+_ANNOTATED = ("typing.Annotated", "typing_extensions.Annotated")
+_LITERAL = ("typing.Literal", "typing_extensions.Literal")
+_STANDARD = ("typing.", "typing_extensions.", "builtins.", "collections.")
+_PLAIN = (ast.Constant, ast.JoinedStr, ast.BinOp, ast.List, ast.Tuple)
+
+_Found = Iterator[tuple[bool, list[str]]]
+
+
+class _UnreadableError(Exception):
+    pass
+
+
+def metadata_of(source: Source, annotation: ast.expr | None) -> Metadata | None:
+    try:
+        found = list(_walk(source, annotation, is_inside=False)) if annotation else []
+    except (_UnreadableError, SyntaxError, RecursionError):
+        return None
+    outermost = [names for is_inside, names in found if not is_inside]
+    return Metadata(
+        {name for names in outermost for name in names} if outermost else None,
+        {name for is_inside, names in found if is_inside for name in names},
+    )
+
+
+def _walk(source: Source, node: ast.expr, is_inside: bool, seen: tuple[object, ...] = ()) -> _Found:
+    """Each piece of metadata: whether it is inside another type, and its class's ancestry."""
+    if isinstance(node, ast.Constant):
+        if isinstance(node.value, str):
+            parsed = ast.parse(node.value.strip(), mode="eval").body
+            yield from _walk(source, parsed, is_inside, seen)
+        return
+    if isinstance(node, ast.BinOp):
+        yield from _walk(source, node.left, True, seen)
+        yield from _walk(source, node.right, True, seen)
+        return
+    head, arguments = node, []
+    if isinstance(node, ast.Subscript):
+        head = node.value
+        arguments = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
+    symbol = source.symbol(head)
+    fullname = symbol.fullname if symbol else ""
+    if fullname in _ANNOTATED and arguments:
+        yield from _walk(source, arguments[0], is_inside, seen)
+        for item in arguments[1:]:
+            yield is_inside, _ancestry(source, item)
+    elif isinstance(symbol, TypeAlias) and not fullname.startswith(_STANDARD):
+        if (defined := assigned_value(source.api, symbol)) is None:
+            raise _UnreadableError
+        if symbol not in seen:
+            yield from _walk(*defined, is_inside, (*seen, symbol))
+    elif fullname.startswith(_STANDARD) or not isinstance(symbol, Var | None):
+        for argument in () if fullname in _LITERAL else arguments:
+            yield from _walk(source, argument, True, seen)
+    elif not is_inside:
+        raise _UnreadableError
+
+
+def _ancestry(source: Source, item: ast.expr) -> list[str]:
+    if isinstance(item, _PLAIN):
+        return []
+    if isinstance(item, ast.Dict):
+        pairs = zip(item.keys, item.values, strict=True)
+        return [getattr(key, "value", "") for key, value in pairs if ast.unparse(value) == "False"]
+    symbol = source.symbol(item.func if isinstance(item, ast.Call) else item)
+    if isinstance(symbol, TypeInfo) and not symbol.fallback_to_any:
+        return [base.fullname for base in symbol.mro]
+    if isinstance(symbol, Var) and not isinstance(item, ast.Call):
+        defined = assigned_value(source.api, symbol)
+        return _ancestry(*defined) if defined else _ancestry_of_type(symbol.type)
+    if isinstance(symbol, (FuncDef, OverloadedFuncDef, Decorator)):
+        if symbol.fullname in _names.FIELDS:
+            return [symbol.fullname]
+        signature = get_proper_type(symbol.type)
+        if isinstance(signature, CallableType):
+            return _ancestry_of_type(signature.ret_type)
+    raise _UnreadableError
+
+
+def _ancestry_of_type(typ: Type | None) -> list[str]:
+    arms = arms_of(typ) if typ else []
+    if len(arms) != 1 or not arms[0].ancestry or arms[0].ancestry[0] == ANYTHING:
+        raise _UnreadableError
+    return list(arms[0].ancestry)

@@ -1,0 +1,225 @@
+"""Reads a decorator's options, as far as they are constants."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from mypy.nodes import (
+    ARG_STAR2,
+    CallExpr,
+    DictExpr,
+    Expression,
+    ListExpr,
+    NameExpr,
+    OpExpr,
+    RefExpr,
+    SetExpr,
+    StarExpr,
+    StrExpr,
+    TupleExpr,
+    Var,
+)
+from mypy.types import (
+    FunctionLike,
+    Instance,
+    LiteralType,
+    NoneType,
+    TupleType,
+    Type,
+    get_proper_type,
+)
+
+from toolveil.frameworks import TOOLVEIL
+from toolveil.rules.facts import Usage
+from toolveil.rules.roles import context_name
+from toolveil_mypy import _compat, _names
+from toolveil_mypy._compat import Api, CallContext
+from toolveil_mypy._read import models
+from toolveil_mypy._read.annotations import arms_of
+from toolveil_mypy._read.entries import Site, installed
+from toolveil_mypy._read.source import first_value
+
+_UNKNOWN = object()
+_COPYING_CALLS = ("builtins.frozenset", "builtins.list", "builtins.set", "builtins.tuple")
+
+
+class Options(NamedTuple):
+    entry: str
+    name: str | None = None
+    excluded: tuple[str, ...] = ()
+    context_name: str | None = None
+    takes_context: bool | None = None
+    strict: bool = True
+    own_schema: bool = False
+    unknown: tuple[str, ...] = ()
+    # The types come last.
+    agent_type: Type | None = None
+    schema: Type | None = None
+    toolset_values: Type | None = None
+
+    def usage(self, api: Api, private: Sequence[str]) -> Usage:
+        framework, entry, _ = installed(api, self.entry)
+        return Usage(
+            framework,
+            entry,
+            self.excluded,
+            self.context_name,
+            arms_of(self.agent_type) if self.agent_type else (),
+            entry.takes_context if self.takes_context is None else self.takes_context,
+            self.strict,
+            self.own_schema,
+            models.schema_of(api, self.schema) if self.schema else None,
+            models.own_fields(self.toolset_values) if self.toolset_values else (),
+            [_where_defined(api, each) for each in private],
+            self.unknown,
+        )
+
+
+def read_options(ctx: CallContext, site: Site, call: CallExpr | None) -> Options:
+    """`call` is None for a bare decorator."""
+    api, (framework, entry, is_wrapper) = ctx.api, site
+    given = dict(zip(call.arg_names, call.args, strict=True)) if call else {}
+    is_open = call is not None and ARG_STAR2 in call.arg_kinds
+
+    def value(keyword: str | None) -> object:
+        if keyword is not None and keyword in given:
+            return constant(api, given[keyword])
+        return _UNKNOWN if keyword and is_open else None
+
+    unknown = []
+    excluding = "exclude_params" if entry.is_ours else framework.exclude_option
+    excluded: list[str | None] = []
+    if excluding and excluding in given:
+        excluded = [name for name, _ in _names_in(api, given[excluding])]
+    elif excluding and is_open:
+        excluded = [None]
+    values = _toolset_values(ctx)
+    if None in excluded or (values and not _has_known_fields(values)):
+        unknown.append("excluded")
+
+    context = value(framework.context_option)
+    # A wrapper with no such keyword may well pass one itself.
+    needs_option = any(each.only_named for each in framework.contexts) and not entry.is_ours
+    wrapper_decides = is_wrapper and needs_option and "context" not in ctx.callee_arg_names
+    if context is _UNKNOWN or (context is None and wrapper_decides):
+        unknown.append("context_name")
+
+    agent_type = None
+    if framework is TOOLVEIL and value("agent_type") is not None:
+        agent_type = instance_type(api, given.get("agent_type"))
+        if agent_type is None:
+            unknown.append("agent_type")
+
+    takes_context, strict = value(framework.takes_context_option), value(framework.strict_option)
+    schemas = [keyword for keyword in framework.schema_options if value(keyword) is not None]
+    name = value(framework.name_keyword) or (call and call.args and _leading_name(call))
+    return Options(
+        entry.fullname,
+        name if isinstance(name, str) and not entry.takes_list else None,
+        tuple(name for name in excluded if name is not None),
+        context_name(context) if isinstance(context, (bool, str)) else None,
+        takes_context if isinstance(takes_context, bool) else None,
+        strict is True or (strict is None and not is_wrapper),
+        entry.own_schema or bool(schemas) or value(framework.infer_option) not in (None, True),
+        tuple(unknown),
+        agent_type,
+        instance_type(api, given.get(schemas[0])) if schemas else None,
+        values,
+    )
+
+
+def place_of_name(api: Api, call: Expression | None, name: str) -> Expression | None:
+    """Where a call's `exclude_params` gives `name`."""
+    if isinstance(call, CallExpr) and "exclude_params" in call.arg_names:
+        excluded = call.args[call.arg_names.index("exclude_params")]
+        return next((place for each, place in _names_in(api, excluded) if each == name), None)
+    return None
+
+
+def _leading_name(call: CallExpr) -> str | None:
+    first = call.args[0]
+    return first.value if isinstance(first, StrExpr) and call.arg_names[0] is None else None
+
+
+def _toolset_values(ctx: CallContext) -> Type | None:
+    owner = get_proper_type(getattr(ctx, "type", None))
+    if isinstance(owner, Instance) and owner.type.has_base(_names.TOOLSET):
+        return _compat.as_base(owner, _names.TOOLSET).args[0]
+    return None
+
+
+def _has_known_fields(values: Type) -> bool:
+    is_known = all(arm.ancestry for arm in arms_of(values))
+    return is_known and bool(models.own_fields(values))
+
+
+def _where_defined(api: Api, entry: str) -> str:
+    """A private class may be given under the name that its package exports."""
+    found = _compat.loaded_class(api, entry)
+    return found.fullname if found else entry
+
+
+def _names_in(api: Api, expression: Expression) -> Iterator[tuple[str | None, Expression]]:
+    """Each name in a collection and its place. None stands for any number of unknown names."""
+    match expression:
+        case ListExpr() | TupleExpr() | SetExpr():
+            for item in expression.items:
+                if isinstance(item, StarExpr):
+                    yield from _names_in(api, item.expr)
+                else:
+                    name = constant(api, item)
+                    yield name if isinstance(name, str) else None, item
+        case DictExpr():
+            for key, item in expression.items:
+                name = constant(api, item) if key else None
+                yield name if isinstance(name, str) else None, item
+        case NameExpr(fullname="builtins.None"):
+            return
+        case OpExpr(op="+" | "|") if not isinstance(expression.left, StrExpr):
+            yield from _names_in(api, expression.left)
+            yield from _names_in(api, expression.right)
+        case CallExpr(callee=RefExpr(fullname=callee), args=[inner]) if callee in _COPYING_CALLS:
+            yield from _names_in(api, inner)
+        case _:
+            yield from ((name, expression) for name in _names_in_constant(api, expression))
+
+
+def _names_in_constant(api: Api, expression: Expression) -> list[str | None]:
+    typ = get_proper_type(_compat.type_of(api, expression))
+    if isinstance(typ, TupleType):
+        return [name if isinstance(name := _literal(item), str) else None for item in typ.items]
+    if isinstance(lone := constant(api, expression), str):
+        return [lone]
+    variable = expression.node if isinstance(expression, RefExpr) else None
+    value = isinstance(variable, Var) and variable.is_final and first_value(api, variable)
+    if not value or not isinstance(typ, Instance):
+        return [None]
+    names = [name for name, _ in _names_in(api, value)]
+    # Final does not stop a list or a set from growing.
+    is_frozen = typ.type.fullname in ("builtins.tuple", "builtins.frozenset")
+    return names if is_frozen else [*names, None]
+
+
+def constant(api: Api, expression: Expression) -> object:
+    if isinstance(expression, StrExpr):
+        return expression.value
+    variable = expression.node if isinstance(expression, RefExpr) else None
+    if isinstance(variable, Var) and variable.is_final and variable.final_value is not None:
+        return variable.final_value
+    return _literal(_compat.type_of(api, expression))
+
+
+def _literal(typ: Type) -> object:
+    typ = get_proper_type(typ)
+    if isinstance(typ, Instance) and typ.last_known_value:
+        typ = typ.last_known_value
+    if isinstance(typ, LiteralType):
+        is_plain = typ.fallback.type.fullname in ("builtins.str", "builtins.bool")
+        return typ.value if is_plain else _UNKNOWN
+    return None if isinstance(typ, NoneType) else _UNKNOWN
+
+
+def instance_type(api: Api, expression: Expression | None) -> Type | None:
+    typ = get_proper_type(_compat.type_of(api, expression)) if expression else None
+    if isinstance(typ, FunctionLike) and typ.is_type_obj():
+        return _compat.any_instance(typ.type_object())
+    return None

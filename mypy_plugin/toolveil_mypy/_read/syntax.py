@@ -1,0 +1,133 @@
+"""Finds nodes in the module being checked. mypy's nodes have no link to their parents.
+
+The search bisects on line numbers and keeps nothing, so it is quick and never stale.
+"""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from operator import attrgetter
+
+from mypy.nodes import (
+    AssignmentStmt,
+    Block,
+    CallExpr,
+    ClassDef,
+    Context,
+    Decorator,
+    Expression,
+    ExpressionStmt,
+    ForStmt,
+    FuncDef,
+    IfStmt,
+    IndexExpr,
+    MatchStmt,
+    MemberExpr,
+    NameExpr,
+    OperatorAssignmentStmt,
+    OverloadedFuncDef,
+    ReturnStmt,
+    Statement,
+    TryStmt,
+    WhileStmt,
+    WithStmt,
+)
+
+from toolveil_mypy import _compat
+from toolveil_mypy._compat import Api
+
+SIMPLE_STATEMENTS = (AssignmentStmt, OperatorAssignmentStmt, ExpressionStmt, ReturnStmt)
+DEFINITIONS = (FuncDef, Decorator, OverloadedFuncDef, ClassDef)
+_LINE = attrgetter("line")
+
+
+def decorator_at(api: Api, position: Context) -> tuple[Decorator, int] | None:
+    """The definition that has a decorator expression at this position, and its index."""
+    for statement in statements_at(api, position.line):
+        if isinstance(statement, Decorator):
+            for index, expression in enumerate(statement.decorators):
+                if _is_at(expression, position):
+                    return statement, index
+    return None
+
+
+def call_of_result(api: Api, call: CallExpr) -> CallExpr | None:
+    """In `tool(...)(f)`, the outer call."""
+    for statement in statements_at(api, call.line):
+        if isinstance(statement, SIMPLE_STATEMENTS):
+            for outer in _compat.subexpressions(statement):
+                if isinstance(outer, CallExpr) and outer.callee is call:
+                    return outer
+    return None
+
+
+def local_definition(api: Api, node: object) -> FuncDef | None:
+    """The function, if it is in this module. Elsewhere, a warm cache would have no arguments."""
+    function = node.func if isinstance(node, Decorator) else node
+    if isinstance(function, FuncDef):
+        for statement in statements_at(api, function.line):
+            if function is (statement.func if isinstance(statement, Decorator) else statement):
+                return function
+    return None
+
+
+def enclosing_functions(api: Api, line: int) -> list[FuncDef]:
+    """Outermost first. A decorator is outside the function that it decorates."""
+    functions = [s.func if isinstance(s, Decorator) else s for s in statements_at(api, line)]
+    return [each for each in functions if isinstance(each, FuncDef) and each.line <= line]
+
+
+def spelling(expression: Expression) -> str:
+    """Short text for an expression, for a message."""
+    match expression:
+        case NameExpr():
+            return expression.name
+        case MemberExpr():
+            return f"{spelling(expression.expr)}.{expression.name}"
+        case CallExpr():
+            return f"{spelling(expression.callee)}(...)"
+        case IndexExpr():
+            return f"{spelling(expression.base)}[...]"
+    return "..."
+
+
+def statements_at(api: Api, line: int) -> Iterator[Statement]:
+    """The statements around a line, outermost first."""
+    statements: Sequence[Statement] = _compat.current_module(api).defs
+    while index := bisect_right(statements, line, key=_LINE):
+        statement = statements[index - 1]
+        yield statement
+        statements = ()
+        for inner in suites(statement):
+            if inner and inner[0].line <= line:
+                statements = inner
+
+
+def suites(statement: Statement) -> Sequence[Sequence[Statement]]:
+    blocks: Sequence[Block | None] = ()
+    match statement:
+        case OverloadedFuncDef():
+            return [statement.items, [statement.impl] if statement.impl else []]
+        case Decorator():
+            blocks = [statement.func.body]
+        case ClassDef():
+            blocks = [statement.defs]
+        case FuncDef() | WithStmt():
+            blocks = [statement.body]
+        case ForStmt() | WhileStmt():
+            blocks = [statement.body, statement.else_body]
+        case IfStmt():
+            blocks = [*statement.body, statement.else_body]
+        case TryStmt():
+            endings = [statement.else_body, statement.finally_body]
+            blocks = [statement.body, *statement.handlers, *endings]
+        case MatchStmt():
+            blocks = statement.bodies
+    return [block.body for block in blocks if block]
+
+
+def _is_at(expression: Expression, position: Context) -> bool:
+    # Not identity: mypy checks a copy of a function that has constrained type variables.
+    if (expression.line, expression.column) != (position.line, position.column):
+        return False
+    # The stand-in for a decorator's argument has no end.
+    return position.end_column in (None, expression.end_column)

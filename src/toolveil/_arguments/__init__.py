@@ -1,0 +1,1 @@
+"""The model's text in, values or a refusal out."""

@@ -1,0 +1,32 @@
+"""Makes a validator stop at a container's first wrong item.
+
+pydantic otherwise builds an error for each, and a small input can cost gigabytes.
+"""
+
+from typing import Any
+
+from pydantic import TypeAdapter
+from pydantic_core import SchemaValidator
+
+_CONTAINERS = ("list", "tuple", "set", "frozenset", "dict")
+# A model validates with the validator that its class already has.
+_NOT_OURS = ("model", "literal", "enum")
+_NOT_SCHEMAS = ("default", "metadata", "serialization", "config", "custom_error_context")
+
+
+def failing_fast(adapter: TypeAdapter[Any]) -> SchemaValidator:
+    return SchemaValidator(_copy(adapter.core_schema), {"allow_inf_nan": False})
+
+
+def _copy(node: Any) -> Any:
+    if type(node) in (list, tuple):
+        return type(node)(map(_copy, node))
+    if type(node) is not dict:
+        return node
+    kind = node.get("type")
+    if not isinstance(kind, str):  # fields or choices, by name
+        return {key: _copy(value) for key, value in node.items()}
+    if kind in _NOT_OURS:
+        return node
+    copy = {key: value if key in _NOT_SCHEMAS else _copy(value) for key, value in node.items()}
+    return copy | {"fail_fast": True} if kind in _CONTAINERS else copy

@@ -1,0 +1,147 @@
+"""Turns what a model sent into keyword arguments, or into an ArgumentError."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from pydantic_core import ValidationError, from_json, to_json
+
+from toolveil._arguments.fail_fast import failing_fast
+from toolveil._arguments.refusal import problem_at, refusal, unknown_key
+from toolveil._arguments.repair import NotFiniteError, repair
+from toolveil._errors import ArgumentError
+from toolveil._live.definition import Definition
+from toolveil._live.signature import VARIADIC
+from toolveil._schema.build import Inputs
+
+_MAX_BYTES = 8 * 1024 * 1024
+_SURELY_FITS = _MAX_BYTES // 4  # characters, of up to four bytes each
+_TOO_DEEP = "The arguments are nested more than 200 levels deep"  # pydantic's parser sets the limit
+_MAY_BE_INFINITE = re.compile(r"nan|inf|\de\+?[\d_]{3}|\d{200}|\\u00[2-7]", re.I)
+# pydantic describes all of its errors or none, and each may quote keys as long as the input.
+_MAX_ERRORS, _MAX_ERRORS_TIMES_LENGTH = 1000, 20_000_000
+
+
+class Reader:
+    def __init__(self, definition: Definition, inputs: Inputs) -> None:
+        self._tool_name = definition.name
+        self._schema = inputs.schema
+        self._validate = failing_fast(inputs.named).validate_json
+        self._validate_extra = inputs.extra and failing_fast(inputs.extra).validate_json
+        self._is_simple = not inputs.extra and _keeps_floats_finite(inputs.schema)
+        parameters = definition.signature.parameters.values()
+        named = {each.name for each in parameters if each.kind not in VARIADIC}
+        self._never_extra = definition.hidden_names | named
+
+    def read(self, arguments: Any) -> dict[str, Any]:
+        """Well-formed text costs one call into pydantic."""
+        if type(arguments) is not str or len(arguments) > _SURELY_FITS:
+            arguments = self._text(arguments)
+        failure = None
+        if self._is_simple or not (self._validate_extra or _MAY_BE_INFINITE.search(arguments)):
+            try:
+                return self._validate(arguments)  # type: ignore[no-any-return]
+            except Exception as error:
+                failure = error
+        return self._read_with_repairs(arguments, failure)
+
+    def _text(self, arguments: object) -> str:
+        if arguments is None:  # MCP's way to send no arguments
+            return "{}"
+        try:
+            if isinstance(arguments, Mapping):
+                arguments = to_json(dict(arguments), fallback=_plain_mapping)
+            elif isinstance(arguments, str):
+                arguments = arguments[: _MAX_BYTES + 1].encode()
+            if not isinstance(arguments, (bytes, bytearray)):
+                raise self._refuse("The arguments must be a JSON object")
+            if len(arguments) > _MAX_BYTES:
+                raise self._refuse("The arguments are larger than 8 MiB")
+            return arguments.decode()
+        except ArgumentError:
+            raise
+        except UnicodeError:
+            raise self._refuse("The arguments are not valid UTF-8") from None
+        except ValueError as error:
+            is_deep = "depth exceeded" in str(error) or "Circular reference" in str(error)
+            problem = _TOO_DEEP if is_deep else "The arguments are not JSON data"
+            raise self._refuse(problem) from None
+
+    def _read_with_repairs(self, text: str, failure: Exception | None) -> dict[str, Any]:
+        """`failure` is what came of validating the text as it is, if that was tried."""
+        sent = self._parse(text)
+        try:
+            is_repaired = repair(sent, self._schema) or not text.lstrip(" \t\r\n").startswith("{")
+            if failure is None or is_repaired or not text.rstrip(" \t\r\n").endswith("}"):
+                return self._validate_all(sent)
+            raise failure
+        except NotFiniteError as error:
+            raise self._refuse(problem_at(error.path, "Input should be a finite number")) from None
+        except ValidationError as error:
+            problems = self._problems(error, sent, len(text))
+            raise refusal(self._tool_name, problems, error.error_count()) from None
+        except Exception as error:
+            # A validator of the author's broke on this input. Its text may hold anything.
+            raise self._refuse("The arguments could not be validated") from error
+
+    def _parse(self, text: str) -> dict[str, Any]:
+        try:
+            sent = from_json(text.removeprefix("\ufeff").strip().encode() or b"{}")
+        except ValueError as error:
+            problem = f"The arguments are not valid JSON ({error})"
+            raise self._refuse(_TOO_DEEP if "recursion" in problem else problem) from None
+        if not isinstance(sent, dict):
+            raise self._refuse("The arguments must be a JSON object")
+        return sent
+
+    def _validate_all(self, sent: dict[str, Any]) -> dict[str, Any]:
+        values: dict[str, Any] = {}
+        if self._validate_extra:
+            extra = {
+                key: sent.pop(key) for key in list(sent) if key not in self._schema["properties"]
+            }
+            # A hidden name is validated like any other before it is dropped, so that the
+            # model cannot tell the two apart.
+            validated = self._validate_extra(to_json(extra))
+            values = {key: each for key, each in validated.items() if key not in self._never_extra}
+        values |= self._validate(to_json(sent))
+        return values
+
+    def _problems(self, error: ValidationError, sent: dict[str, Any], length: int) -> Iterator[str]:
+        expected, count = self._schema["properties"], error.error_count()
+        if count > _MAX_ERRORS or (count > 7 and count * length > _MAX_ERRORS_TIMES_LENGTH):
+            nested = [key for key in expected if isinstance(sent.get(key), (dict, list))]
+            if nested:
+                yield f"{' or '.join(nested)}: Too many problems to list; see the tool's schema"
+            yield from (unknown_key(key, expected) for key in sent if key not in expected)
+            return
+        for detail in error.errors(include_url=False, include_context=False, include_input=False):
+            path = detail["loc"]
+            if detail["type"] == "extra_forbidden" and len(path) == 1:
+                yield unknown_key(str(path[0]), expected)
+            else:
+                yield problem_at(
+                    path, _TOO_DEEP if "recursion" in detail["type"] else detail["msg"]
+                )
+
+    def _refuse(self, problem: str) -> ArgumentError:
+        return refusal(self._tool_name, [problem])
+
+
+def _plain_mapping(value: object) -> dict[Any, Any]:
+    if isinstance(value, Mapping):
+        return dict(value)
+    raise ValueError("not JSON data")
+
+
+def _keeps_floats_finite(schema: Any) -> bool:
+    """Whether our `allow_inf_nan=False` covers all of it: there is no nested model or `Any`."""
+    if not isinstance(schema, dict):
+        return False
+    if "anyOf" in schema:
+        return all(map(_keeps_floats_finite, schema["anyOf"]))
+    if "properties" in schema:
+        return all(map(_keeps_floats_finite, schema["properties"].values()))
+    if schema.get("type") in ("array", "object"):
+        return _keeps_floats_finite(schema.get("items", schema.get("additionalProperties")))
+    return "type" in schema

@@ -1,0 +1,130 @@
+"""Runs the whole check: finds the files, has mypy read them, and gathers what the plugin says."""
+
+import json
+import os
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from toolveil._cli.batches import Batch, batches
+from toolveil._cli.files import config_in, python_files
+from toolveil._cli.imports import ImportGraph
+from toolveil._cli.messages import gather, records
+from toolveil._cli.mypy_run import Output, Runner
+from toolveil._cli.options import Options, UsageError
+from toolveil._cli.result import Result
+from toolveil_mypy._config import Config, private_entry
+from toolveil_mypy._program import Survey
+
+CACHE = ".toolveil_cache"
+_MAX_ROUNDS = 8  # how many unannotated functions a server is followed through
+
+Receivers = dict[str, dict[str, str]]
+"""By file: each unannotated parameter that is passed a server, and the server's class."""
+
+
+class _Progress:
+    """A line on the terminal, once a run has taken long enough to wonder about."""
+
+    def __init__(self, file_count: int) -> None:
+        self._stream = sys.stderr  # mypy's own output is captured later
+        self._file_count, self._modules = file_count, 0
+        self._started = self._shown = time.monotonic()
+
+    def advance(self) -> None:
+        self._modules += 1
+        now = time.monotonic()
+        if now - self._started > 1 and now - self._shown > 0.1 and self._stream.isatty():
+            self._shown = now
+            text = f"Checking {self._file_count:,} files: {self._modules:,} modules read"
+            print(f"\r{text}, {now - self._started:.0f} s", end="", file=self._stream, flush=True)
+
+    def clear(self) -> None:
+        if self._shown != self._started:
+            print(f"\r{' ' * 70}\r", end="", file=self._stream, flush=True)
+
+
+def survey(options: Options) -> Result:
+    try:
+        private = tuple(map(private_entry, options.private))
+    except ValueError as error:
+        raise UsageError(f"{error}; the form is --private user_id") from None
+    files = python_files(options.paths)
+    configs = [config_in(folder) for folder in sorted({file.parent for file in files})]
+    config = Config({name: like for each in configs for name, like in each.decorators.items()})
+    classes = [
+        name for each in (private, *(c.private for c in configs)) for name in each if "." in name
+    ]
+    graph = ImportGraph(files, config.decorators)
+    planned = batches(files, graph)
+    packages = {name.partition(".")[0] for name in (*config.decorators, *classes)}
+    imported = {name for names in graph.outside.values() for name in names}
+    progress, checked = _Progress(len(files)), {*files}
+
+    def run(batch: Batch, receivers: Receivers) -> Output:
+        sources = {path: name for path, name in batch.modules.items() if path in graph.imports}
+        names = {
+            name: config_in(path.parent).private + private if path in checked else ()
+            for path, name in sources.items()
+        }
+        hints = {
+            name: receivers[str(path)] for path, name in sources.items() if str(path) in receivers
+        }
+        return runner.run(batch.modules, config, Survey(names, hints))
+
+    with _cache_folder() as cache:
+        runner = Runner(options, cache, packages & imported, imported, progress.advance)
+        # What the last run learnt is only a first guess, which saves a round if it still holds.
+        remembered, receivers = cache / "receivers.json", {}
+        with suppress(OSError, ValueError):
+            receivers = json.loads(remembered.read_bytes())
+        try:
+            outputs = [run(batch, receivers) for batch in planned]
+            for _ in range(_MAX_ROUNDS):
+                before, receivers = receivers, _receivers(planned, outputs)
+                for index, batch in enumerate(planned):
+                    if any(
+                        before.get(str(path)) != receivers.get(str(path)) for path in batch.modules
+                    ):
+                        outputs[index] = run(batch, receivers)
+                if before == receivers:
+                    break
+        finally:
+            progress.clear()
+        remembered.write_text(json.dumps(receivers), encoding="utf-8")
+    return gather(files, outputs, options.disable)
+
+
+def _receivers(planned: list[Batch], outputs: list[Output]) -> Receivers:
+    """A parameter that is passed the servers of two frameworks stays unknown."""
+    passed: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
+    for batch, output in zip(planned, outputs, strict=True):
+        paths = {name: str(path) for path, name in batch.modules.items()}
+        for lines in output.messages.values():
+            for record in records(lines, "receiver"):
+                module = record["parameter"]
+                while module and module not in paths:
+                    module = module.rpartition(".")[0]
+                if module:
+                    passed[paths[module], record["parameter"]].add(record["cls"])
+    found: Receivers = {}
+    for (path, parameter), classes in sorted(passed.items()):
+        if len(classes) == 1:
+            found.setdefault(path, {})[parameter] = classes.pop()
+    return found
+
+
+@contextmanager
+def _cache_folder() -> Iterator[Path]:
+    folder = Path(CACHE).absolute()
+    if os.access(folder if folder.exists() else folder.parent, os.W_OK) and not folder.is_file():
+        folder.mkdir(exist_ok=True)
+        (folder / ".gitignore").write_text("*\n", encoding="utf-8")
+        yield folder
+    else:
+        with tempfile.TemporaryDirectory() as elsewhere:
+            yield Path(elsewhere)

@@ -1,0 +1,1 @@
+"""A live function in, facts out."""

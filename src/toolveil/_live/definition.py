@@ -1,0 +1,208 @@
+"""A function with its options: which parameters are hidden, and what the rules find."""
+
+import inspect
+import typing
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from typing import Any, NamedTuple, NotRequired, Required, get_args, get_origin
+
+import typing_extensions
+
+from toolveil import rules
+from toolveil._live.annotations import models_within
+from toolveil._live.signature import EMPTY, POSITIONAL, Kind, Signature, is_field
+from toolveil._markers import REQUIRED, PerCall
+from toolveil.frameworks import TOOLVEIL
+from toolveil.frameworks.row import Framework
+from toolveil.rules.arms import context_type
+from toolveil.rules.facts import Role, Usage
+from toolveil.rules.roles import case_of
+
+_UNPACK = (typing.Unpack, typing_extensions.Unpack)
+_QUALIFIERS: tuple[object, ...] = (Required, NotRequired, typing_extensions.ReadOnly)
+
+
+class Options(NamedTuple):
+    """Stored pickles hold these by position: add new ones last, with a default."""
+
+    excluded: tuple[str, ...] = ()
+    context_name: str | None = None
+    agent_type: type | None = None
+    name: str | None = None
+    description: str | None = None
+    receiver: str | None = None
+    """A method's first parameter, if it is called neither `self` nor `cls`."""
+    toolset_fields: tuple[str, ...] = ()
+    inherited_docstring: str = ""
+
+
+class Omitted:
+    """The default of an optional key of `**kwargs: Unpack[...]`, which has none."""
+
+
+class Host(NamedTuple):
+    """What the tool is being made for: toolveil itself, or an adapter's framework."""
+
+    framework: Framework = TOOLVEIL
+    strict: bool = True
+
+
+class Definition:
+    def __init__(
+        self,
+        signature: Signature,
+        options: Options,
+        home: str,
+        host: Host = Host(),  # noqa: B008
+        has_receiver: bool = False,
+    ) -> None:
+        self.signature = signature
+        self.function = signature.function
+        self.options = options
+        self.home = home
+        """The module that made the tool, where pickle looks for it."""
+        self.name = options.name or signature.name
+
+        takes_self = next(iter(signature.parameters), None) == "self" and signature.is_in_class()
+        is_method = takes_self or options.receiver is not None
+        case = case_of(signature.facts(is_method and not has_receiver), self._usage(host))
+        self.findings = rules.check(case)
+        self.roles: dict[str, Role] = {**case.roles}
+        if options.receiver:
+            self.roles[options.receiver] = "receiver"
+        self.hidden = frozenset(self.roles)
+        self.receiver = next(iter(self._names("receiver")), None)
+        self.contexts = self._names("context")
+        self.context = options.context_name if options.context_name in self.contexts else None
+        self.context = self.context or next(iter(self.contexts), None)
+        self.takes_agent = self.roles.get("agent") == "agent"
+
+        parameters = signature.parameters
+        self.positional = [name for name, each in parameters.items() if each.kind in POSITIONAL]
+        # A wrapper around a method often finds `self` in args[0].
+        self.by_position = [
+            name
+            for name in self.positional
+            if name == self.receiver or parameters[name].kind is inspect.Parameter.POSITIONAL_ONLY
+        ]
+        defaults = {name: each.default for name, each in parameters.items()} | signature.fixed
+        self.fields = {name: each for name, each in defaults.items() if is_field(each)}
+        self.required = [name for name in self.roles if _is_required(defaults[name])]
+        self.unfinished_defaults = {
+            name: defaults[name]
+            for name in self.roles
+            if isinstance(defaults[name], PerCall) or name in self.fields or name in self.required
+        }
+        """Those that Python cannot be left to pass to the body as they are."""
+
+    @cached_property
+    def kind(self) -> Kind:
+        return self.signature.kind()
+
+    @cached_property
+    def starts_plain(self) -> bool:
+        """Whether a call runs ordinary code at once, which may block."""
+        return self.signature.outer_kind() == "plain"
+
+    @cached_property
+    def hidden_names(self) -> frozenset[str]:
+        """`hidden`, and the names beyond the signature that the model must neither see nor set."""
+        unused_fields = {*self.options.toolset_fields} - self.signature.parameters.keys()
+        return self.hidden | self.signature.consumed_names() | unused_fields
+
+    def visible_names(self) -> set[str]:
+        names = self.signature.parameters.keys() - self.hidden
+        for parameter in self.signature.parameters.values():
+            if parameter.kind is parameter.VAR_KEYWORD:
+                with suppress(TypeError):  # the schema will say what is wrong
+                    names |= {each.name for each in _unpacked(self._resolved(parameter))}
+        return names - self.hidden_names
+
+    def visible_parameters(self) -> list[inspect.Parameter]:
+        """The model's parameters, resolved, with one for each key of `**kwargs: Unpack[...]`."""
+        visible = [
+            each
+            for name, parameter in self.signature.parameters.items()
+            if name not in self.hidden
+            for each in _unpacked(self._resolved(parameter))
+            if each.name == name or each.name not in self.hidden_names
+        ]
+        for parameter in visible:
+            for field in _fields_meant_to_be_hidden(parameter.annotation):
+                raise TypeError(
+                    f'Field "{field}" in parameter "{parameter.name}" of tool "{self.name}" has a '
+                    "default that hides only parameters, so the model would set it. Make it a "
+                    "parameter of the tool, and list it in exclude_params."
+                )
+        return visible
+
+    def unusable(self, name: str, reason: str) -> TypeError:
+        return TypeError(
+            f'The type of parameter "{name}" of tool "{self.name}" {reason}. If the model is '
+            f'not meant to supply it, hide it with exclude_params=["{name}"].'
+        )
+
+    def _usage(self, host: Host) -> Usage:
+        options = self.options
+        return Usage(
+            host.framework,
+            next(entry for entry in host.framework.entries if entry.is_ours),
+            options.excluded,
+            options.context_name,
+            self.signature.scope.arms(options.agent_type) if options.agent_type else (),
+            strict=host.strict,
+            toolset_fields=options.toolset_fields,
+        )
+
+    def _names(self, role: Role) -> list[str]:
+        return [name for name, each in self.roles.items() if each == role]
+
+    def _resolved(self, parameter: inspect.Parameter) -> inspect.Parameter:
+        scope = self.signature.scope
+        try:
+            annotation = scope.resolve(parameter.annotation)
+        except Exception as error:
+            if parameter.kind is parameter.VAR_POSITIONAL:
+                return parameter.replace(annotation=EMPTY)
+            reason = (
+                f"cannot be resolved ({error}). If it is imported only under TYPE_CHECKING, "
+                "import it at run time: a framework's context is recognised only then"
+            )
+            raise self.unusable(parameter.name, reason) from error
+        if annotation is parameter.annotation:
+            return parameter
+        if context_type(scope.arms(annotation)):
+            raise self.unusable(parameter.name, "is a context class defined after the tool")
+        return parameter.replace(annotation=annotation)
+
+
+def _is_required(default: Any) -> bool:
+    return default is EMPTY or default is REQUIRED or (is_field(default) and default.is_required())
+
+
+def _unpacked(parameter: inspect.Parameter) -> Iterator[inspect.Parameter]:
+    is_keywords = parameter.kind is parameter.VAR_KEYWORD
+    if not is_keywords or get_origin(parameter.annotation) not in _UNPACK:
+        yield parameter
+        return
+    keywords = get_args(parameter.annotation)[0]
+    for key, hint in typing_extensions.get_type_hints(keywords, include_extras=True).items():
+        is_optional = key in keywords.__optional_keys__
+        while get_origin(hint) in _QUALIFIERS:
+            qualifier: object = get_origin(hint)
+            is_optional = qualifier is NotRequired or (is_optional and qualifier is not Required)
+            hint = get_args(hint)[0]
+        default = Omitted() if is_optional else EMPTY
+        yield inspect.Parameter(key, parameter.KEYWORD_ONLY, default=default, annotation=hint)
+
+
+def _fields_meant_to_be_hidden(annotation: Any) -> Iterator[str]:
+    for cls, _ in models_within([annotation]):
+        fields = getattr(cls, "__pydantic_fields__", None) or getattr(
+            cls, "__dataclass_fields__", {}
+        )
+        defaults = {name: field.default for name, field in fields.items()}
+        for name, default in (defaults | getattr(cls, "_field_defaults", {})).items():
+            if default is REQUIRED or isinstance(default, PerCall):
+                yield f"{cls.__name__}.{name}"

@@ -1,0 +1,154 @@
+"""Rewrites a JSON schema to the subset that a provider's strict mode accepts."""
+
+import json
+import re
+from typing import Any, NamedTuple
+
+from toolveil._schema.formats import Format
+
+Schema = dict[str, Any]
+
+_NOTES = ("title", "description")
+_BOUNDS = (
+    *("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"),
+    *("minLength", "maxLength", "pattern", "minItems", "maxItems"),
+)
+_FORMATS = ("date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid")
+_LOOKAROUND = re.compile(r"\(\?<?[=!]")
+_NULL = {"type": "null"}
+
+
+class _Dialect(NamedTuple):
+    formats: tuple[str, ...]
+    takes_bounds: bool
+    takes_recursion: bool
+    requires_every_key: bool
+
+
+_OPENAI = _Dialect(_FORMATS, takes_bounds=True, takes_recursion=True, requires_every_key=True)
+_ANTHROPIC = _Dialect(
+    (*_FORMATS, "uri"), takes_bounds=False, takes_recursion=False, requires_every_key=False
+)
+
+
+class _UnsupportedError(Exception):
+    pass
+
+
+def strict_schema(
+    tool_name: str, schema: Schema, variadic: str | None, format: Format | None
+) -> Schema:
+    """`variadic` is the name of the function's `**kwargs`."""
+    dialect = _ANTHROPIC if format in ("anthropic", "bedrock") else _OPENAI
+    rewriter = _Rewriter(schema.get("$defs", {}), dialect)
+    properties = {}
+    name = f"**{variadic}"
+    try:
+        if "additionalProperties" in schema:
+            raise _UnsupportedError("arbitrary keys")
+        for name in schema["properties"]:
+            properties[name] = rewriter.member(schema, name)
+    except _UnsupportedError as error:
+        raise TypeError(
+            f'Parameter "{name}" of tool "{tool_name}" has no strict schema, because it allows '
+            f"{error}; give it a type with fixed fields, or use strict=False"
+        ) from None
+    definitions = {"$defs": rewriter.definitions} if rewriter.definitions else {}
+    return {"type": "object", **rewriter.closed(schema, properties), **definitions}
+
+
+class _Rewriter:
+    def __init__(self, definitions: dict[str, Schema], dialect: _Dialect) -> None:
+        self._original = definitions
+        self._dialect = dialect
+        self.definitions: dict[str, Schema] = {}
+
+    def member(self, owner: Schema, key: str) -> Schema:
+        original = owner["properties"][key]
+        schema = self._rewrite(original)
+        if key in owner.get("required", ()):
+            return schema
+        notes: Schema = {note: schema.pop(note) for note in _NOTES if note in schema}
+        options = schema["anyOf"] if schema.keys() == {"anyOf"} else [schema]
+        if self._dialect.requires_every_key:  # so null stands for a key that is left out
+            return {"anyOf": options if _NULL in options else [*options, _NULL], **notes}
+        # A request may hold only a few unions, and leaving the key out already gives None.
+        if original.get("default", ...) is None:
+            options = [option for option in options if option != _NULL] or options
+        if len(options) > 1:
+            return {"anyOf": options, **notes}
+        return _described(
+            options[0] | notes, *(each.get("description") for each in (notes, *options))
+        )
+
+    def closed(self, owner: Schema, properties: dict[str, Schema]) -> Schema:
+        required = properties if self._dialect.requires_every_key else owner.get("required", ())
+        return {"properties": properties, "required": list(required), "additionalProperties": False}
+
+    def _rewrite(self, schema: Any) -> Schema:
+        if not isinstance(schema, dict) or schema.keys() & {"allOf", "not", "if"}:
+            raise _UnsupportedError("values that strict mode cannot describe")
+        result = self._accepted_keywords(schema)
+        if "$ref" in schema:
+            self._define(schema["$ref"].rpartition("/")[2])
+            reference = {"$ref": schema["$ref"]}
+            if not self._dialect.requires_every_key:
+                return _described(reference, result.get("description"))
+            # No keyword may stand beside a reference.
+            return {"anyOf": [reference], **result} if result else reference
+        if options := schema.get("anyOf") or schema.get("oneOf"):
+            return {"anyOf": [self._rewrite(option) for option in options], **result}
+        if schema.get("type") == "object":
+            if "properties" not in schema or schema.get("additionalProperties", False) is not False:
+                raise _UnsupportedError("arbitrary keys")
+            members = {key: self.member(schema, key) for key in schema["properties"]}
+            return result | self.closed(schema, members)
+        if schema.get("type") == "array":
+            items = [self._rewrite(item) for item in schema.get("prefixItems", ())]
+            items = items or [self._rewrite(schema.get("items", {}))]
+            if any(item != items[0] for item in items):
+                raise _UnsupportedError("a different type at each position")
+            return result | {"items": items[0]}
+        if "type" in schema:
+            return result
+        if values := result.pop("enum", None):
+            return {"anyOf": [_constant(value) for value in values], **result}
+        raise _UnsupportedError("values of any type")
+
+    def _accepted_keywords(self, schema: Schema) -> Schema:
+        """Validation still enforces what is dropped, so the model is told of it in words."""
+        kept = {key: schema[key] for key in ("type", *_NOTES, "enum", "const") if key in schema}
+        if schema.get("format") in self._dialect.formats:
+            kept["format"] = schema["format"]
+        dropped = []
+        for key in filter(schema.__contains__, _BOUNDS):
+            if key == "pattern" and _LOOKAROUND.search(schema[key]):
+                continue
+            if self._dialect.takes_bounds or (key == "minItems" and schema[key] <= 1):
+                kept[key] = schema[key]
+            else:
+                dropped.append(
+                    f"{key}: {schema[key] if key == 'pattern' else json.dumps(schema[key])}"
+                )
+        return _described(kept, kept.get("description"), f"({', '.join(dropped)})" * bool(dropped))
+
+    def _define(self, name: str) -> None:
+        if name not in self.definitions:
+            self.definitions[name] = {}  # a recursive model refers to itself from here on
+            self.definitions[name] = self._rewrite(self._original.get(name))
+        elif not self.definitions[name] and not self._dialect.takes_recursion:
+            raise _UnsupportedError(f"a recursive model, {name}, which this provider refuses")
+
+
+def _described(schema: Schema, *parts: str | None) -> Schema:
+    description = " ".join(filter(None, parts))
+    return schema | {"description": description} if description else schema
+
+
+def _constant(value: object) -> Schema:
+    if value is None:
+        return {"type": "null"}
+    json_types = {str: "string", bool: "boolean", int: "integer", float: "number"}
+    if type(value) not in json_types:
+        raise _UnsupportedError("constants that are not plain values")
+    return {"type": json_types[type(value)], "enum": [value]}

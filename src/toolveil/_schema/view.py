@@ -1,0 +1,58 @@
+"""All that the model is told about one definition. Each part is built on first use."""
+
+import json
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from toolveil._live.definition import Definition
+from toolveil._schema.formats import Format, render
+
+if TYPE_CHECKING:
+    from toolveil._schema.build import Inputs
+    from toolveil._schema.docstring import Docstring
+
+
+class View:
+    def __init__(self, definition: Definition) -> None:
+        self._definition = definition
+
+    @cached_property
+    def docstring(self) -> "Docstring":
+        signature = self._definition.signature
+        return self.without_hidden(
+            signature.docstring() or self._definition.options.inherited_docstring
+        )
+
+    @property
+    def description(self) -> str:
+        override = self._definition.options.description
+        return self.docstring.description if override is None else override
+
+    @property
+    def whole_docstring(self) -> str:
+        override = self._definition.options.description
+        if override is None:
+            return self.docstring.text
+        return f"{override}\n\n{self.docstring.sections}".strip()
+
+    @cached_property
+    def inputs(self) -> "Inputs":
+        from toolveil._schema.build import build_inputs
+
+        return build_inputs(self._definition, self.docstring.parameters)
+
+    def without_hidden(self, text: str) -> "Docstring":
+        from toolveil._schema.docstring import read_docstring
+
+        definition = self._definition
+        return read_docstring(text, definition.visible_names(), definition.hidden_names)
+
+    def schema(self, format: Format | None, strict: bool) -> dict[str, Any]:
+        definition = self._definition
+        parameters: dict[str, Any] = json.loads(json.dumps(self.inputs.schema))  # a fast deep copy
+        if strict:
+            from toolveil._schema.strict import strict_schema
+
+            variadic = next(reversed(definition.signature.parameters), None)
+            parameters = strict_schema(definition.name, parameters, variadic, format)
+        return render(format, definition.name, self.description, parameters, strict)

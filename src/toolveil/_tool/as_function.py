@@ -1,0 +1,191 @@
+"""Makes real functions for frameworks, which read a tool's signature and docstring themselves."""
+
+import inspect
+import sys
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
+from contextlib import aclosing, suppress
+from typing import Any, NamedTuple
+
+from toolveil._arguments.refusal import refusal, unknown_key
+from toolveil._live.annotations import loaded_class
+from toolveil._live.definition import Definition, Omitted
+from toolveil._live.signature import EMPTY, VARIADIC, Kind
+from toolveil._tool.call import run, run_off_the_loop
+from toolveil._tool.warn import warn
+from toolveil._values.binding import Binding
+from toolveil.frameworks import CONTEXTS, FRAMEWORKS
+from toolveil.rules.arms import context_type
+from toolveil.rules.exclude_default import unresolved_dependency
+
+Call = Callable[[tuple[Any, ...], dict[str, Any]], Any]
+_BY_EITHER = inspect.Parameter.POSITIONAL_OR_KEYWORD
+_DEPENDENCIES = {name for framework in FRAMEWORKS for name in framework.dependencies}
+
+
+class Shown(NamedTuple):
+    """What a framework sees of a tool's parameters."""
+
+    signature: inspect.Signature
+    contexts: Mapping[str, str] = {}
+    """From the name that a context is shown under, to the function's own."""
+
+
+def as_function(binding: Binding) -> Callable[..., Any]:
+    definition = binding.definition
+    _warn_of_dependencies(binding)
+    # Several frameworks would take `**kwargs` for one required argument of that name.
+    parameters = [each for each in model_parameters(definition) if each.kind not in VARIADIC]
+    leading, contexts = [], {}
+    for name in definition.contexts:
+        fullname = context_type(definition.signature.arms(name))
+        if fullname is None or name in binding.values:
+            continue
+        context = CONTEXTS[fullname]
+        parameter = _by_keyword_too(definition.signature.parameters[name]).replace(
+            name=context.name if context.name and context.only_by_name else name,
+            annotation=_plain_context(definition, name, fullname),
+        )
+        contexts[parameter.name] = name
+        if context.only_first:
+            leading.append(parameter.replace(kind=_BY_EITHER, default=EMPTY))
+        else:
+            parameters.append(parameter)
+    places = {name: index for index, name in enumerate(definition.signature.parameters)}
+    parameters.sort(key=lambda each: places.get(contexts.get(each.name, each.name), len(places)))
+    shown = Shown(inspect.Signature(leading + parameters), contexts)
+
+    def call(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        return call_for_model(binding, shown, args, kwargs, {})
+
+    return disguise(call, binding, shown.signature)
+
+
+def model_parameters(definition: Definition) -> list[inspect.Parameter]:
+    return [
+        each.replace(default=None) if isinstance(each.default, Omitted) else _by_keyword_too(each)
+        for each in definition.visible_parameters()
+    ]
+
+
+def without_omitted(definition: Definition, values: dict[str, Any]) -> dict[str, Any]:
+    """A framework passes None for an optional key of `Unpack[...]` that the model left out."""
+    if values.keys() <= definition.signature.parameters.keys():
+        return values
+    optional = [p.name for p in definition.visible_parameters() if isinstance(p.default, Omitted)]
+    return {key: each for key, each in values.items() if each is not None or key not in optional}
+
+
+def call_for_model(
+    binding: Binding,
+    shown: Shown,
+    args: Sequence[Any],
+    kwargs: Mapping[str, Any],
+    given: Mapping[str, Any],
+) -> Any:
+    """Calls the tool with arguments that fit what was shown. No other hidden name gets through."""
+    definition, parameters = binding.definition, shown.signature.parameters
+    declared = definition.signature.parameters
+    named = [name for name, each in parameters.items() if each.kind not in VARIADIC]
+    others = [key for key in kwargs if key not in named]
+    if others and not any(each.kind is each.VAR_KEYWORD for each in declared.values()):
+        expected = [name for name in named if name not in shown.contexts]
+        raise refusal(definition.name, (unknown_key(key, expected) for key in others), len(others))
+    by_name = {key: value for key, value in kwargs.items() if key in named}
+    values = shown.signature.bind_partial(*args, **by_name).arguments
+    rest = next((values.pop(name) for name in parameters if name in values.keys() - named), ())
+    contexts = {own: values.pop(name) for name, own in shown.contexts.items() if name in values}
+    values = without_omitted(definition, values)
+    values |= {key: kwargs[key] for key in others if key not in definition.hidden_names}
+    hidden = binding.resolve({**contexts, **given})
+    if definition.starts_plain and definition.kind == "coroutine":
+        return run_off_the_loop(definition, values, hidden, rest)
+    return run(definition, values, hidden, (), rest)
+
+
+def disguise(call: Call, binding: Binding, signature: inspect.Signature) -> Callable[..., Any]:
+    """A function of the tool's kind that shows `signature`, and has no way back to the original."""
+    definition = binding.definition
+    with suppress(Exception):  # the return type may exist only for type checkers
+        returns = definition.signature.scope.resolve(definition.signature.returns)
+        signature = signature.replace(return_annotation=returns)
+    annotations = {name: each.annotation for name, each in signature.parameters.items()}
+    annotations["return"] = signature.return_annotation
+    annotations = {name: each for name, each in annotations.items() if each is not EMPTY}
+
+    function: Any = _function_of_kind(definition.kind, call)
+    function.__name__ = function.__qualname__ = definition.name
+    function.__module__ = getattr(definition.signature.innermost, "__module__", definition.home)
+    function.__doc__ = binding.interface.view.whole_docstring or None
+    function.__signature__ = signature
+    function.__annotations__ = annotations
+    function._toolveil_binding = binding
+    if sys.version_info >= (3, 14):
+        from annotationlib import Format, annotations_to_string
+
+        # This, and not __annotations__, is what functools.wraps copies.
+        function.__annotate__ = lambda format, /: (
+            annotations_to_string(annotations) if format == Format.STRING else dict(annotations)
+        )
+    return function  # type: ignore[no-any-return]
+
+
+def _function_of_kind(kind: Kind, call: Call) -> Callable[..., Any]:
+    def plain(*args: Any, **kwargs: Any) -> Any:
+        return _finished(call(args, kwargs))
+
+    async def coroutine(*args: Any, **kwargs: Any) -> Any:
+        result = call(args, kwargs)
+        return await result if inspect.isawaitable(result) else result
+
+    def generator(*args: Any, **kwargs: Any) -> Iterator[Any]:
+        return (yield from call(args, kwargs))  # type: ignore[no-any-return]
+
+    async def async_generator(*args: Any, **kwargs: Any) -> AsyncIterator[Any]:
+        async with aclosing(call(args, kwargs)) as items:
+            async for item in items:
+                yield item
+
+    functions: dict[Kind, Callable[..., Any]] = {
+        "plain": plain,
+        "coroutine": coroutine,
+        "generator": generator,
+        "async generator": async_generator,
+    }
+    return functions[kind]
+
+
+def _finished(result: Any) -> Any:
+    """A plain function may return a coroutine after all, which few frameworks would await."""
+    if not inspect.iscoroutine(result):
+        return result
+    import asyncio
+
+    with suppress(RuntimeError):
+        asyncio.get_running_loop()
+        return result
+    return asyncio.run(result)
+
+
+def _warn_of_dependencies(binding: Binding) -> None:
+    definition = binding.definition
+    for name, parameter in definition.signature.parameters.items():
+        if definition.roles.get(name) == "value" and name not in binding.values:
+            marker = definition.signature.scope.arms(type(parameter.default))
+            if context_type(marker, _DEPENDENCIES):
+                warn(unresolved_dependency(name))
+
+
+def _by_keyword_too(parameter: inspect.Parameter) -> inspect.Parameter:
+    """Most frameworks pass every argument by keyword."""
+    is_positional_only = parameter.kind is parameter.POSITIONAL_ONLY
+    return parameter.replace(kind=_BY_EITHER) if is_positional_only else parameter
+
+
+def _plain_context(definition: Definition, name: str, fullname: str) -> Any:
+    """The context class in the one form that every framework knows: in no union or alias."""
+    for arm in definition.signature.arms(name):
+        if arm.ancestry[:1] == (fullname,):
+            with suppress(Exception):  # its type arguments may exist only for type checkers
+                return definition.signature.scope.resolve(arm.annotation)
+    context = loaded_class(fullname)
+    return context and context.cls

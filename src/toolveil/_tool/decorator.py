@@ -1,0 +1,158 @@
+"""The decorator: defines a tool, and warns about what the rules find."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, ParamSpec, Protocol, TypeVar, cast, overload
+
+from toolveil._arguments.interface import Interface
+from toolveil._live.definition import Definition, Host, Options
+from toolveil._live.signature import Signature
+from toolveil._markers import UNSET
+from toolveil._tool.tool import Tool, ToolInModel
+from toolveil._tool.warn import frame_defining, user_frames, warn
+from toolveil._values.binding import Binding
+from toolveil.frameworks import TOOLVEIL
+from toolveil.rules.roles import context_name
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+class _NameCollection(Protocol):
+    """Any collection of strings but a lone string, whose `__contains__` takes only strings."""
+
+    def __iter__(self) -> Iterator[str]: ...
+    def __contains__(self, name: object, /) -> bool: ...
+
+
+# Checkers match the common cases much faster by name than by structure.
+Names = list[str] | tuple[str, ...] | Iterator[str] | _NameCollection
+
+
+class ToolDecorator(Protocol):
+    """The static type of `tool(...)` with options."""
+
+    def __call__(self, func: Callable[P, R], /) -> Tool[P, R]: ...
+
+
+@overload
+def tool(
+    func: Callable[P, R],
+    /,
+    *,
+    exclude_params: Names = (),
+    context: bool | str = False,
+    agent_type: type | None = None,
+    name: str | None = None,
+    description: str | None = None,
+) -> Tool[P, R]: ...
+
+
+@overload
+def tool(
+    *,
+    exclude_params: Names = (),
+    context: bool | str = False,
+    agent_type: type | None = None,
+    name: str | None = None,
+    description: str | None = None,
+) -> ToolDecorator: ...
+
+
+def tool(
+    func: Callable[..., Any] = UNSET,
+    /,
+    *,
+    exclude_params: Names = (),
+    context: bool | str = False,
+    agent_type: type | None = None,
+    name: str | None = None,
+    description: str | None = None,
+) -> Tool | ToolDecorator:
+    """Makes a function into a tool that a model can call, with some parameters hidden.
+
+    Three names are reserved, and always hidden. `agent` receives the invoking agent, so its
+    annotation must be able to hold one. `self` and `cls` are a method's first parameter.
+    Also hidden are a parameter annotated with a framework's context type, one whose default is
+    `REQUIRED` or a `per_call`, and a keyword fixed by a partial. Mistakes give a `ToolWarning`.
+
+    Args:
+        func: A function, method, coroutine, generator, partial or callable object.
+        exclude_params: Further parameters to hide. Each needs a default, or `REQUIRED`.
+        context: The parameter that receives `invoke`'s context. True means `tool_context`.
+        agent_type: The class of the invoking agent. By default, `toolveil.Agent` or any
+            framework's agent.
+        name: The name that the model sees, in place of the function's.
+        description: The description that the model sees, in place of the docstring's.
+    """
+    excluded = excluded_names(exclude_params)
+    options = Options(excluded, context_name(context), agent_type, name, description)
+
+    def decorate(func: Callable[P, R], /) -> Tool[P, R]:
+        return make_tool(func, options)
+
+    return decorate if func is UNSET else decorate(func)
+
+
+def function_schema(
+    func: Callable[..., object],
+    *,
+    exclude_params: Names = (),
+    context: bool | str = False,
+    agent_type: type | None = None,
+    name: str | None = None,
+    description: str | None = None,
+) -> dict[str, Any]:
+    """What the model would be told about `func`: `tool(func, ...).schema()`."""
+    return tool(
+        func,
+        exclude_params=exclude_params,
+        context=context,
+        agent_type=agent_type,
+        name=name,
+        description=description,
+    ).schema()
+
+
+def excluded_names(exclude_params: Iterable[str] | None) -> tuple[str, ...]:
+    names = (exclude_params,) if isinstance(exclude_params, str) else tuple(exclude_params or ())
+    if not all(isinstance(name, str) for name in names):
+        raise TypeError("exclude_params takes the names of parameters, as strings")
+    return names
+
+
+def make_tool(source: Callable[P, R], options: Options) -> Tool[P, R]:
+    binding = define(source, options, Host())
+    signature = binding.definition.signature
+    body = frame_defining(signature.innermost) if signature.is_in_class() else None
+    is_in_model = body and type(body.f_locals).__module__.startswith("pydantic.")
+    return cast(Tool[P, R], ToolInModel(binding)) if is_in_model else Tool(binding)
+
+
+def define(source: object, options: Options, host: Host) -> Binding:
+    """Defines a tool from a function, or from a tool whose options these add to."""
+    home = next(user_frames()).f_globals.get("__name__", "")
+    if isinstance(source, Tool):
+        original = source._toolveil_binding
+        earlier = original.definition
+        options = _merged(earlier.options, options, host)
+        has_receiver = earlier.receiver in original.values
+        definition = Definition(earlier.signature, options, home, host, has_receiver)
+        binding = original.copy(original.values, definition)
+        reported = {finding.name for finding in earlier.findings}
+    else:
+        definition = Definition(Signature(source), options, home, host)
+        binding, reported = Binding(Interface(definition), {}), set()
+    for finding in definition.findings:
+        if finding.name not in reported:
+            warn(finding, frame_defining(definition.signature.innermost))
+    return binding
+
+
+def _merged(earlier: Options, later: Options, host: Host) -> Options:
+    changes = {field: value for field, value in later._asdict().items() if value is not None}
+    changes["excluded"] = earlier.excluded + later.excluded
+    changes["toolset_fields"] = earlier.toolset_fields + later.toolset_fields
+    changes["inherited_docstring"] = earlier.inherited_docstring
+    if host.framework is not TOOLVEIL:
+        changes["agent_type"] = None  # an adapter supplies its framework's agent
+    return earlier._replace(**changes)

@@ -1,0 +1,254 @@
+"""The Tool object."""
+
+import copy
+from collections.abc import Awaitable, Callable, Mapping
+from inspect import cleandoc
+from typing import Any, Concatenate, Generic, NoReturn, Protocol, Self, overload
+
+from typing_extensions import ParamSpec, TypeVar
+
+from toolveil._live.definition import Definition
+from toolveil._markers import UNSET, PerCall
+from toolveil._schema.formats import Format
+from toolveil._tool.call import run, run_directly, run_off_the_loop
+from toolveil._tool.warn import warn
+from toolveil._values.binding import Binding, check_names
+from toolveil.rules import name as name_rule
+
+P = ParamSpec("P", default=...)
+R = TypeVar("R", covariant=True, default=Any)
+H = TypeVar("H", covariant=True, default=Any)
+"""The hidden parameters. The mypy plugin fills this in, as a TypedDict."""
+
+_Rest = ParamSpec("_Rest")
+_Owner = TypeVar("_Owner")
+_Result = TypeVar("_Result")
+
+Arguments = str | bytes | Mapping[str, Any] | None
+
+
+class ToolFunction(Protocol[P, R, H]):
+    """The static type of what `Tool.as_function()` returns. P and H are for the plugin."""
+
+    __name__: str
+    __qualname__: str
+
+    def __call__(self, *args: Any, **kwargs: Any) -> R: ...
+
+
+class _VisibleDocstring:
+    """A tool's `__doc__`, which leaves the class its own."""
+
+    def __init__(self, of_class: str | None) -> None:
+        self._of_class = of_class
+
+    def __get__(self, tool: "Tool | None", owner: type) -> str | None:
+        if tool is None:
+            return self._of_class
+        return tool._toolveil_binding.interface.view.whole_docstring
+
+
+class Tool(Generic[P, R, H]):
+    """A function that a model can call, with some of its parameters hidden. Made by `tool`."""
+
+    __doc__ = _VisibleDocstring(__doc__)
+    __slots__ = ("__weakref__", "_toolveil_binding")
+
+    def __init__(self, binding: Binding, /) -> None:
+        self._toolveil_binding = binding
+
+    @property
+    def name(self) -> str:
+        return self._toolveil_binding.definition.name
+
+    __name__ = name
+
+    @property
+    def description(self) -> str:
+        return self._toolveil_binding.interface.view.description
+
+    @property
+    def hidden(self) -> frozenset[str]:
+        """The names of the parameters that the model can neither see nor set."""
+        return self._toolveil_binding.definition.hidden
+
+    def __call__(self, /, *args: P.args, **kwargs: P.kwargs) -> R:
+        """Calls the function, unvalidated. The caller may pass hidden parameters."""
+        return run_directly(self._toolveil_binding, args, kwargs)  # type: ignore[no-any-return]
+
+    @overload
+    def schema(self, format: None = None, *, strict: bool = False) -> dict[str, Any]: ...
+
+    # Each provider's SDK wants its own TypedDict, which no dict type is.
+    @overload
+    def schema(self, format: Format | None, *, strict: bool = False) -> Any: ...
+
+    def schema(self, format: Format | None = None, *, strict: bool = False) -> Any:
+        """What the model is told about the tool, as a fresh dict in a provider's `format`.
+
+        `strict` keeps to the subset of JSON Schema that the provider's strict mode accepts.
+        """
+        schema = self._toolveil_binding.interface.view.schema(format, strict)
+        if format and (finding := name_rule.check(self.name, format)):
+            warn(finding)
+        return schema
+
+    def invoke(
+        self, arguments: Arguments, /, *, agent: object = UNSET, context: object = UNSET
+    ) -> R:
+        """Validates a model's arguments, adds the hidden values, and calls the function.
+
+        Raises:
+            ArgumentError: The arguments are wrong. The function has not run.
+            MissingValueError: A hidden parameter has no value. The function has not run.
+        """
+        binding = self._toolveil_binding
+        values = binding.interface.reader.read(arguments)
+        given = None if agent is context is UNSET else binding.of_invocation(agent, context)
+        return run(binding.definition, values, binding.resolve(given))  # type: ignore[no-any-return]
+
+    @overload
+    async def ainvoke(
+        self: "Tool[..., Awaitable[_Result]]",
+        arguments: Arguments,
+        /,
+        *,
+        agent: object = ...,
+        context: object = ...,
+    ) -> _Result: ...
+
+    # mypy gives up on overloads that differ in `self` once the tool's type holds an Any, as every
+    # coroutine's does. It does not if the last one takes `self` through a star.
+    @overload
+    async def ainvoke(
+        *arguments: "Tool | Arguments", agent: object = ..., context: object = ...
+    ) -> R: ...
+
+    async def ainvoke(  # type: ignore[misc]
+        self, arguments: Arguments, /, *, agent: object = UNSET, context: object = UNSET
+    ) -> Any:
+        """Like `invoke`, but awaits a coroutine, and runs a plain function in a thread."""
+        binding = self._toolveil_binding
+        definition = binding.definition
+        values = binding.interface.reader.read(arguments)
+        given = None if agent is context is UNSET else binding.of_invocation(agent, context)
+        if definition.starts_plain:
+            return await run_off_the_loop(definition, values, binding.resolve(given))
+        result = run(definition, values, binding.resolve(given))
+        return await result if definition.kind == "coroutine" else result
+
+    def bind(self, /, **values: Any) -> Self:
+        """A new tool with these hidden values fixed. This one is unchanged."""
+        binding = self._toolveil_binding
+        if not binding.definition.hidden.issuperset(values):
+            check_names("bind", values, [binding])
+        return type(self)(binding.bind(values))
+
+    def as_function(self) -> ToolFunction[P, R, H]:
+        """A real function with only what the model may see, for a framework's own decorator."""
+        from toolveil._tool.as_function import as_function
+
+        return as_function(self._toolveil_binding)
+
+    @overload
+    def __get__(  # type: ignore[misc]
+        self: Callable[Concatenate[type[_Owner], _Rest], object],
+        instance: _Owner | None,
+        owner: type[_Owner],
+        /,
+    ) -> "Tool[_Rest, R, H]": ...
+
+    @overload
+    def __get__(self, instance: None, owner: type, /) -> Self: ...
+
+    @overload
+    def __get__(
+        self: Callable[Concatenate[_Owner, _Rest], object],
+        instance: _Owner,
+        owner: type | None = None,
+        /,
+    ) -> "Tool[_Rest, R, H]": ...
+
+    @overload
+    def __get__(*arguments: object) -> "Tool[P, R, H]": ...  # for the star, see ainvoke
+
+    def __get__(self, instance: object, owner: type | None = None, /) -> Any:  # type: ignore[misc]
+        binding = self._toolveil_binding
+        source = binding.definition.signature.source
+        if isinstance(source, classmethod):
+            instance = owner or type(instance)
+        if instance is None or isinstance(source, staticmethod):
+            return self
+        return type(self)(binding.on_instance(instance))
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        """Only now is it known what a method overrides, and that its first parameter is `self`."""
+        binding = self._toolveil_binding
+        definition = binding.definition
+        signature, options = definition.signature, definition.options
+        if not definition.receiver and definition.positional and signature.is_method_of(owner):
+            options = options._replace(receiver=definition.positional[0])
+        overridden = [getattr(base, name, None) for base in owner.__mro__[1:] if name in vars(base)]
+        if overridden and not signature.docstring():
+            docstrings = (each.__doc__ for each in overridden if callable(each))
+            options = options._replace(
+                inherited_docstring=cleandoc(next(filter(None, docstrings), ""))
+            )
+        if options != definition.options:
+            redefined = Definition(signature, options, definition.home)
+            self._toolveil_binding = binding.copy(binding.values, redefined)
+
+    @property
+    def __signature__(self) -> NoReturn:
+        """Stops frameworks, which all begin with the signature.
+
+        A filtered signature would not do: some pass on any key that the model sends, and a
+        direct call accepts hidden names.
+        """
+        raise TypeError(
+            f'Tool "{self.name}" is not a plain function; give a framework its as_function(), '
+            "or use one of toolveil.adapters"
+        )
+
+    def __dir__(self) -> list[str]:
+        # inspect.getmembers and Mock(spec=...) read every attribute that is listed.
+        return [name for name in super().__dir__() if name != "__signature__"]
+
+    def __copy__(self) -> Self:
+        return self.bind() if self._toolveil_binding.values else self
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        binding = self._toolveil_binding
+        if not binding.values:
+            return self
+        twin = memo[id(self)] = self.bind()
+        twin._toolveil_binding = binding.copy(copy.deepcopy(binding.values, memo))
+        return twin
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from toolveil._tool.pickling import reduce_tool
+
+        return reduce_tool(self)
+
+    def __setstate__(self, state: tuple[dict[str, Any], dict[str, Any]]) -> None:
+        """The values come after the tool itself, so that they may refer to it."""
+        values, factories = state
+        made = {name: PerCall(factory) for name, factory in factories.items()}
+        self._toolveil_binding = self._toolveil_binding.copy(values | made)
+
+    def __repr__(self) -> str:
+        return f"<Tool {self.name}>"
+
+
+class ToolInModel(Tool):
+    """A tool in the body of a pydantic model, until the class is made.
+
+    pydantic takes any attribute for a field, unless it is a method of one of the built-in kinds.
+    """
+
+    __slots__ = ()
+    __class__ = staticmethod  # type: ignore[assignment]
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        vars(object)["__class__"].__set__(self, Tool)
+        Tool.__set_name__(self, owner, name)

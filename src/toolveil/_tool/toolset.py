@@ -1,0 +1,176 @@
+"""A named collection of tools that share the application's values."""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from typing import Any, Generic, ParamSpec, TypeVar, get_origin, overload
+
+from toolveil._arguments.refusal import unknown_tool
+from toolveil._live.definition import Options
+from toolveil._markers import UNSET, PerCall
+from toolveil._schema.formats import Format
+from toolveil._tool.decorator import Names, ToolDecorator, excluded_names, make_tool
+from toolveil._tool.tool import Arguments, Tool
+from toolveil._values.blocks import opened
+from toolveil._values.provide import offers
+from toolveil.rules.roles import context_name
+
+V = TypeVar("V")
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+class Toolset(Generic[V]):
+    """Tools in which every parameter that is named like a field of `values` is hidden.
+
+    `values` is a dataclass, a pydantic model or a NamedTuple.
+    """
+
+    __slots__ = ("__weakref__", "_class", "_fields", "_tools", "_values")
+
+    def __init__(self, values: type[V], /) -> None:
+        self._class: type[V] = get_origin(values) or values
+        self._fields = _field_names(self._class)
+        self._tools: dict[str, Tool] = {}
+        self._values: dict[str, Any] = {}
+
+    @overload
+    def tool(
+        self,
+        func: Callable[P, R],
+        /,
+        *,
+        exclude_params: Names = (),
+        context: bool | str = False,
+        agent_type: type | None = None,
+        name: str | None = None,
+        description: str | None = None,
+    ) -> Tool[P, R]: ...
+
+    @overload
+    def tool(
+        self,
+        /,
+        *,
+        exclude_params: Names = (),
+        context: bool | str = False,
+        agent_type: type | None = None,
+        name: str | None = None,
+        description: str | None = None,
+    ) -> ToolDecorator: ...
+
+    def tool(
+        self,
+        func: Callable[..., Any] = UNSET,
+        /,
+        *,
+        exclude_params: Names = (),
+        context: bool | str = False,
+        agent_type: type | None = None,
+        name: str | None = None,
+        description: str | None = None,
+    ) -> Tool | ToolDecorator:
+        """`toolveil.tool`, with the fields excluded. Adds the tool to this set, and returns it."""
+        excluded = excluded_names(exclude_params)
+        options = Options(excluded, context_name(context), agent_type, name, description)
+
+        def decorate(func: Callable[P, R], /) -> Tool[P, R]:
+            made = make_tool(func, options._replace(toolset_fields=self._fields))
+            if made.name in self._tools:
+                raise ValueError(f'The toolset already has a tool named "{made.name}"; pass name=')
+            if self._values:
+                made = Tool(made._toolveil_binding.bind(self._values))
+            self._tools[made.name] = made
+            return made
+
+        return decorate if func is UNSET else decorate(func)
+
+    def bind(self, instance: V, /) -> "Toolset[V]":
+        """A new toolset whose tools have the instance's values. This one is unchanged."""
+        bound = Toolset(self._class)
+        bound._values = values = self._values_of(instance)
+        bound._tools = {
+            name: Tool(each._toolveil_binding.bind(values)) for name, each in self._tools.items()
+        }
+        return bound
+
+    def provide(self, instance: V, /) -> AbstractContextManager[None]:
+        """Supplies the instance's values to calls inside the block. They end with it."""
+        bindings = [each._toolveil_binding for each in self]
+        return opened(offers(bindings, self._values_of(instance)), outlives=False)
+
+    @overload
+    def schemas(self, format: None = None, *, strict: bool = False) -> list[dict[str, Any]]: ...
+
+    @overload
+    def schemas(self, format: Format | None, *, strict: bool = False) -> list[Any]: ...
+
+    def schemas(self, format: Format | None = None, *, strict: bool = False) -> list[Any]:
+        """Each tool's `schema`, in the order of definition."""
+        return [each.schema(format, strict=strict) for each in self]
+
+    def as_functions(self) -> list[Any]:
+        """Each tool's `as_function()`, in the order of definition."""
+        return [each.as_function() for each in self]
+
+    def invoke(
+        self, name: str, arguments: Arguments, /, *, agent: object = UNSET, context: object = UNSET
+    ) -> Any:
+        """`invoke` on the tool that the model names. An unknown name is an `ArgumentError`."""
+        return self._named_by_model(name).invoke(arguments, agent=agent, context=context)
+
+    async def ainvoke(
+        self, name: str, arguments: Arguments, /, *, agent: object = UNSET, context: object = UNSET
+    ) -> Any:
+        """`ainvoke` on the tool that the model names. An unknown name is an `ArgumentError`."""
+        return await self._named_by_model(name).ainvoke(arguments, agent=agent, context=context)
+
+    def __getitem__(self, name: str, /) -> Tool:
+        return self._tools[name]
+
+    def __contains__(self, name_or_tool: object, /) -> bool:
+        return any(name_or_tool in pair for pair in self._tools.items())
+
+    def __iter__(self) -> Iterator[Tool]:
+        return iter(self._tools.values())
+
+    def __len__(self) -> int:
+        return len(self._tools)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from toolveil._tool.pickling import load_toolset, split_factories
+
+        return load_toolset, (self._class,), ({**self._tools}, *split_factories(self._values))
+
+    def __setstate__(self, state: tuple[dict[str, Any], ...]) -> None:
+        self._tools, values, factories = state
+        self._values = values | {name: PerCall(factory) for name, factory in factories.items()}
+
+    def __repr__(self) -> str:
+        return f"<Toolset of {self._class.__name__}: {', '.join(self._tools) or 'empty'}>"
+
+    def _named_by_model(self, name: str) -> Tool:
+        try:
+            return self._tools[name]
+        except (KeyError, TypeError):
+            raise unknown_tool(name, self._tools) from None
+
+    def _values_of(self, instance: object) -> dict[str, Any]:
+        if not isinstance(instance, self._class):
+            raise TypeError(
+                f"The toolset takes an instance of {self._class.__name__}, "
+                f"not {type(instance).__name__}"
+            )
+        return {name: getattr(instance, name) for name in self._fields}
+
+
+def _field_names(cls: Any) -> tuple[str, ...]:
+    if isinstance(cls, type):
+        if hasattr(cls, "__dataclass_fields__"):
+            import dataclasses
+
+            return tuple(field.name for field in dataclasses.fields(cls))
+        for attribute in ("__pydantic_fields__", "_fields"):
+            if hasattr(cls, attribute):
+                return tuple(getattr(cls, attribute))
+    given = cls.__name__ if isinstance(cls, type) else f"an instance of {type(cls).__name__}"
+    raise TypeError(f"Toolset() takes a dataclass, a pydantic model or a NamedTuple, not {given}")

@@ -1,0 +1,1 @@
+"""Where hidden values come from."""

@@ -1,0 +1,149 @@
+"""The one place where hidden values are merged: the caller's, `bind`, `provide`, the default."""
+
+import sys
+import weakref
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any
+
+from toolveil._arguments.interface import Interface
+from toolveil._errors import MissingValueError
+from toolveil._live.definition import Definition
+from toolveil._markers import REQUIRED, UNSET, PerCall
+from toolveil._values.blocks import own_blocks
+from toolveil.rules.spelling import suggestion
+
+
+class _Lineage:
+    """Tells a tool's copies from other tools.
+
+    Ancestors are held weakly: one that is gone can no longer be listed in `provide`, so a
+    tool that is rebound in a loop keeps no history.
+    """
+
+    __slots__ = ("__weakref__", "key", "keys")
+
+    def __init__(self, parent: "_Lineage | None" = None) -> None:
+        self.key = weakref.ref(self)
+        self.keys: list[weakref.ref[_Lineage]] = [self.key]
+        """Its own and its ancestors'."""
+        if parent is not None:
+            self.keys += [each for each in parent.keys if each() is not None]
+
+
+class Binding:
+    """A definition with some of its hidden values fixed. Never changed once it is made."""
+
+    __slots__ = ("_is_complete", "_lineage", "definition", "interface", "values")
+
+    def __init__(
+        self, interface: Interface, values: dict[str, Any], lineage: _Lineage | None = None
+    ) -> None:
+        self.interface = interface
+        self.definition = interface.definition
+        self.values = values
+        self._lineage = lineage or _Lineage()
+        self._is_complete = len(values) == len(self.definition.hidden)
+
+    def bind(self, values: Mapping[str, Any]) -> "Binding":
+        """A copy with those of `values` that it hides. REQUIRED takes a value away."""
+        hidden = self.definition.hidden
+        merged = {**self.values, **values}
+        kept = {
+            name: each for name, each in merged.items() if name in hidden and each is not REQUIRED
+        }
+        return Binding(self.interface, kept, _Lineage(self._lineage))
+
+    def copy(self, values: dict[str, Any], definition: Definition | None = None) -> "Binding":
+        interface = self.interface if definition is None else Interface(definition)
+        return Binding(interface, values, _Lineage(self._lineage))
+
+    def on_instance(self, instance: object) -> "Binding":
+        """A method's binding. Each attribute access makes one, so they share a lineage."""
+        receiver = self.definition.receiver
+        if receiver is None or receiver in self.values:
+            return self
+        return Binding(self.interface, {**self.values, receiver: instance}, self._lineage)
+
+    def descends_from(self, other: "Binding") -> bool:
+        return other._lineage.key in self._lineage.keys
+
+    def resolve(self, given: Mapping[str, Any] | None = None) -> Mapping[str, Any]:
+        """The hidden values for one call. Plain defaults are left to the function."""
+        if self._is_complete and not given:
+            return self.values
+        values = {**self.values, **given} if given else self.values
+        for block in own_blocks():
+            for listed, offered in block.offers:
+                if listed._lineage.key in self._lineage.keys and (
+                    not listed.values or listed._has_receiver_of(values)
+                ):
+                    values = offered | values if values else offered
+        if len(values) < len(self.definition.hidden) and self.definition.unfinished_defaults:
+            values = self._with_defaults(values)
+        for name in values:
+            if values[name] is REQUIRED:
+                raise _missing(self.definition, values)
+        return values
+
+    def of_invocation(self, agent: object, context: object) -> dict[str, Any]:
+        """The values that `invoke` is given, under the names of their parameters."""
+        given = {}
+        if agent is not UNSET and self.definition.takes_agent:
+            given["agent"] = agent
+        if context is not UNSET and self.definition.context:
+            given[self.definition.context] = context
+        return given
+
+    def _has_receiver_of(self, values: Mapping[str, Any]) -> bool:
+        """A method that is listed through an instance, or a class, stands for it alone."""
+        receiver = self.definition.receiver
+        if receiver is None or receiver not in self.values:
+            return True
+        mine, theirs = self.values[receiver], values.get(receiver)
+        are_classes = isinstance(mine, type) and isinstance(theirs, type)
+        return mine is theirs or (are_classes and mine in getattr(theirs, "__mro__", ()))
+
+    def _with_defaults(self, values: dict[str, Any]) -> dict[str, Any]:
+        values = {**values}
+        for name, default in self.definition.unfinished_defaults.items():
+            if name in values:
+                continue
+            if name in self.definition.required:
+                values[name] = REQUIRED
+            elif isinstance(default, PerCall):
+                values[name] = default
+            else:
+                values[name] = default.get_default(call_default_factory=True, validated_data=values)
+        return values
+
+
+def check_names(caller: str, names: Iterable[str], bindings: Collection[Binding]) -> None:
+    hidden = {name for binding in bindings for name in binding.definition.hidden}
+    for name in names:
+        if name not in hidden:
+            tools = " or ".join(binding.definition.name for binding in bindings) or "any tool"
+            hint = suggestion(name, hidden) or f" (hidden: {', '.join(sorted(hidden)) or 'none'})"
+            raise TypeError(
+                f'{caller}() got "{name}", which is not a hidden parameter of {tools}{hint}'
+            )
+
+
+def not_set_up(tool_name: str, names: tuple[str, ...], detail: str) -> MissingValueError:
+    """The detail goes to the application alone: into the traceback, and the log."""
+    import logging
+
+    error = MissingValueError(
+        f'Tool "{tool_name}" cannot run, because the application has not set it up.', names
+    )
+    error.add_note(detail)
+    logging.getLogger("toolveil").error("%s", detail, exc_info=sys.exception())
+    return error
+
+
+def _missing(definition: Definition, values: Mapping[str, Any]) -> MissingValueError:
+    names = tuple(name for name in definition.roles if values.get(name) is REQUIRED)
+    remedy = "Supply it with bind() or provide()."
+    if definition.receiver in names:
+        remedy = "Reach the tool through an instance, or put @tool above @classmethod."
+    detail = f'Tool "{definition.name}" has no value for: {", ".join(names)}. {remedy}'
+    return not_set_up(definition.name, names, detail)

@@ -1,0 +1,44 @@
+from toolveil.frameworks.row import (
+    AT_DEFINITION,
+    EVERY_ANNOTATION,
+    MODEL_CONFIG,
+    POSITIONAL_ONLY,
+    UNDERSCORE,
+    VARIADICS,
+    Context,
+    Entry,
+    Framework,
+    Limit,
+)
+
+AUTOGEN = Framework(
+    "AutoGen",
+    distribution="autogen-agentchat",
+    entries=(
+        Entry("autogen_core.tools.FunctionTool", "autogen_core.tools._function_tool.FunctionTool"),
+        Entry(
+            "autogen_agentchat.agents.AssistantAgent",
+            "autogen_agentchat.agents._assistant_agent.AssistantAgent",
+            takes_list=True,
+        ),
+    ),
+    function_keywords=("func", "tools"),
+    contexts=(
+        Context(
+            ("autogen_core._cancellation_token.CancellationToken",),
+            AT_DEFINITION,
+            only_by_name=True,
+            name="cancellation_token",
+            effect="hides it from the model and passes the CancellationToken",
+        ),
+    ),
+    limits=(
+        Limit("method", AT_DEFINITION),
+        UNDERSCORE,
+        MODEL_CONFIG,
+        POSITIONAL_ONLY,
+        *VARIADICS,
+        Limit("no schema", "the tool cannot be used"),
+    ),
+    evaluates=(EVERY_ANNOTATION,),
+)

@@ -1,0 +1,49 @@
+from toolveil.frameworks.row import (
+    AT_DEFINITION,
+    EVERY_ANNOTATION,
+    NO_SCHEMA,
+    Context,
+    Entry,
+    Framework,
+    Limit,
+    Marker,
+    members,
+)
+
+_PROVIDER = "fastmcp.server.providers.local_provider.decorators.tools.ToolDecoratorMixin"
+_FUNCTION_TOOL = "fastmcp.tools.function_tool"
+
+FASTMCP = Framework(
+    "FastMCP",
+    distribution="fastmcp",
+    entries=(
+        *members("fastmcp.FastMCP", "fastmcp.server.server.FastMCP", "tool", "add_tool"),
+        Entry("fastmcp.FastMCP", "fastmcp.server.server.FastMCP", takes_list=True),
+        *members("fastmcp.server.providers.LocalProvider", _PROVIDER, "tool", "add_tool"),
+        *members("fastmcp.FastMCPApp", "fastmcp.apps.app.FastMCPApp", "tool", "add_tool"),
+        Entry("fastmcp.tools.tool", f"{_FUNCTION_TOOL}.tool", takes_methods=True),
+        Entry(
+            "fastmcp.contrib.mcp_mixin.mcp_tool",
+            "fastmcp.contrib.mcp_mixin.mcp_mixin.mcp_tool",
+            takes_methods=True,
+        ),
+        *members("fastmcp.tools.Tool", "fastmcp.tools.base.Tool", "from_function"),
+        *members("fastmcp.tools.FunctionTool", f"{_FUNCTION_TOOL}.FunctionTool", "from_function"),
+        *members("fastmcp.tools.Tool", "fastmcp.tools.tool.Tool", "from_function"),
+        *members("fastmcp.tools.FunctionTool", "fastmcp.tools.tool.FunctionTool", "from_function"),
+    ),
+    function_keywords=("fn", "name_or_fn", "tool", "tools"),
+    hiding="give it a Depends(...) default",
+    contexts=(Context(("fastmcp.server.context.Context",), in_union=True, subclassed=True),),
+    limits=(
+        Limit("method", "it gets no instance and cannot be used"),
+        Limit("*args", AT_DEFINITION),
+        Limit("**kwargs", AT_DEFINITION),
+        Limit("positional-only", "the tool cannot be used"),
+        NO_SCHEMA,
+    ),
+    evaluates=(EVERY_ANNOTATION,),
+    markers=(Marker("uncalled_for.base.Dependency", is_filled=True),),
+    dependencies=("uncalled_for.base.Dependency", "docket.dependencies.Dependency"),
+    exclude_option="exclude_args",
+)

@@ -1,0 +1,139 @@
+from toolveil.frameworks.row import (
+    AT_RUN,
+    CALLS_FAIL,
+    EVERY_ANNOTATION,
+    LEFT_TO_MODEL,
+    LOST,
+    METHOD,
+    MODEL_CONFIG,
+    Context,
+    Entry,
+    Evaluates,
+    Framework,
+    Limit,
+    Marker,
+    Releases,
+    Reserved,
+    members,
+)
+
+_TOOLS = "langchain_core.tools"
+_CALLBACKS = "langchain_core.callbacks.manager"
+_NODE = "langgraph.prebuilt.tool_node"
+_SINCE_1 = Releases(since=f"{_TOOLS}.base._DirectlyInjectedToolArg")
+_NEVER_PASSED = "never passes it the model's value"
+
+_CONFIG = Context(
+    ("langchain_core.runnables.config.RunnableConfig",), LEFT_TO_MODEL, only_once=True
+)
+_RUNTIME = Context((f"{_NODE}.ToolRuntime",), LEFT_TO_MODEL, subclassed=True)
+_RUN_MANAGER = Reserved(
+    "run_manager",
+    _NEVER_PASSED,
+    (f"{_CALLBACKS}.CallbackManagerForToolRun", f"{_CALLBACKS}.AsyncCallbackManagerForToolRun"),
+)
+_CALLBACKS_NAME = Reserved(
+    "callbacks",
+    "hides it from the model and passes a callback manager",
+    (f"{_CALLBACKS}.CallbackManager", f"{_CALLBACKS}.AsyncCallbackManager"),
+)
+_RUNTIME_NAME = Reserved(
+    "runtime",
+    "overwrites it with a ToolRuntime under LangGraph, so every call fails",
+    _RUNTIME.types,
+    releases=_SINCE_1,
+)
+_CALL_ID = Marker(f"{_TOOLS}.base.InjectedToolCallId", is_filled=True)
+_STATE = Marker(f"{_NODE}.InjectedState", is_filled=True)
+_STORE = Marker(f"{_NODE}.InjectedStore", is_filled=True)
+_INJECTED = Marker(f"{_TOOLS}.base.InjectedToolArg")
+
+
+def _lists(*names: tuple[str, str]) -> tuple[Entry, ...]:
+    return tuple(Entry(public, fullname, takes_list=True) for public, fullname in names)
+
+
+LANGCHAIN = Framework(
+    "LangChain",
+    distribution="langchain",
+    entries=(
+        Entry(f"{_TOOLS}.tool", f"{_TOOLS}.convert.tool"),
+        *members(
+            f"{_TOOLS}.StructuredTool", f"{_TOOLS}.structured.StructuredTool", "from_function"
+        ),
+        Entry(f"{_TOOLS}.StructuredTool", f"{_TOOLS}.structured.StructuredTool", own_schema=True),
+        Entry(
+            "langchain_core.utils.function_calling.convert_to_openai_tool",
+            "langchain_core.utils.function_calling.convert_to_openai_tool",
+        ),
+        *_lists(
+            ("langchain.agents.create_agent", "langchain.agents.factory.create_agent"),
+            ("langgraph.prebuilt.ToolNode", f"{_NODE}.ToolNode"),
+            (
+                "langgraph.prebuilt.create_react_agent",
+                "langgraph.prebuilt.chat_agent_executor.create_react_agent",
+            ),
+            (
+                "langchain_core.language_models.BaseChatModel.bind_tools",
+                "langchain_core.language_models.chat_models.BaseChatModel.bind_tools",
+            ),
+        ),
+    ),
+    function_keywords=("func", "coroutine", "name_or_callable", "tool", "tools"),
+    hiding="mark it Annotated[..., InjectedToolArg], or read it from a ToolRuntime",
+    contexts=(_CONFIG, _RUNTIME),
+    reserved=(
+        Reserved("config", _NEVER_PASSED),
+        _RUN_MANAGER,
+        _CALLBACKS_NAME,
+        _RUNTIME_NAME,
+        Reserved("args", _NEVER_PASSED, only_inferred_schema=True),
+        Reserved("kwargs", _NEVER_PASSED, only_inferred_schema=True),
+    ),
+    limits=(
+        METHOD,
+        Limit("late self", CALLS_FAIL),
+        Limit("underscore", LOST),
+        MODEL_CONFIG,
+        Limit("*args", "the model is shown an argument that fails the run if it is sent"),
+        Limit("**kwargs", 'the model\'s values arrive inside one key, "kwargs"', only_if="used"),
+        Limit("positional-only", AT_RUN),
+        Limit("no schema", AT_RUN),
+    ),
+    evaluates=(EVERY_ANNOTATION,),
+    markers=(_CALL_ID, _STATE, _STORE, _INJECTED),
+    shows_marker_in_union=True,
+    schema_options=("args_schema",),
+    infer_option="infer_schema",
+    schema_must_match=True,
+)
+
+# The model sends such a tool one string, which is passed by position.
+LANGCHAIN_SIMPLE = LANGCHAIN._replace(
+    entries=(
+        Entry(f"{_TOOLS}.Tool", f"{_TOOLS}.simple.Tool", own_schema=True),
+        Entry(
+            f"{_TOOLS}.Tool.from_function", f"{_TOOLS}.simple.Tool.from_function", own_schema=True
+        ),
+    ),
+    reserved=(),
+    limits=(),
+    schema_must_match=False,
+)
+
+LANGCHAIN_CLASSES = LANGCHAIN._replace(
+    entries=(Entry(f"{_TOOLS}.BaseTool", f"{_TOOLS}.base.BaseTool", methods=("_run", "_arun")),),
+    hiding="make it a field of the class, or mark it Annotated[..., InjectedToolArg]",
+    contexts=(_CONFIG._replace(only_with_schema=True), _RUNTIME._replace(only_in_schema=True)),
+    reserved=(_RUN_MANAGER, _CALLBACKS_NAME._replace(only_inferred_schema=True)),
+    limits=(Limit("underscore", LOST), Limit("no schema", AT_RUN)),
+    evaluates=(Evaluates(AT_RUN),),
+    markers=(
+        _CALL_ID._replace(unfilled_without_schema=True),
+        _STATE._replace(unfilled_outside_schema=True),
+        _STORE._replace(unfilled_outside_schema=True),
+        _INJECTED._replace(open_outside_schema=True, releases=_SINCE_1),
+    ),
+    shows_marker_in_union=False,
+    schema_must_match=False,
+)

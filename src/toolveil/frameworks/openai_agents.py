@@ -1,0 +1,46 @@
+from toolveil.frameworks.row import (
+    AT_DEFINITION,
+    DEMANDED,
+    EVERY_ANNOTATION,
+    MODEL_CONFIG,
+    NO_SCHEMA,
+    UNDERSCORE,
+    Context,
+    Entry,
+    Framework,
+    Limit,
+)
+
+_ADAPTER = "toolveil.adapters.openai_agents.function_tool"
+
+OPENAI_AGENTS = Framework(
+    "OpenAI Agents",
+    distribution="openai-agents",
+    entries=(
+        Entry("agents.function_tool", "agents.tool.function_tool"),
+        Entry("agents.decorators.tool", "agents.decorators.tool"),
+        Entry(_ADAPTER, _ADAPTER, is_ours=True),
+    ),
+    name_keyword="name_override",
+    hiding=f"read it from a RunContextWrapper, or exclude it under {_ADAPTER}",
+    agent_types=("agents.agent.Agent",),
+    contexts=(
+        Context(
+            ("agents.run_context.RunContextWrapper", "agents.tool_context.ToolContext"),
+            AT_DEFINITION,
+            only_first=True,
+        ),
+    ),
+    limits=(
+        Limit("method", "it gets no instance and every call fails", under_adapter=True),
+        UNDERSCORE,
+        MODEL_CONFIG,
+        NO_SCHEMA,
+        Limit("*args", DEMANDED, only_if="idle"),
+        Limit("**kwargs", f"in strict mode {AT_DEFINITION}", only_if="strict", under_adapter=True),
+        Limit("open dict", f"in strict mode {AT_DEFINITION}", only_if="strict", under_adapter=True),
+    ),
+    evaluates=(EVERY_ANNOTATION,),
+    strict_option="strict_mode",
+    handwritten=("agents.tool.FunctionTool",),
+)

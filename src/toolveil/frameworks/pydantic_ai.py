@@ -1,0 +1,64 @@
+from toolveil.frameworks.row import (
+    AT_DEFINITION,
+    CALLS_FAIL,
+    DEMANDED,
+    EVERY_ANNOTATION,
+    METHOD,
+    NO_SCHEMA,
+    Context,
+    Entry,
+    Framework,
+    Limit,
+    Releases,
+    members,
+)
+
+_AGENT = "pydantic_ai.agent.Agent"
+_TOOLSET = "pydantic_ai.toolsets.function.FunctionToolset"
+_CAPABILITY = "pydantic_ai.capabilities.capability.Capability"
+_SINCE_2 = Releases(since=f"{_TOOLSET}.tool_for_tool_def")
+
+
+def _with_decorators(public: str, owner: str, releases: Releases) -> tuple[Entry, ...]:
+    return (
+        Entry(public, owner, takes_list=True),
+        Entry(f"{public}.tool", f"{owner}.tool", takes_context=True, takes_context_in=releases),
+        Entry(f"{public}.tool_plain", f"{owner}.tool_plain", takes_context=False),
+    )
+
+
+PYDANTIC_AI = Framework(
+    "Pydantic AI",
+    distribution="pydantic-ai",
+    entries=(
+        Entry("pydantic_ai.Tool", "pydantic_ai.tools.Tool"),
+        Entry(
+            "pydantic_ai.Tool.from_schema", "pydantic_ai.tools.Tool.from_schema", own_schema=True
+        ),
+        *_with_decorators("pydantic_ai.Agent", _AGENT, Releases()),
+        *_with_decorators("pydantic_ai.FunctionToolset", _TOOLSET, _SINCE_2),
+        *_with_decorators("pydantic_ai.capabilities.Capability", _CAPABILITY, Releases()),
+        *members("pydantic_ai.FunctionToolset", _TOOLSET, "add_function"),
+        Entry("pydantic_ai.Agent.override", f"{_AGENT}.override", takes_list=True),
+    ),
+    function_keywords=("func", "function", "tools"),
+    hiding="read it from the deps of a RunContext",
+    agent_types=(_AGENT,),
+    contexts=(
+        Context(
+            ("pydantic_ai._run_context.RunContext",),
+            AT_DEFINITION,
+            only_first=True,
+            in_annotated=False,
+        ),
+    ),
+    limits=(
+        METHOD,
+        NO_SCHEMA,
+        Limit("*args", DEMANDED, only_if="idle"),
+        Limit("name", CALLS_FAIL, "func", only_if="plain function"),
+    ),
+    evaluates=(EVERY_ANNOTATION,),
+    takes_context_option="takes_ctx",
+    schema_options=("function_schema",),
+)

@@ -1,0 +1,42 @@
+from collections.abc import Iterator
+
+from toolveil.frameworks import TOOLVEIL
+from toolveil.frameworks.row import Evaluates
+from toolveil.rules.facts import Case, Finding, Parameter
+from toolveil.rules.roles import is_excluded
+
+CODE = "tool-annotation"
+SUMMARY = "Check that annotations which are evaluated name only what exists at run time"
+
+
+def check(case: Case) -> Iterator[Finding]:
+    function, usage, _ = case
+    absent = function.details.only_for_checkers()
+    if not absent or usage.own_schema or (usage.entry.is_ours and usage.unknown):
+        return
+    # An adapter shows its framework only what toolveil has resolved.
+    for evaluates in (TOOLVEIL if usage.entry.is_ours else usage.framework).evaluates:
+        effects = {each.name: _effect(each, evaluates, case) for each in function.parameters}
+        for name, effect in (effects | {"return": evaluates.returned}).items():
+            if effect and name in absent:
+                place = "the return type" if name == "return" else f'the annotation of "{name}"'
+                yield Finding(
+                    CODE,
+                    name,
+                    f'"{absent[name]}" exists only under TYPE_CHECKING, but {usage.framework.name} '
+                    f"evaluates {place}, so {effect}; import it at run time",
+                )
+
+
+def _effect(parameter: Parameter, evaluates: Evaluates, case: Case) -> str | None:
+    usage, role = case.usage, case.roles.get(parameter.name)
+    if role is None:
+        return evaluates.visible
+    if usage.entry.is_ours:
+        is_hidden_anyway = (
+            parameter.name in (usage.context_name, "agent")
+            or is_excluded(parameter.name, usage)
+            or parameter.default in ("required", "per call")
+        )
+        return evaluates.context if role == "context" and not is_hidden_anyway else None
+    return evaluates.context if role == "context" else evaluates.by_name

@@ -1,0 +1,216 @@
+from collections.abc import Iterator
+
+from toolveil.frameworks import TOOLVEIL
+from toolveil.frameworks.row import Context, Framework
+from toolveil.rules.arms import (
+    context_type,
+    context_types,
+    is_exactly,
+    is_plain_data,
+    may_hold_one_of,
+    short_name,
+)
+from toolveil.rules.facts import Case, Finding, Parameter
+from toolveil.rules.roles import RECEIVERS, is_excluded, is_marked, may_be_hidden
+
+CODE = "tool-context"
+SUMMARY = "Check that the framework will fill a context parameter"
+
+_CONTEXT_NAMES = ("ctx", "tool_context", "run_context")
+
+
+def check(case: Case) -> Iterator[Finding]:
+    if case.usage.framework is TOOLVEIL:
+        return
+    for parameter in case.having("context", None):
+        if parameter.name not in case.roles:
+            message = _unrecognised(parameter, case)
+        elif parameter.name == case.usage.context_name:
+            message = _overwritten(parameter, case)
+        elif case.usage.entry.is_ours:
+            message = _not_the_adapters(parameter, case)
+        else:
+            message = _misdeclared(parameter, case)
+        if message:
+            yield Finding(CODE, parameter.name, message)
+
+
+def _overwritten(parameter: Parameter, case: Case) -> str | None:
+    types = context_types(case.usage.framework)
+    if parameter.name == "agent" or may_hold_one_of(parameter, types, case.function):
+        return None
+    return (
+        f'Parameter "{parameter.name}" is hidden from the model and receives the context, which '
+        f"its annotation cannot hold; rename it, or annotate it as {short_name(types[0])}"
+    )
+
+
+def _not_the_adapters(parameter: Parameter, case: Case) -> str | None:
+    """An adapter fills a context in any position, so only the annotation can be wrong."""
+    usage = case.usage
+    if (
+        context_type(parameter.arms, context_types(usage.framework))
+        or parameter.default != "missing"
+        or is_excluded(parameter.name, usage)
+        or usage.unknown
+    ):
+        return None
+    return _wrong_class(parameter, case, "every call fails")
+
+
+def _misdeclared(parameter: Parameter, case: Case) -> str | None:
+    usage = case.usage
+    context = next(
+        (c for c in usage.framework.contexts if context_type(parameter.arms, c.types)), None
+    )
+    if context is None:
+        return _overwritten(parameter, case) if is_plain_data(parameter) else None
+    if "context_name" in usage.unknown:
+        return None
+    if usage.own_schema:
+        return _outside_schema(parameter, case) if context.only_in_schema else None
+    if fault := _fault(parameter, context, case):
+        return _unfilled(parameter, usage.framework, *fault)
+    if context.only_with_schema and is_marked(parameter, case) is False:
+        return (
+            f'Context parameter "{parameter.name}" is filled, but {usage.framework.name} shows it '
+            f"to the model too; give the tool an {usage.framework.schema_options[0]} without it"
+        )
+    return None
+
+
+def _fault(parameter: Parameter, context: Context, case: Case) -> tuple[str, str, str] | None:
+    """What is wrong, what comes of it, and the remedy."""
+    function, usage, _ = case
+    effect = context.otherwise
+    wanted = short_name(context_type(parameter.arms, context.types) or "")
+    earliest = next(p for p in function.parameters if context_type(p.arms, context.types))
+    is_first = parameter.first or (
+        function.owner is not None and function.parameters[1] is parameter
+    )
+    if context.only_named:
+        return "is not the one that context= names", effect, f'pass context="{parameter.name}"'
+    if context.only_by_name:
+        return f'is not named "{context.name}"', effect, "rename it"
+    if usage.takes_context is False:
+        return "is in a tool that takes no context", effect, "use tool() or takes_ctx=True"
+    if context.only_first and not is_first:
+        return "is not the first parameter", effect, "move it first"
+    if context.only_first and parameter.kind == "keyword-only":
+        return "is keyword-only", "every call fails", 'move it before the "*"'
+    if context.only_once and earliest is not parameter:
+        return "is the second of its type", effect, f'use "{earliest.name}" alone'
+    if len(parameter.arms) > 1 and not context.in_union:
+        if is_marked(parameter, case) is not False:
+            return None
+        return "is in a union", effect, f"annotate it as plain {wanted}"
+    if not context.subclassed and not is_exactly(parameter.arms, context.types):
+        return "is annotated with a subclass", effect, f"annotate it as {wanted} itself"
+    if not context.in_annotated and _is_annotated(parameter, case):
+        return "is inside Annotated", effect, f"annotate it as plain {wanted}"
+    return None
+
+
+def _unrecognised(parameter: Parameter, case: Case) -> str | None:
+    """Finds a parameter that was meant for the framework to fill, and is not."""
+    function, usage, _ = case
+    framework, name = usage.framework, parameter.name
+    if message := _unfilled_marker(parameter, case):
+        return message
+    if usage.own_schema or name in RECEIVERS:
+        return None
+    if name in _CONTEXT_NAMES and framework.contexts and function.details.is_untyped(name):
+        if parameter.default in ("required", "per call") or may_be_hidden(parameter, case):
+            return None
+        if parameter.default == "other" and function.details.may_be_dependency(name):
+            return None
+        return (
+            f'Context parameter "{name}" has no type that {framework.name} knows, so it is shown '
+            f"to the model and never filled; {_remedy(case)}"
+        )
+    if framework.shows_marker_in_union and (message := marker_in_union(parameter, case)):
+        return message
+    # Any other default may be the framework's own dependency injection.
+    if (
+        parameter.default in ("missing", "none")
+        and (context_type(parameter.arms) or context_type(parameter.arms, framework.lookalikes))
+        and not may_be_hidden(parameter, case)
+        and not _is_annotated(parameter, case)
+    ):
+        return _wrong_class(parameter, case, "it is taken for the model's to send")
+    return None
+
+
+def marker_in_union(parameter: Parameter, case: Case) -> str | None:
+    framework, name = case.usage.framework, parameter.name
+    if len(parameter.arms) == 1 or not framework.markers or case.usage.entry.is_ours:
+        return None
+    metadata = case.function.details.metadata(name)
+    if not metadata or is_marked(parameter, case):
+        return None
+    if not any(marker.fullname in metadata.inside_union for marker in framework.markers):
+        return None
+    return (
+        f'The marker that hides "{name}" is inside a union, so {framework.name} misses it '
+        "and the model sees the parameter; move the union inside Annotated[...]"
+    )
+
+
+def _unfilled_marker(parameter: Parameter, case: Case) -> str | None:
+    framework = case.usage.framework
+    markers = [
+        m for m in framework.markers if m.unfilled_without_schema or m.unfilled_outside_schema
+    ]
+    metadata = case.function.details.metadata(parameter.name) if markers else None
+    for marker in markers:
+        if metadata and marker.fullname in (metadata.outermost or ()):
+            if case.usage.own_schema:
+                return _outside_schema(parameter, case) if marker.unfilled_outside_schema else None
+            if marker.unfilled_without_schema and parameter.default == "missing":
+                schema = framework.schema_options[0]
+                fault = (f"is in a tool with no {schema}", "the run fails", f"give it an {schema}")
+                return _unfilled(parameter, framework, *fault)
+    return None
+
+
+def _outside_schema(parameter: Parameter, case: Case) -> str | None:
+    schema, framework = case.usage.schema, case.usage.framework
+    if not schema or not schema.is_complete or parameter.default != "missing":
+        return None
+    if any(field.path == (parameter.name,) for field in schema.fields):
+        return None
+    problem = f"is not in the {framework.schema_options[0]}"
+    return _unfilled(parameter, framework, problem, "the run fails", "list it there as well")
+
+
+def _unfilled(
+    parameter: Parameter, framework: Framework, problem: str, effect: str, remedy: str
+) -> str:
+    return (
+        f'Context parameter "{parameter.name}" {problem}, so {framework.name} will not fill it '
+        f"and {effect}; {remedy}"
+    )
+
+
+def _wrong_class(parameter: Parameter, case: Case, effect: str) -> str:
+    types = context_types(case.usage.framework)
+    installed = [name for name in types if case.function.find_class(name)] or types
+    return (
+        f'Context parameter "{parameter.name}" has a class that {case.usage.framework.name} does '
+        f"not fill, so {effect}; {f'annotate it as {installed[0]}' if types else 'remove it'}"
+    )
+
+
+def _remedy(case: Case) -> str:
+    context = case.usage.framework.contexts[0]
+    if context.only_by_name:
+        return f'name it "{context.name}"'
+    option = (
+        ", and name it in context=" if context.only_named and not case.usage.entry.is_ours else ""
+    )
+    return f"annotate it as {short_name(context.types[0])}{option}"
+
+
+def _is_annotated(parameter: Parameter, case: Case) -> bool:
+    metadata = case.function.details.metadata(parameter.name)
+    return metadata is not None and metadata.outermost is not None

@@ -1,0 +1,30 @@
+from collections.abc import Iterator
+
+from toolveil.rules.facts import Case, Finding
+from toolveil.rules.roles import is_excluded
+
+CODE = "tool-exclude-default"
+SUMMARY = "Check that excluded parameters have defaults"
+
+
+def check(case: Case) -> Iterator[Finding]:
+    function, usage, roles = case
+    if not usage.entry.is_ours or "context_name" in usage.unknown:
+        return
+    for name, _, default, _, _ in function.parameters:
+        if default == "missing" and roles.get(name) == "value" and is_excluded(name, usage):
+            yield Finding(
+                CODE,
+                name,
+                f'Excluded parameter "{name}" has no default, and the model cannot supply it; '
+                "give it a default, or toolveil.REQUIRED",
+            )
+
+
+def unresolved_dependency(name: str) -> Finding:
+    return Finding(
+        CODE,
+        name,
+        f'Excluded parameter "{name}" has a dependency marker for its default, which the framework '
+        "cannot see to resolve; bind a value, use toolveil.per_call, or do not exclude it",
+    )

@@ -1,0 +1,22 @@
+from collections.abc import Iterator
+
+from toolveil.rules.facts import Case, Finding
+from toolveil.rules.spelling import suggestion
+
+CODE = "tool-exclude-unknown"
+SUMMARY = "Check that excluded names are parameters"
+
+
+def check(case: Case) -> Iterator[Finding]:
+    function, usage, roles = case
+    if not usage.entry.is_ours or not function.all_names_known:
+        return
+    for name in usage.excluded:
+        if name not in roles:
+            hint = suggestion(name, [each.name for each in case.having(None)])
+            yield Finding(
+                CODE,
+                name,
+                f'Excluded name "{name}" is not a named parameter{hint}, so the model can still '
+                "see the one that was meant; correct the name, or remove it",
+            )

@@ -1,0 +1,164 @@
+"""What a reader tells the rules about a tool. The plugin and the runtime each fill these in.
+
+A fact that costs something to read is a function, which a rule calls just before it reports.
+Its default is the answer that leads to silence.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import Literal, NamedTuple, Protocol, Self
+
+from toolveil.frameworks.row import Entry, Framework
+
+ANYTHING = "builtins.object"
+"""The ancestry of `object`, of `Any` and of a missing annotation."""
+NONE = "builtins.NoneType"
+
+Default = Literal["missing", "required", "per call", "none", "other"]
+Kind = Literal["positional-only", "either", "keyword-only", "*", "**"]
+Role = Literal["receiver", "agent", "context", "reserved", "value"]
+
+
+class Arm(Protocol):
+    """One member of an annotation's union, with aliases and the like looked through."""
+
+    @property
+    def ancestry(self) -> Sequence[str]:
+        """The full names of the class and of its bases, its own first. Empty if unknown."""
+
+    def protocol_members(self) -> Collection[str] | None:
+        """What the protocol asks for; None if this is no protocol."""
+
+    def may_be_met_by(self, other: Self) -> bool:
+        """False only if `other` is known not to meet this protocol."""
+
+    def items(self) -> Sequence[Self]:
+        """The arms of the first type argument."""
+
+
+class Metadata(NamedTuple):
+    """The ancestries, run together, of an annotation's `Annotated` metadata.
+
+    A dict among it gives the keys whose value is False.
+    """
+
+    outermost: Collection[str] | None
+    """None if the annotation is not an `Annotated`."""
+    inside_union: Collection[str] = ()
+
+
+class Parameter(NamedTuple):
+    name: str
+    arms: Sequence[Arm]
+    default: Default
+    kind: Kind
+    first: bool
+
+
+class Field(NamedTuple):
+    """Something that the model fills in inside a parameter, or in a schema's class."""
+
+    path: tuple[str, ...]
+    arms: Sequence[Arm]
+    metadata: Callable[[], Metadata | None]
+
+
+class Details:
+    """What only a reader with the source at hand can tell."""
+
+    def metadata(self, name: str) -> Metadata | None:
+        return None
+
+    def may_be_dependency(self, name: str) -> bool:
+        """Whether the default may be a marker such as `Depends(...)`."""
+        return True
+
+    def is_untyped(self, name: str) -> bool:
+        """Whether it has no annotation, or an explicit `Any`."""
+        return False
+
+    def is_used(self, name: str) -> bool | None:
+        """Whether the body reads the parameter."""
+        return None
+
+    def is_used_as_object(self, name: str) -> bool:
+        """Whether it is a model, and the body counts on its attributes."""
+        return False
+
+    def class_without_schema(self, name: str) -> str | None:
+        """A class in the annotation that pydantic cannot describe."""
+        return None
+
+    def fields(self, name: str) -> Iterable[Field]:
+        """The fields of the models in the annotation, at any depth."""
+        return ()
+
+    def only_for_checkers(self) -> Mapping[str, str]:
+        """By parameter, and "return": a name in the annotation that is absent at run time."""
+        return {}
+
+    def cannot_hold_field(self, name: str) -> tuple[str, str] | None:
+        """The parameter's type and its toolset field's, as text, if they do not fit."""
+        return None
+
+
+class Function(NamedTuple):
+    parameters: Sequence[Parameter]
+    """The named ones."""
+    find_class: Callable[[str], Arm | None]
+    """Looks a full name up among the classes that are already loaded."""
+    details: Details = Details()
+    variadics: Sequence[Parameter] = ()
+    fixed: Collection[str] = ()
+    """The keywords that a partial has set."""
+    owner: Sequence[str] | None = None
+    """For a method that no instance is bound to, its class's ancestry. Empty if unknown."""
+    is_async: bool | None = None
+    all_names_known: bool = True
+    all_fixed_known: bool = True
+
+
+class Schema(NamedTuple):
+    """A class that is given in place of the schema which the signature would make."""
+
+    fields: Sequence[Field]
+    """At any depth."""
+    is_complete: bool
+
+
+class Usage(NamedTuple):
+    """What a function was handed to, and with which options."""
+
+    framework: Framework
+    entry: Entry
+    excluded: Sequence[str] = ()
+    context_name: str | None = None
+    agent_type: Sequence[Arm] = ()
+    takes_context: bool | None = None
+    strict: bool = True
+    own_schema: bool = False
+    schema: Schema | None = None
+    """The own schema, if it can be read."""
+    toolset_fields: Collection[str] = ()
+    private: Sequence[str] = ()
+    unknown: Collection[str] = ()
+    """The fields above whose value, or whose whole value, the reader could not tell."""
+
+
+class Case(NamedTuple):
+    """All that a rule is given."""
+
+    function: Function
+    usage: Usage
+    roles: Mapping[str, Role]
+    """The parameters that are not the model's, and what each one is for."""
+
+    def having(self, *roles: Role | None) -> list[Parameter]:
+        """The parameters in these roles. None is the role of the model's own."""
+        return [each for each in self.function.parameters if self.roles.get(each.name) in roles]
+
+
+class Finding(NamedTuple):
+    code: str
+    name: str
+    """The parameter, or the excluded name, that it is about."""
+    message: str

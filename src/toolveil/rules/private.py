@@ -1,0 +1,95 @@
+from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
+
+from toolveil.rules.arms import context_type
+from toolveil.rules.facts import Arm, Case, Field, Finding
+from toolveil.rules.roles import may_be_hidden
+
+CODE = "tool-private"
+SUMMARY = "Check that no tool shows the model a name or a class that is the application's"
+
+
+def check(case: Case) -> Iterator[Finding]:
+    function, usage, _ = case
+    if not usage.private and not usage.toolset_fields:
+        return
+    if usage.own_schema:
+        yield from _in_fields(shown(usage.schema.fields, case) if usage.schema else (), case)
+        return
+    for parameter in case.having(None):
+        name = parameter.name
+        findings = list(_in_fields(function.details.fields(name), case))
+        if entry := _match(name, parameter.arms, usage.private):
+            hiding = "add it to exclude_params" if usage.entry.is_ours else usage.framework.hiding
+            message = f'Parameter "{name}" is private ({entry}), but the model sees it and sets it'
+            findings = [Finding(CODE, name, f"{message}; {hiding}")]
+        if findings and not may_be_hidden(parameter, case):
+            yield from findings
+    for variadic in function.variadics:
+        yield from _in_fields(function.details.fields(variadic.name), case)
+
+
+def _in_fields(fields: Iterable[Field], case: Case) -> Iterator[Finding]:
+    usage = case.usage
+    hiding = "add that to exclude_params" if usage.entry.is_ours else usage.framework.hiding
+    reported: list[tuple[str, ...]] = []
+    for path, arms, _ in fields:
+        if any(path[: len(outer)] == outer for outer in reported):
+            continue
+        if entry := _match(path[-1], arms, usage.private):
+            cause = f"is private ({entry})"
+        elif path[-1] in usage.toolset_fields:
+            cause = "has the name of a value of the toolset"
+        else:
+            continue
+        reported.append(path)
+        yield Finding(
+            CODE,
+            path[0],
+            f'Field "{".".join(path)}" {cause}, but the model sees it and sets it; make it a '
+            f"parameter of its own, and {hiding}",
+        )
+
+
+def shown(fields: Sequence[Field], case: Case) -> list[Field]:
+    """A schema's fields, less those that the framework may keep from the model."""
+    framework = case.usage.framework
+    own_types = [name for context in framework.contexts for name in context.types]
+
+    def may_hide(field: Field) -> bool:
+        metadata = field.metadata() if framework.markers else None
+        marks = metadata.outermost or () if metadata else ()
+        return bool(
+            context_type(field.arms, own_types)
+            or (framework.markers and metadata is None)
+            or any(marker.fullname in marks for marker in framework.markers)
+        )
+
+    hidden = {field.path[0] for field in fields if len(field.path) == 1 and may_hide(field)}
+    return [field for field in fields if field.path[0] not in hidden]
+
+
+def _match(name: str, arms: Sequence[Arm], private: Sequence[str]) -> str | None:
+    """The entry that makes a parameter or a field private."""
+    for entry in private:
+        if "." in entry:
+            inside = [item for arm in arms if _is_collection(arm) for item in arm.items()]
+            if any(_is_class(base, entry) for arm in (*arms, *inside) for base in arm.ancestry):
+                return entry
+        elif fnmatchcase(_folded(name), _folded(entry)):
+            return entry
+    return None
+
+
+def _is_class(fullname: str, entry: str) -> bool:
+    """The entry may name the package that exports the class."""
+    module, _, name = entry.rpartition(".")
+    return fullname.startswith(f"{module}.") and fullname.endswith(f".{name}")
+
+
+def _is_collection(arm: Arm) -> bool:
+    return "typing.Collection" in arm.ancestry
+
+
+def _folded(name: str) -> str:
+    return name.replace("_", "").casefold()

@@ -1,0 +1,108 @@
+"""Whose each parameter is: the model's, or the application's, and what for."""
+
+from toolveil.frameworks.row import Context
+from toolveil.rules.arms import context_type, is_exactly, is_only_context
+from toolveil.rules.facts import Case, Function, Parameter, Role, Usage
+
+RECEIVERS = ("self", "cls")
+
+
+def case_of(function: Function, usage: Usage) -> Case:
+    role_of = _role_under_ours if usage.entry.is_ours else _role_under_theirs
+    roles: dict[str, Role] = dict.fromkeys(function.fixed, "value")
+    for parameter in function.parameters:
+        if role := role_of(parameter, function, usage):
+            roles[parameter.name] = role
+    return Case(function, usage, roles)
+
+
+def context_name(option: bool | str) -> str | None:
+    """The parameter that a `context=` option names."""
+    if isinstance(option, str):
+        return option.strip()
+    return "tool_context" if option else None
+
+
+def is_excluded(name: str, usage: Usage) -> bool:
+    return name in usage.excluded or name in usage.toolset_fields
+
+
+def filled_by_name(parameter: Parameter, function: Function, usage: Usage) -> Context | None:
+    """The context that the framework passes for this parameter's name alone."""
+    for context in usage.framework.contexts:
+        if parameter.name == context.name and (
+            context.only_by_name
+            or not any(
+                is_exactly(other.arms, context.types)
+                for other in function.parameters
+                if other is not parameter
+            )
+        ):
+            return context
+    return None
+
+
+def may_be_hidden(parameter: Parameter, case: Case) -> bool:
+    """Whether a parameter with no role may be kept from the model after all."""
+    function, usage, _ = case
+    if not function.all_fixed_known or {"excluded", "context_name"} & {*usage.unknown}:
+        return True
+    if not all(arm.ancestry for arm in parameter.arms) and usage.framework.contexts:
+        return True
+    return is_marked(parameter, case) is not False or may_be_injected(parameter, case)
+
+
+def may_be_injected(parameter: Parameter, case: Case) -> bool:
+    has_marker_default = case.usage.framework.dependencies and parameter.default == "other"
+    return bool(has_marker_default) and case.function.details.may_be_dependency(parameter.name)
+
+
+def is_marked(parameter: Parameter, case: Case) -> bool | None:
+    """Whether its `Annotated` metadata hides it. None if that cannot be known."""
+    framework = case.usage.framework
+    if case.usage.entry.is_ours or not (framework.markers or framework.hiding_key):
+        return False
+    metadata = case.function.details.metadata(parameter.name)
+    if metadata is None:
+        return None
+    hiding = {framework.hiding_key, *(marker.fullname for marker in framework.markers)}
+    return not hiding.isdisjoint(metadata.outermost or ())
+
+
+def _role_under_ours(parameter: Parameter, function: Function, usage: Usage) -> Role | None:
+    name = parameter.name
+    if name == usage.context_name:
+        return "context"
+    if name in RECEIVERS:
+        return "receiver" if parameter.first else "value"
+    if name == "agent" and not is_only_context(parameter):
+        return "agent"
+    if context_type(parameter.arms):
+        return "context"
+    if is_excluded(name, usage) or parameter.default in ("required", "per call"):
+        return "value"
+    return "receiver" if parameter.first and function.owner is not None else None
+
+
+def _role_under_theirs(parameter: Parameter, function: Function, usage: Usage) -> Role | None:
+    framework, name = usage.framework, parameter.name
+    if name == usage.context_name:
+        return "context"
+    if name in usage.excluded or name in usage.entry.hides or name in framework.unsure_names:
+        return "value"
+    is_context_called_agent = framework.context_option and is_only_context(parameter)
+    if name == "agent" and framework.injects_agent and not is_context_called_agent:
+        return "agent"
+    if name in RECEIVERS and framework.hides_receivers:
+        return "receiver"
+    if parameter.first and function.owner is not None:
+        return "receiver"
+    if filled_by_name(parameter, function, usage):
+        return "reserved"
+    if any(context_type(parameter.arms, context.types) for context in framework.contexts):
+        return "context"
+    if any(name == reserved.name for reserved in framework.reserved):
+        return "reserved"
+    if parameter.first and usage.takes_context:
+        return "context"
+    return "value" if context_type(parameter.arms, framework.injected_types) else None
