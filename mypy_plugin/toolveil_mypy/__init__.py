@@ -20,7 +20,7 @@ from mypy.plugin import (
 from mypy.types import FunctionLike, Type
 
 from toolveil_mypy import _compat, _config, _names
-from toolveil_mypy._hooks import made, methods, probes, receivers, supplied
+from toolveil_mypy._hooks import made, methods, probes, project_calls, supplied
 from toolveil_mypy._program import Program, Survey
 from toolveil_mypy._read.entries import HANDWRITTEN
 from toolveil_mypy._read.source import modules_read
@@ -40,7 +40,7 @@ _METHOD_SIGNATURE_HOOKS: dict[str, Callable[[MethodSigContext], FunctionLike]] =
     f"{_names.TOOL}.bind": supplied.bind_signature,
     f"{_names.TOOL}.ainvoke": supplied.ainvoke_signature,
 }
-_PROBE_HOOKS = {_names.PROBE: probes.examine, _names.RECEIVER_PROBE: receivers.apply_hints}
+_PROBE_HOOKS = {_names.PROBE: probes.examine, _names.RECEIVER_PROBE: project_calls.apply_hints}
 _FACTORY_CALLS = {f"{name}.__call__" for name in _names.FACTORIES}
 
 
@@ -116,7 +116,11 @@ class _ToolveilPlugin(Plugin):
             return partial(made.call_super_init, program=program)
         if isinstance(node, Var) or "." not in fullname:  # a local name has no module
             return partial(made.call_variable, program=program, fullname=fullname)
-        return partial(receivers.record_arguments, program=program) if program.survey else None
+        return (
+            partial(project_calls.call_project, program=program)
+            if program.is_surveyed(fullname)
+            else None
+        )
 
     def get_method_hook(self, fullname: str) -> Callable[[MethodContext], Type] | None:
         if not self._entries.is_in_use:
@@ -126,8 +130,8 @@ class _ToolveilPlugin(Plugin):
             return partial(made.apply_own_factory, program=program)
         if method in self._entries.method_names and self._entries.has_method(fullname):
             return partial(made.call_method, program=program, method=method)
-        if program.survey and not fullname.startswith(("builtins.", "typing.", "toolveil.")):
-            return partial(receivers.record_arguments, program=program)
+        if fullname not in _METHOD_HOOKS and program.is_surveyed(fullname):
+            return partial(project_calls.call_project, program=program)
         return _METHOD_HOOKS.get(fullname)
 
 

@@ -28,7 +28,14 @@ class Program:
     def __init__(self, config: Config, survey: Survey | None) -> None:
         self.entries = Entries(config.decorators)
         self.survey = survey
+        self.expected: dict[str, list[int]] = {}
+        """By module: the lines that look like registrations, which mypy may never reach."""
         self._private = config.private
+        self._packages = {name.partition(".")[0] for name in survey.private} if survey else set()
+
+    def is_surveyed(self, fullname: str) -> bool:
+        """Whether a name is in the project that `toolveil check` was given."""
+        return fullname.partition(".")[0] in self._packages
 
     def private(self, api: Api) -> Sequence[str]:
         if self.survey is None:

@@ -58,8 +58,10 @@ def call_entry(ctx: CallContext, program: Program, site: Site) -> Type:
         return result
     functions = _function_arguments(ctx, call, site)
     for index, (function, typ) in enumerate(functions):
-        application = Application(typ, call, function, options_call=call, is_listed=index == 0)
-        result = _check_argument(ctx.api, program, application, options, result)
+        application = Application(
+            typ, call, function, options_call=call, is_listed=index == 0 or site.is_wrapper
+        )
+        result = check_argument(ctx.api, program, application, options, result)
     return result if functions else _make_factory(ctx, program, call, options)
 
 
@@ -170,7 +172,7 @@ def _apply(ctx: CallContext, program: Program, options: Options | None) -> Type:
     else:
         callee = ctx.context.callee if isinstance(ctx.context, CallExpr) else None
         application = Application(typ, ctx.context, argument, options_call=callee)
-    return _check_argument(ctx.api, program, application, options, ctx.default_return_type)
+    return check_argument(ctx.api, program, application, options, ctx.default_return_type)
 
 
 def _make_factory(ctx: CallContext, program: Program, call: CallExpr, options: Options) -> Type:
@@ -191,13 +193,13 @@ def _make_factory(ctx: CallContext, program: Program, call: CallExpr, options: O
             else ctx.default_return_type
         )
     if not isinstance(factory, CallableType):
-        _check_argument(api, program, application, options, factory)
+        check_argument(api, program, application, options, factory)
         return ctx.default_return_type
-    returned = _check_argument(api, program, application, options, factory.ret_type)
+    returned = check_argument(api, program, application, options, factory.ret_type)
     return factory.copy_modified(ret_type=returned)
 
 
-def _check_argument(
+def check_argument(
     api: Api, program: Program, application: Application, options: Options, result: Type
 ) -> Type:
     """A loop's variable stands for each function that the loop runs over."""
@@ -212,9 +214,14 @@ def _check_argument(
 def _check_items(api: Api, program: Program, items: list[Item], options: Options) -> None:
     entry = options.usage(api, ()).entry
     for expression, place, is_collection in items:
+        # Agno takes an asynchronous twin as a pair of the function and its tool's name.
+        is_twin = isinstance(expression, TupleExpr) and len(expression.items) == 2
+        if isinstance(expression, TupleExpr) and is_twin:
+            expression = expression.items[0]
         typ = _compat.type_of(api, expression)
         if not is_collection:
-            check(api, program, Application(typ, place, expression), options, typ)
+            application = Application(typ, place, expression, is_listed=not is_twin)
+            check(api, program, application, options, typ)
         elif not entry.only_made_tools and not _holds_made_tools(typ, options, api):
             is_here = place is expression
             reason = (
@@ -307,9 +314,12 @@ def _function_arguments(
 
 
 def _takes_function(ctx: CallContext, argument: Expression, site: Site) -> bool:
-    formals = zip(ctx.callee_arg_names, ctx.args, strict=True)
+    formals = zip(ctx.callee_arg_names, ctx.args, ctx.arg_types, strict=True)
     return any(
-        name in site.framework.function_keywords and argument in given for name, given in formals
+        name in site.framework.function_keywords
+        or (site.is_wrapper and isinstance(get_proper_type(types[0]), CallableType))
+        for name, given, types in formals
+        if argument in given
     )
 
 

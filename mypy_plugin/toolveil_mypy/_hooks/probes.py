@@ -7,7 +7,17 @@ nothing, and whose hook looks at the statement.
 from collections.abc import Iterator, Mapping
 from typing import cast
 
-from mypy.nodes import AssignmentStmt, ClassDef, Decorator, FuncDef, OverloadedFuncDef, Statement
+from mypy.nodes import (
+    AssignmentStmt,
+    ClassDef,
+    Decorator,
+    FuncDef,
+    ImportFrom,
+    MypyFile,
+    OverloadedFuncDef,
+    Statement,
+    TryStmt,
+)
 from mypy.options import Options
 from mypy.plugin import AnalyzeTypeContext, FunctionContext
 from mypy.types import Instance, Type
@@ -15,9 +25,10 @@ from mypy.types import Instance, Type
 from toolveil.rules import unchecked
 from toolveil_mypy import _compat, _names
 from toolveil_mypy._compat import never_crashes
-from toolveil_mypy._hooks import classes, receivers, sweep
+from toolveil_mypy._hooks import classes, project_calls, sweep
 from toolveil_mypy._program import Program
 from toolveil_mypy._read import syntax
+from toolveil_mypy._read.entries import package_of
 from toolveil_mypy._read.source import modules_read
 
 
@@ -31,6 +42,8 @@ def analyse_str(ctx: AnalyzeTypeContext, program: Program) -> Type:
         if _is_wanted(program, options) and not _compat.is_silenced(ctx, module):
             fallback = Instance(builtins["function"].node, [])  # type: ignore[arg-type]
             _Planter(program, options, module.fullname, fallback).plant_module(module.defs)
+            if program.survey:
+                _skip_failing_imports(module.defs, program.entries.modules)
     return _compat.usual_type(ctx, builtins["str"].node)  # type: ignore[arg-type]
 
 
@@ -38,7 +51,11 @@ def analyse_str(ctx: AnalyzeTypeContext, program: Program) -> Type:
 def examine(ctx: FunctionContext, program: Program) -> Type:
     api, line = ctx.api, ctx.context.line
     if line == 0:
-        program.record(api, "module")
+        program.record(
+            api, "module", expected=program.expected.pop(_compat.current_module(api).fullname, [])
+        )
+    else:
+        program.record(api, "reached", line=line)
     statement = next((each for each in syntax.statements_at(api, line) if each.line == line), None)
     for each, skipped in (
         _covered(statement, api.options) if statement and _compat.is_reported(api) else ()
@@ -48,6 +65,18 @@ def examine(ctx: FunctionContext, program: Program) -> Type:
         elif _is_sweeping(program, api.options):
             sweep.sweep(api, program, each, skipped)
     return ctx.default_return_type
+
+
+def _skip_failing_imports(statements: list[Statement], modules: Mapping[str, MypyFile]) -> None:
+    """Of `try: from a import X` and `except ImportError: from b import X`, mypy keeps the first."""
+    for statement in statements:
+        if isinstance(statement, TryStmt) and any(
+            isinstance(each, ImportFrom) and sweep.missing_package(each, modules)
+            for each in statement.body.body
+        ):
+            fallback = [each for handler in statement.handlers for each in handler.body]
+            if any(isinstance(each, ImportFrom) and package_of(each.id) for each in fallback):
+                statement.body.body = [each for each in fallback if isinstance(each, ImportFrom)]
 
 
 def _is_sweeping(program: Program, options: Options) -> bool:
@@ -86,6 +115,7 @@ class _Planter:
         self._fallback = fallback
         self._is_sweeping = _is_sweeping(program, options)
         self._is_surveying = program.survey is not None
+        self._expected = program.expected.setdefault(module, []) if program.survey else []
         self._receivers: Mapping[str, str] = (
             program.survey.receivers.get(module, {}) if program.survey else {}
         )
@@ -106,6 +136,8 @@ class _Planter:
                 self._is_of_interest(each) for each, _ in _covered(statement, self._options)
             ):
                 planted.append(_compat.probe(_names.PROBE, statement.line, self._fallback))
+                if self._is_surveying and sweep.names_a_registration(statement):
+                    self._expected.append(statement.line)
             planted.append(statement)
             function = _function(statement)
             is_open_inside = is_open and not isinstance(statement, (ClassDef, OverloadedFuncDef))
@@ -113,7 +145,7 @@ class _Planter:
                 is_open_inside = not _is_skipped(function, self._options)
             for suite in syntax.suites(statement):
                 self._plant(cast(list[Statement], suite), is_open_inside)
-            if function and self._receivers and receivers.has_hints(function, self._receivers):
+            if function and self._receivers and project_calls.has_hints(function, self._receivers):
                 probe = _compat.probe(_names.RECEIVER_PROBE, function.line, self._fallback)
                 function.body.body.insert(0, probe)
         statements[:] = planted

@@ -2,7 +2,8 @@
 
 import ast
 import re
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Mapping
 
 from mypy.nodes import (
     AssignmentStmt,
@@ -31,14 +32,23 @@ from toolveil_mypy._carry.factory import carried
 from toolveil_mypy._compat import Api
 from toolveil_mypy._hooks.made import site_of
 from toolveil_mypy._program import Program
-from toolveil_mypy._read import syntax
+from toolveil_mypy._read import helpers, syntax
 from toolveil_mypy._read.entries import METHODS, PACKAGES, SITES, package_of
-from toolveil_mypy._read.source import source_of
+from toolveil_mypy._read.source import current_source, source_of
 
 _NAMES_A_TOOL = re.compile(r"(?:^|_)tool(?:$|_)|^kernel_function$|^ai_function$")
 # Of the entries' methods, those whose name alone says that they register a tool.
 _REGISTERING = {name for name in METHODS if "tool" in name or name == "add_function"}
-_SHORT_NAMES = {site.entry.public_name.rpartition(".")[2] for site in SITES.values()}
+_SHORT_NAMES = {site.entry.public_name.rpartition(".")[2] for site in SITES.values()} - {
+    "register",
+    "override",
+}
+_PUBLIC_NAMES = [site.entry.public_name.split(".") for site in SITES.values()]
+_PARTS_OF_ENTRIES = {part for parts in _PUBLIC_NAMES for part in parts[1:]}
+_HOMES_OF_ENTRIES = {
+    ".".join(parts[:end]) for parts in _PUBLIC_NAMES for end in range(1, len(parts))
+}
+_PUBLIC_OWNERS = {".".join(parts[:-1]) for parts in _PUBLIC_NAMES if parts[-2][0].isupper()}
 _LIST_KEYWORDS = {"tools", "async_tools"}
 
 
@@ -47,6 +57,30 @@ def may_register(statement: Statement) -> bool:
     if isinstance(statement, (Import, ImportFrom)):
         return any(package_of(module) for module, _ in _imported(statement))
     return isinstance(statement, Decorator) or _is_tool_spec(statement) or any(_calls(statement))
+
+
+def names_a_registration(statement: Statement) -> bool:
+    decorators = statement.decorators if isinstance(statement, Decorator) else []
+    names = [getattr(getattr(each, "callee", each), "name", "") for each in decorators]
+    called = [getattr(call.callee, "name", "") for call in _calls(statement)]
+    return any(map(_NAMES_A_TOOL.search, names)) or not _REGISTERING.isdisjoint(called)
+
+
+def missing_package(statement: Import | ImportFrom, modules: Mapping[str, MypyFile]) -> str | None:
+    """The framework that an import wants an entry from, if it is absent or of another release."""
+    for module, names in _imported(statement):
+        wanted = [name for name in names if name in _PARTS_OF_ENTRIES]
+        if module in modules:
+            # Each is a class that a release may lack. Other names may be submodules, or lazy.
+            is_missing = "__getattr__" not in modules[module].names and any(
+                f"{module}.{name}" in _PUBLIC_OWNERS and name not in modules[module].names
+                for name in wanted
+            )
+        else:
+            is_missing = bool(wanted) or (not names and module in _HOMES_OF_ENTRIES)
+        if is_missing and package_of(module):
+            return package_of(module)
+    return None
 
 
 def sweep(api: Api, program: Program, statement: Statement, skipped: FuncDef | None) -> None:
@@ -86,25 +120,10 @@ def _imported(statement: Import | ImportFrom) -> list[tuple[str, list[str]]]:
 
 
 def _check_import(api: Api, program: Program, statement: Import | ImportFrom) -> None:
-    for module, names in _imported(statement):
-        package = package_of(module)
-        if package is None or module in _compat.modules(api):
-            continue
-        has_entries = any(
-            name.startswith(f"{module}.")
-            for site in SITES.values()
-            for name in (site.entry.public_name, site.entry.fullname)
-        )
-        text = source_of(api, "")
-        if (has_entries and not names) or any(
-            name in _SHORT_NAMES or name in _OWNERS for name in names
-        ):
-            if text and re.search("tool|kernel_function", text.text, re.I):
-                reason = unchecked.missing_framework(PACKAGES[package].distribution)
-                program.leave_unchecked(api, reason, statement, package=package)
-
-
-_OWNERS = {part for site in SITES.values() for part in site.entry.public_name.split(".")[1:]}
+    package = missing_package(statement, _compat.modules(api))
+    if package and re.search("tool|kernel_function", current_source(api).text, re.I):
+        reason = unchecked.missing_framework(PACKAGES[package].distribution)
+        program.leave_unchecked(api, reason, statement, package=package)
 
 
 def _check_decorators(api: Api, program: Program, node: Decorator, skipped: FuncDef | None) -> None:
@@ -147,11 +166,30 @@ def _why_call_is_unchecked(
     is_given_function = any(_is_function(api, each) for each in call.args)
     if definition := _definition(api, callee):
         like = is_given_function and _entry_within(api, program, definition, by_name=False)
+        if like and program.survey and _is_followed(api, program, call, definition):
+            return None
         return unchecked.undeclared_wrapper(definition.fullname, like) if like else None
     if not isinstance(get_proper_type(_compat.type_of(api, callee)), AnyType):
         return None
     is_registering = isinstance(callee, MemberExpr) and name in _REGISTERING
     return _unknown_callee(api, callee) if is_registering or is_given_function else None
+
+
+def _is_followed(api: Api, program: Program, call: CallExpr, definition: SymbolNode) -> bool:
+    """Whether `toolveil check` checks the function that this helper is given."""
+    if not isinstance(definition, FuncDef):
+        return False
+    names = definition.arg_names[bool(definition.info) :]
+    given = zip(
+        (
+            keyword or name
+            for keyword, name in zip(call.arg_names, [*names, *call.arg_names], strict=False)
+        ),
+        call.args,
+        strict=True,
+    )
+    types = {name: _compat.type_of(api, argument) for name, argument in given if name}
+    return any(helpers.registered_parameters(api, program.entries, definition, types))
 
 
 def _unknown_callee(api: Api, callee: RefExpr) -> Finding:
@@ -186,24 +224,40 @@ def _origin(api: Api, callee: RefExpr) -> str:
     return (typ.missing_import_name or "") if isinstance(typ, AnyType) else callee.fullname
 
 
-def _entry_within(api: Api, program: Program, definition: SymbolNode, by_name: bool) -> str | None:
+def _entry_within(
+    api: Api, program: Program, definition: SymbolNode, by_name: bool, depth: int = 0
+) -> str | None:
     """The entry that a function of the project's calls, or by its name stands for."""
-    if package_of(definition.fullname):
-        return None
-    source = source_of(api, definition.fullname)
+    is_library = (
+        package_of(definition.fullname)
+        or definition.fullname.partition(".")[0] in sys.stdlib_module_names
+    )
+    source = None if is_library else source_of(api, definition.fullname)
     if source is None or source.module.is_stub:
         return None
     in_use = _entries_in_use(source.module) or _entries_in_use(_compat.current_module(api))
     written = source.function(definition.fullname, definition.line)
-    for call in ast.walk(written) if written else ():
+    for node in ast.walk(written) if written else ():
         for used in (
-            [call.func] if isinstance(call, ast.Call) else getattr(call, "decorator_list", ())
+            [node.func] if isinstance(node, ast.Call) else getattr(node, "decorator_list", ())
         ):
-            symbol = source.symbol(used)
-            if site := symbol and program.entries.named(symbol.fullname):
+            symbol, owner = source.symbol(used), getattr(definition, "info", None)
+            if owner and ast.unparse(used).startswith("self."):
+                symbol = owner.get_method(getattr(used, "attr", ""))
+            if symbol and (site := program.entries.named(symbol.fullname)):
                 return site.entry.public_name
             if isinstance(used, ast.Attribute) and used.attr in _REGISTERING:
                 return in_use or "toolveil.tool"
+            is_neighbour = isinstance(symbol, FuncDef) and symbol.fullname.startswith(
+                source.module.fullname
+            )
+            if (
+                symbol
+                and is_neighbour
+                and depth == 0
+                and (like := _entry_within(api, program, symbol, False, 1))
+            ):
+                return like
     return (
         (in_use or "toolveil.tool") if by_name and (in_use or program.entries.is_in_use) else None
     )

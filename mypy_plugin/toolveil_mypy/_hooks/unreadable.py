@@ -1,12 +1,24 @@
 """Says why a function that is being registered cannot be read."""
 
-from mypy.nodes import ClassDef, Decorator, Expression, FuncDef, NameExpr, RefExpr, Var
+from itertools import pairwise
+
+from mypy.nodes import (
+    CallExpr,
+    ClassDef,
+    Decorator,
+    Expression,
+    FuncDef,
+    NameExpr,
+    Node,
+    RefExpr,
+    ReturnStmt,
+)
 from mypy.types import FunctionLike, Instance, NoneType, Type, UnionType, get_proper_type
 
 from toolveil.frameworks.row import Entry
 from toolveil.rules import unchecked
 from toolveil.rules.facts import Finding
-from toolveil_mypy import _names
+from toolveil_mypy import _compat, _names
 from toolveil_mypy._compat import Api
 from toolveil_mypy._program import Program
 from toolveil_mypy._read import syntax
@@ -50,8 +62,10 @@ def why_unreadable(
             ),
             None,
         )
-    if around and _comes_from_a_parameter(node, around):
-        return _as_wrapper(api, program, around[0], entry)
+    origin = node if isinstance(node, syntax.DEFINITIONS) else expression
+    for depth in reversed(range(len(around))):
+        if _comes_from_a_parameter(origin, around[depth]):
+            return _as_wrapper(api, program, around[: depth + 1], entry)
     if isinstance(node, Decorator) and node.decorators:
         if any(_is_entry(program, each) for each in node.decorators) and not decorated:
             return None
@@ -66,19 +80,36 @@ def _is_entry(program: Program, decorator: Expression) -> bool:
     return is_method or program.entries.named(getattr(callee, "fullname", "")) is not None
 
 
-def _comes_from_a_parameter(node: object, around: list[FuncDef]) -> bool:
-    """Whether it is a parameter of a function around it, or a local function that wraps one."""
-    parameters = [each.variable for function in around for each in function.arguments]
-    if isinstance(node, Decorator):
-        wrapped = [each for d in node.decorators for each in getattr(d, "args", ())]
-        is_wraps = any(syntax.spelling(d).endswith("wraps(...)") for d in node.decorators)
-        return is_wraps and any(
-            isinstance(each, NameExpr) and each.node in parameters for each in wrapped
-        )
-    return isinstance(node, Var) and node in parameters
+def _comes_from_a_parameter(node: Node | None, function: FuncDef) -> bool:
+    """Whether it is, or calls, or wraps, a parameter of a function around it."""
+    parameters = {each.variable for each in function.arguments if not each.variable.is_self}
+    is_definition = isinstance(node, syntax.DEFINITIONS)
+    if node and is_definition and not function.line < node.line <= (function.end_line or 0):
+        return False
+    for each in _compat.subexpressions(node) if node else ():
+        passed = each.args[:1] if isinstance(each, CallExpr) else []
+        is_wraps = isinstance(each, CallExpr) and getattr(each.callee, "name", "") == "wraps"
+        if not is_definition:
+            used = [each] if each is node else passed
+        else:
+            used = passed if is_wraps else [each.callee] if isinstance(each, CallExpr) else []
+        if any(isinstance(name, NameExpr) and name.node in parameters for name in used):
+            return True
+    return False
 
 
-def _as_wrapper(api: Api, program: Program, function: FuncDef, entry: Entry) -> Finding | None:
+def _returns(outer: FuncDef, inner: FuncDef) -> bool:
+    return any(
+        isinstance(statement, ReturnStmt)
+        and any(getattr(each, "node", None) is inner for each in _compat.subexpressions(statement))
+        for statement in outer.body.body
+    )
+
+
+def _as_wrapper(api: Api, program: Program, around: list[FuncDef], entry: Entry) -> Finding | None:
+    """`around` ends in the function that takes the tool. Those before it may take its options."""
+    function = around[0]
+    is_local = not all(_returns(outer, inner) for outer, inner in pairwise(around))
     owner = next(
         (s for s in syntax.statements_at(api, function.line) if isinstance(s, ClassDef)), None
     )
@@ -88,5 +119,7 @@ def _as_wrapper(api: Api, program: Program, function: FuncDef, entry: Entry) -> 
         return None
     if program.entries.named(function.fullname):
         return None
+    if is_local:
+        return unchecked.undeclared_wrapper(around[-1].name, entry.public_name)
     name = owner.fullname if owner and function.name == "__init__" else function.fullname
     return unchecked.undeclared_wrapper(name, entry.public_name)

@@ -9,7 +9,9 @@ from functools import lru_cache
 from toolveil_mypy._read.source import FunctionSyntax
 
 
-def absent_names(module: ast.Module, function: FunctionSyntax) -> dict[str, str]:
+def absent_names(
+    module: ast.Module, function: FunctionSyntax, in_arguments: bool
+) -> dict[str, str]:
     """By parameter, and "return"."""
     absent, guarded = _only_for_checkers(module)
     if function in guarded:
@@ -19,7 +21,7 @@ def absent_names(module: ast.Module, function: FunctionSyntax) -> dict[str, str]
     return {
         place: name
         for place, annotation in annotations.items()
-        for name in _names_in(annotation)
+        for name in _names_in(annotation, in_arguments)
         if name in absent
     }
 
@@ -53,18 +55,21 @@ def _bound_by(node: ast.AST) -> list[str]:
     return []
 
 
-def _names_in(node: ast.AST | None) -> Iterator[str]:
+def _names_in(node: ast.AST | None, in_arguments: bool) -> Iterator[str]:
+    parts: list[ast.AST] = []
     match node:
         case ast.Name(name):
             yield name
         case ast.Constant(str(text)):
             with suppress(SyntaxError):
-                yield from _names_in(ast.parse(text.strip(), mode="eval").body)
-        case ast.Subscript(head) if ast.unparse(head).endswith("Literal"):
-            yield from _names_in(head)
+                parts = [ast.parse(text.strip(), mode="eval").body]
         case ast.Subscript(head, ast.Tuple([first, *_])) if ast.unparse(head).endswith("Annotated"):
-            yield from _names_in(head)
-            yield from _names_in(first)
+            parts = [head, first]
+        case ast.Subscript(head, inside):
+            generic = ast.unparse(head).rpartition(".")[2]
+            is_read = generic in ("Optional", "Union") or (in_arguments and generic != "Literal")
+            parts = [head, inside] if is_read else [head]
         case ast.AST():
-            for child in ast.iter_child_nodes(node):
-                yield from _names_in(child)
+            parts = list(ast.iter_child_nodes(node))
+    for part in parts:
+        yield from _names_in(part, in_arguments)

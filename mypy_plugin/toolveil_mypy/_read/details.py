@@ -93,11 +93,11 @@ class StaticDetails(Details):
         )
         return models.fields_within(self._api, self._types[name], () if is_unpacked else (name,))
 
-    def only_for_checkers(self) -> Mapping[str, str]:
+    def only_for_checkers(self, in_arguments: bool = True) -> Mapping[str, str]:
         source = self._source
         if source is None or not source.mentions_type_checking or self._syntax is None:
             return {}
-        return absent_names(source.tree, self._syntax)
+        return absent_names(source.tree, self._syntax, in_arguments)
 
     def cannot_hold_field(self, name: str) -> tuple[str, str] | None:
         if name not in self._types:

@@ -1,5 +1,6 @@
 """Reads the callable that is being made into a tool, as the facts that the rules ask for."""
 
+import re
 from collections.abc import Collection, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -25,6 +26,7 @@ from toolveil_mypy._compat import Api
 from toolveil_mypy._read import syntax
 from toolveil_mypy._read.annotations import arms_of, loaded_class
 from toolveil_mypy._read.details import StaticDetails
+from toolveil_mypy._read.source import source_of
 
 Signature = CallableType | Parameters
 
@@ -79,6 +81,8 @@ def read_function(
         else:
             signature, named = _compat.call_signature(proper), None
     signature = get_proper_type(signature)
+    if named and _is_rewritten(api, named, decorated is not None):
+        return None
     if isinstance(signature, CallableType) and not signature.is_type_obj():
         return _read(
             api, signature, named or _function(signature.definition), decorated is not None
@@ -96,6 +100,18 @@ def read_method(api: Api, method: FuncDef) -> Subject | None:
             signature.arg_types[1:], signature.arg_kinds[1:], signature.arg_names[1:], is_bound=True
         )
     return _read(api, signature, method, False)
+
+
+def _is_rewritten(api: Api, function: FuncDef, is_decorated: bool) -> bool:
+    """Whether its module gives it another signature, as code that generates tools does."""
+    source = None if is_decorated else source_of(api, function.fullname)
+    if source is None:
+        return False
+    is_variadic = any(kind.is_star() for kind in function.arg_kinds)
+    parts = "signature|annotations|wrapped" + "|name|doc" * is_variadic
+    name = rf"\b{function.name}\b"
+    pattern = rf"{name}\.__({parts})__(\[.*\])? *=[^=]|(update_wrapper|setattr)\(\s*{name}"
+    return function.name in source.names_given_attributes and bool(re.search(pattern, source.text))
 
 
 def _function(node: object) -> FuncDef | None:
@@ -160,7 +176,9 @@ def _read(
         partial(loaded_class, api),
         details,
         variadics,
-        owner=_owner(matching) if is_decorated else None,
+        owner=_owner(matching)
+        if is_decorated or (matching and skipped == 0 and named and named[0].name == "self")
+        else None,
         is_async=matching.is_coroutine if matching else None,
         all_names_known=all_names_known,
     )

@@ -5,6 +5,7 @@ plugin, which makes that text part of the module's cache key.
 """
 
 import ast
+import re
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -43,6 +44,13 @@ class Source:
     @cached_property
     def mentions_type_checking(self) -> bool:
         return "TYPE_CHECKING" in self.text
+
+    @cached_property
+    def names_given_attributes(self) -> set[str]:
+        found = re.findall(
+            r"\b(\w+)\.__\w+__[^\n=]*=|(?:update_wrapper|setattr)\(\s*(\w+)", self.text
+        )
+        return {name for pair in found for name in pair}
 
     @cached_property
     def tree(self) -> ast.Module:

@@ -67,6 +67,9 @@ def _unchecked(path: Path, file: str, lines: list[str], has_tools: bool) -> list
     if not any(records(lines, "module")):
         is_of_interest = any("tool" in line.lower() for line in _source_lines(path))
         return [Unchecked(file, 1, unchecked.ignored_file().message)] * is_of_interest
+    expected = {line for each in records(lines, "module") for line in each["expected"]}
+    unreached = expected - {each["line"] for each in records(lines, "reached")}
+    found += [{"line": line, "reason": unchecked.unreachable().message} for line in unreached]
     source = _source_lines(path) if found else []
     found = [
         each

@@ -128,6 +128,8 @@ class Runner:
         options.follow_imports, options.follow_imports_for_stubs = "skip", True
         options.show_absolute_path = options.show_column_numbers = options.show_error_end = True
         options.raise_exceptions = True  # so that a file on which the plugin fails is not clean
+        if hasattr(options, "check_unreachable"):  # the oldest supported mypy has no such option
+            options.check_unreachable = True
         followed = {"follow_imports": "normal", "follow_untyped_imports": True}
         codes = {
             "enable_error_code": self._options.enable,

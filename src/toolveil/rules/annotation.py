@@ -38,5 +38,9 @@ def _effect(parameter: Parameter, evaluates: Evaluates, case: Case) -> str | Non
             or is_excluded(parameter.name, usage)
             or parameter.default in ("required", "per call")
         )
-        return evaluates.context if role == "context" and not is_hidden_anyway else None
+        # toolveil needs a context's class, and can do without its type arguments.
+        is_absent = parameter.name in case.function.details.only_for_checkers(in_arguments=False)
+        return (
+            evaluates.context if role == "context" and is_absent and not is_hidden_anyway else None
+        )
     return evaluates.context if role == "context" else evaluates.by_name

@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from toolveil.frameworks.row import Entry, Framework
 from toolveil.rules.context import marker_in_union
 from toolveil.rules.facts import Case, Finding, Parameter
+from toolveil.rules.private import private_entry
 from toolveil.rules.roles import is_excluded, is_marked
 
 CODE = "tool-exposed"
@@ -43,7 +44,9 @@ def _under_ours(parameter: Parameter, case: Case) -> str | None:
 def _under_theirs(parameter: Parameter, case: Case) -> str | None:
     usage, name = case.usage, parameter.name
     framework = usage.framework
-    if name in usage.excluded and framework.exclusion_is_open:
+    # This is the framework's own way to hide a value, so it is a fault only for a private one.
+    is_private = private_entry(name, parameter.arms, usage.private) is not None
+    if is_private and name in usage.excluded and framework.exclusion_is_open:
         return _open(name, framework.exclude_option, framework, _USE_TOOLVEIL)
     if name in case.roles:
         return None
@@ -59,7 +62,7 @@ def _under_theirs(parameter: Parameter, case: Case) -> str | None:
             f'Parameter "{name}" is {default}, which means nothing to {framework.name}, so the '
             f"model sees it; {_USE_TOOLVEIL}"
         )
-    if framework.hiding_key and is_marked(parameter, case):
+    if is_private and framework.hiding_key and is_marked(parameter, case):
         return _open(name, framework.hiding_key, framework, _USE_TOOLVEIL)
     return None
 

@@ -92,8 +92,11 @@ class Details:
         """The fields of the models in the annotation, at any depth."""
         return ()
 
-    def only_for_checkers(self) -> Mapping[str, str]:
-        """By parameter, and "return": a name in the annotation that is absent at run time."""
+    def only_for_checkers(self, in_arguments: bool = True) -> Mapping[str, str]:
+        """By parameter, and "return": a name in the annotation that is absent at run time.
+
+        `in_arguments` looks inside a generic class's type arguments too.
+        """
         return {}
 
     def cannot_hold_field(self, name: str) -> tuple[str, str] | None:

@@ -19,7 +19,7 @@ def check(case: Case) -> Iterator[Finding]:
     for parameter in case.having(None):
         name = parameter.name
         findings = list(_in_fields(function.details.fields(name), case))
-        if entry := _match(name, parameter.arms, usage.private):
+        if entry := private_entry(name, parameter.arms, usage.private):
             hiding = "add it to exclude_params" if usage.entry.is_ours else usage.framework.hiding
             message = f'Parameter "{name}" is private ({entry}), but the model sees it and sets it'
             findings = [Finding(CODE, name, f"{message}; {hiding}")]
@@ -36,7 +36,7 @@ def _in_fields(fields: Iterable[Field], case: Case) -> Iterator[Finding]:
     for path, arms, _ in fields:
         if any(path[: len(outer)] == outer for outer in reported):
             continue
-        if entry := _match(path[-1], arms, usage.private):
+        if entry := private_entry(path[-1], arms, usage.private):
             cause = f"is private ({entry})"
         elif path[-1] in usage.toolset_fields:
             cause = "has the name of a value of the toolset"
@@ -69,7 +69,7 @@ def shown(fields: Sequence[Field], case: Case) -> list[Field]:
     return [field for field in fields if field.path[0] not in hidden]
 
 
-def _match(name: str, arms: Sequence[Arm], private: Sequence[str]) -> str | None:
+def private_entry(name: str, arms: Sequence[Arm], private: Sequence[str]) -> str | None:
     """The entry that makes a parameter or a field private."""
     for entry in private:
         if "." in entry:

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from toolveil.frameworks.row import Limit
+from toolveil.frameworks.row import LOST, Limit
 from toolveil.rules.arms import context_type, is_exactly, may_hold, short_name
 from toolveil.rules.facts import Case, Finding, Parameter
 from toolveil.rules.roles import may_be_hidden
@@ -71,7 +71,7 @@ def _has_shape(parameter: Parameter, limit: Limit, case: Case) -> bool:
         case "late self":
             return name == "self" and not parameter.first
         case "underscore":
-            return name.startswith("_")
+            return name.startswith("_") and (name != "_" or limit.effect != LOST)
         case "name":
             return name == limit.name and (
                 not limit.types or may_hold(parameter.arms, limit.types, ())

@@ -15,6 +15,11 @@ def unannotated_function(name: str) -> Finding:
 
 
 def undeclared_wrapper(wrapper: str, like: str) -> Finding:
+    if "." not in wrapper:
+        return _finding(
+            f"`{wrapper}` makes tools, and is local",
+            f'move it out of its function, and declare it as "{like}" under [tool.toolveil.decorators]',
+        )
     return _finding(
         f"`{wrapper}` makes tools, and is not declared",
         f'add "{wrapper}" = "{like}" under [tool.toolveil.decorators]',
@@ -50,6 +55,12 @@ def missing_framework(distribution: str) -> Finding:
 
 def unreadable_file(cause: str) -> Finding:
     return _finding(f"mypy cannot parse the file ({cause})", "correct it, or leave it out of PATH")
+
+
+def unreachable() -> Finding:
+    return _finding(
+        "mypy takes this code for unreachable", "annotate the variables in the conditions above it"
+    )
 
 
 def ignored_file() -> Finding:
