@@ -119,3 +119,53 @@ if TYPE_CHECKING:
         assert_type(await store.dump(None), dict[str, Any])
         assert_type(await store.dump.ainvoke("{}"), dict[str, Any])
         store.dump.bind(depth="x")  # E: arg-type (mypy only)
+
+
+class Kit:
+    @tool
+    def run(this, query: str) -> None: ...
+
+
+class Left:
+    @tool(exclude_params=["user"])
+    def find(self, user: int = 0) -> None: ...
+
+
+class Right:
+    @tool(exclude_params=["user"])
+    def find(self, user: int = 0) -> None: ...
+
+
+class Both(Left, Right): ...
+
+
+@tool(exclude_params=["retries"])
+@functools.wraps(fetch)
+def wrapper(*args: Any, **kwargs: Any) -> None: ...
+
+
+async def what_mypy_alone_accepts() -> None:
+    Kit.run.bind(this=Kit())
+    wrapper.bind(retries=1)
+    provide(Store.get, default=1)
+    for each in (search, logs):
+        each.bind(user_id=1) if "user_id" in each.hidden else each
+    either = tool(fetch, exclude_params=["retries"])
+    either = tool(fetch)
+    either.bind(key="the first hides no such name, but the variable may hold any")
+    several = [tool(fetch)]
+    several.append(wrapper)
+    provide(several[1], retries=1)
+    for listed in several:
+        listed.bind(retries=1)
+
+
+async def what_it_misses() -> None:
+    wrapper.bind(retries="x")  # E: arg-type (mypy only)
+    pair = (search, logs)
+    provide(*pair, timestmap="t")  # E: call-arg (mypy only)
+    pair[0].bind(timestmap="t")  # E: call-arg (mypy only)
+    for each in pair:
+        each.bind(timestamp=1)  # E: arg-type, arg-type (mypy only)
+    await search.ainvoke()  # E: call-overload (mypy only)
+    await search.ainvoke("{}", "{}")  # E: call-overload (mypy only)

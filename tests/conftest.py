@@ -12,7 +12,11 @@ pytest.register_assert_rewrite("support.cases")
 os.environ.update(
     AGNO_TELEMETRY="false",
     AWS_EC2_METADATA_DISABLED="true",
+    CREWAI_DISABLE_TELEMETRY="true",
+    CREWAI_TRACING_ENABLED="false",
     FASTMCP_CHECK_FOR_UPDATES="off",
+    HAYSTACK_TELEMETRY_ENABLED="False",
+    HF_HUB_OFFLINE="1",
     LANGSMITH_TRACING="false",
     OPENAI_AGENTS_DISABLE_TRACING="1",
     OTEL_SDK_DISABLED="true",

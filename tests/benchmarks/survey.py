@@ -1,83 +1,106 @@
-"""Runs the plugin over unpacked packages, counts the tools that it checked, and lists findings.
+"""Runs `toolveil check` over unpacked packages, and compares what it sees with `census`.
 
-    python tests/benchmarks/survey.py [--compare] FOLDER...
+    python tests/benchmarks/survey.py [--verbose] ENVIRONMENTS FOLDER...
 
-Each folder holds one package's source. Nothing in it is imported. With --compare, mypy also runs
-without the plugin, to show that the rest of its output is the same.
+Each FOLDER holds one package's source, and ENVIRONMENTS holds a virtual environment of the same
+name, with the framework release that the package asks for. Nothing in a FOLDER is imported.
 """
 
 import argparse
-import collections
-import os
+import ast
+import json
 import subprocess
 import sys
-import tempfile
+import warnings
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
-# The real plugin, with a line logged for each function that reaches the rules.
-COUNTING_PLUGIN = """
-import os
-import sys
-from toolveil_mypy import _checks, plugin
+import census
 
-def read_function(api, typ, decorated, expression, real=_checks.read_function):
-    subject = real(api, typ, decorated, expression)
-    if subject and not api.options.ignore_errors and api.path.startswith(os.environ["SURVEYED"]):
-        place = decorated or expression
-        framework = sys._getframe(1).f_locals["usage"].framework.name
-        with open(os.environ["SURVEY_LOG"], "a") as log:
-            print(framework, api.path, place.line, place.column, sep="|", file=log)
-    return subject
-
-_checks.read_function = read_function
-"""
-FLAGS = ["--check-untyped-defs", "--ignore-missing-imports", "--show-absolute-path"]
-FLAGS += ["--no-error-summary", "--explicit-package-bases"]
+FATES = ("checked", "listed as unchecked", "missed")
 
 
-def run_mypy(folder, work, name):
-    environment = {
-        "SURVEYED": str(folder),
-        "SURVEY_LOG": str(work / "log"),
-        "MYPYPATH": str(folder),
-        "PYTHONHASHSEED": "0",  # some of mypy's messages list a set
-    }
-    packages = [each for each in folder.iterdir() if each.name.isidentifier() and each.is_dir()]
-    command = [sys.executable, "-m", "mypy", *FLAGS, "--config-file", work / f"{name}.ini"]
-    command += ["--cache-dir", work / name, *(each for each in packages if any(each.rglob("*.py")))]
-    result = subprocess.run(
-        command, cwd=work, env=os.environ | environment, capture_output=True, text=True
-    )
-    if result.returncode not in (0, 1):
-        print(f"{folder.name}: mypy stopped: {(result.stdout + result.stderr)[-300:]}")
-    return result.stdout.splitlines()
+def trees(folder):
+    found = {}
+    for path in sorted(each for each in folder.rglob("*.py") if "_vendor" not in each.parts):
+        with suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
+            found[path.relative_to(folder).as_posix()] = ast.parse(path.read_bytes())
+    return found
+
+
+def fate(file, tool, report, parsed):
+    for each in report["tools"]:
+        is_here = each["file"] == file and each["line"] in tool.lines
+        if is_here and tool.way in ("decorator", "call"):
+            return "checked"
+        if (
+            is_here
+            and tool.way == "class"
+            and (tool.name[0].isupper() or each["name"] == tool.name)
+        ):
+            return "checked"
+        # A function that is registered by name is listed at its definition, or under that name.
+        if tool.way in ("call", "list") and tool.name in (each["name"], _defined_at(parsed, each)):
+            return "checked"
+    for each in report["unchecked"]:
+        is_whole_file = "not installed" in each["reason"] or "parse" in each["reason"]
+        if each["file"] == file and (is_whole_file or each["line"] in tool.scope):
+            return "listed as unchecked"
+    return "missed"
+
+
+def _defined_at(parsed, listed):
+    if "defined" not in listed:
+        nodes = ast.walk(parsed[listed["file"]]) if listed["file"] in parsed else ()
+        functions = (
+            node for node in nodes if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef))
+        )
+        listed["defined"] = next((f.name for f in functions if f.lineno == listed["line"]), None)
+    return listed["defined"]
+
+
+def check(folder, environments):
+    command = [sys.executable, "-m", "toolveil", "check", "--format", "json"]
+    command += ["--python", environments / folder.name]
+    result = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    assert result.stdout and not result.stderr, f"{folder.name}: {result.stderr}"
+    return json.loads(result.stdout)
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folders", nargs="+", type=lambda text: Path(text).resolve())
-    parser.add_argument("--compare", action="store_true")
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("environments", type=lambda text: Path(text).absolute())
+    parser.add_argument("folders", nargs="+", type=Path)
+    parser.add_argument("--verbose", action="store_true", help="name each tool that is missed")
     arguments = parser.parse_args()
-    totals = collections.Counter()
-    with tempfile.TemporaryDirectory() as scratch:
-        work = Path(scratch)
-        (work / "counting.py").write_text(COUNTING_PLUGIN)
-        (work / "on.ini").write_text("[mypy]\nplugins = counting.py\nraise_exceptions = True")
-        (work / "off.ini").write_text("[mypy]")
-        for folder in arguments.folders:
-            (work / "log").write_text("")
-            output = run_mypy(folder, work, "on")
-            places = set((work / "log").read_text().splitlines())
-            tools = collections.Counter(place.partition("|")[0] for place in places)
-            totals += tools
-            findings = [line for line in output if "  [tool-" in line]
-            print(f"{folder.name}: {dict(tools)}, {len(findings)} findings", *findings, sep="\n  ")
-            if arguments.compare:
-                others = sorted(line for line in output if line not in findings)
-                is_same = others == sorted(run_mypy(folder, work, "off"))
-                print(f"  {len(others)} other lines, {'the same' if is_same else 'DIFFERENT'}")
+    totals, packages = Counter(), 0
+    with ThreadPoolExecutor(2) as pool:
+        reports = pool.map(lambda each: check(each, arguments.environments), arguments.folders)
+        for folder, report in zip(arguments.folders, reports, strict=True):
+            parsed = trees(folder)
+            functions = {
+                name for tree in parsed.values() for name in census.plain_functions_in(tree)
+            }
+            fates = [
+                (fate(file, tool, report, parsed), file, tool)
+                for file, tree in parsed.items()
+                for tool in census.tools_in(tree, functions)
+            ]
+            counts = Counter(each for each, _, _ in fates)
+            totals += counts
+            packages += bool(fates)
+            print(f"{folder.name}: {' / '.join(str(counts[each]) for each in FATES)}")
+            for each in report["findings"]:
+                print(f"  {each['file']}:{each['line']}: {each['message']}  [{each['code']}]")
+            for each, file, tool in fates if arguments.verbose else ():
+                if each == "missed":
+                    print(f"  missed {file}:{tool.lines[0]} {tool.name} ({tool.way})")
             sys.stdout.flush()
-    print(f"{totals.total()} tools: {dict(totals)}")
+    print(f"{totals.total():,} tools in {packages} packages")
+    for each in FATES:
+        print(f"{each}: {totals[each]:,} ({totals[each] / totals.total():.1%})")
 
 
 if __name__ == "__main__":

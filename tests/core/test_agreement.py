@@ -1,21 +1,18 @@
 """mypy and the runtime find the same things, in the same words."""
 
-import sys
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from support.cases import assert_readers_agree, both_ways, with_future_annotations
-from support.mypy_runs import ROOT
+from support.cases import assert_readers_agree, both_ways, case_files, with_future_annotations
+from support.mypy_runs import PLUGIN_ON, PRIVATE
 
-FOLDERS = ["test-data", "test-data/py312"] if sys.version_info >= (3, 12) else ["test-data"]
-CASES = both_ways(path for folder in FOLDERS for path in sorted((ROOT / folder).glob("*.py")))
+CASES = both_ways(case_files(with_frameworks=False))
 
 
 @pytest.fixture(scope="module")
 def checked(new_project):
-    project = new_project().write(CASES)
+    project = new_project("private").write({**CASES, "mypy.ini": PLUGIN_ON + PRIVATE})
     return project.folder, project.errors()
 
 
@@ -23,6 +20,14 @@ def checked(new_project):
 def test_case(checked, name):
     folder, errors = checked
     assert_readers_agree(folder / name, errors)
+
+
+def test_the_command_finds_the_same(new_project, checked):
+    project = new_project().write({**CASES, "mypy.ini": PRIVATE})
+    expected = [
+        (e.file, e.line, e.code, e.message) for e in checked[1] if e.code.startswith("tool-")
+    ]
+    assert sorted(project.command_findings()) == sorted(expected)
 
 
 PREAMBLE = '''"""Generated."""

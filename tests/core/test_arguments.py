@@ -3,11 +3,12 @@
 import copy
 import dataclasses
 import json
+import tracemalloc
 from types import MappingProxyType
 from typing import Annotated, Any, Literal
 
 import pytest
-from pydantic import BaseModel, BeforeValidator
+from pydantic import AfterValidator, BaseModel, BeforeValidator
 
 from toolveil import ArgumentError, tool
 
@@ -61,7 +62,9 @@ def nested(depth):
     return value
 
 
-@pytest.mark.parametrize("blank", ["", " \r\n\t", b"", b"\n", {}, "\ufeff{}", b"\xef\xbb\xbf{}"])
+@pytest.mark.parametrize(
+    "blank", ["", " \r\n\t", b"", b"\n", {}, None, "\ufeff{}", b"\xef\xbb\xbf{}"]
+)
 def test_blank_is_no_arguments(blank):
     assert run.invoke(blank) == run()
 
@@ -71,7 +74,7 @@ def test_broken_json(text):
     assert "not valid JSON" in refusal(text)
 
 
-@pytest.mark.parametrize("whole", ["[1]", '"x"', "null", "1", '"{}"', None, [], 3])
+@pytest.mark.parametrize("whole", ["[1]", '"x"', "null", "1", '"{}"', [], 3])
 def test_not_an_object(whole):
     assert "must be a JSON object" in refusal(whole)
 
@@ -205,3 +208,38 @@ def test_what_the_body_raises_is_left_alone():
     with pytest.raises(ValueError) as caught:
         tool(lambda: Filter(weight="x")).invoke("")
     assert not isinstance(caught.value, ArgumentError)
+
+
+@pytest.mark.parametrize("shape", ["list", "dict", "long key"])
+def test_a_container_is_refused_at_its_first_wrong_item(shape):
+    tried = []
+
+    def refuse(value):
+        tried.append(value)
+        raise ValueError("wrong")
+
+    Wrong = Annotated[int, AfterValidator(refuse)]
+
+    @tool
+    def total(rows: list[Wrong] = (), by_key: dict[str, list[Wrong]] | None = None): ...
+
+    sent = {
+        "list": {"rows": [1] * 1000},
+        "dict": {"by_key": {"a": [1] * 1000}},
+        "long key": {"by_key": {"k" * 100_000: [1] * 25_000}},
+    }
+    assert "wrong" in refusal(sent[shape], total)
+    assert tried == [1]
+
+
+def test_many_errors_inside_a_model_are_not_all_described():
+    sent = json.dumps({"where": {"tags": [1] * 50_000}})
+    run.invoke({})
+    tracemalloc.start()
+    try:
+        text = refusal(sent)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert "where: Too many problems" in text
+    assert peak < 10 * len(sent)

@@ -6,6 +6,7 @@ import inspect
 import typing
 
 import pytest
+from typing_extensions import TypedDict
 
 from toolveil import provide, tool
 
@@ -66,3 +67,43 @@ def test_provide_takes_the_tool_or_the_function():
     for listed in (search, function, functools.wraps(function)(lambda: None)):
         with provide(listed, timestamp=2):
             assert function("q") == ("q", 2, 5)
+
+
+def passing_on(function):
+    return functools.wraps(function)(lambda *args, **kwargs: function(*args, **kwargs))
+
+
+def running(function):
+    return functools.wraps(function)(lambda *args, **kwargs: asyncio.run(function(*args, **kwargs)))
+
+
+def seeming_to_run(function):
+    def wrapper(*args, **kwargs):
+        return function(*args, **kwargs) or wait  # noqa: F821
+
+    return functools.wraps(function)(wrapper)
+
+
+def test_an_async_def_under_a_plain_wrapper():
+    assert inspect.iscoroutinefunction(function_of(passing_on(coroutine)))
+    assert inspect.isasyncgenfunction(function_of(passing_on(async_generator)))
+    assert asyncio.run(function_of(passing_on(coroutine))()) == 1
+    assert function_of(running(coroutine))() == function_of(seeming_to_run(coroutine))() == 1
+
+
+class Paging(TypedDict, total=False):
+    page: typing.Required[int]
+    size: int
+
+
+def test_further_keys_are_taken_and_not_shown():
+    def anything(query: str, timestamp=0, **more: int):
+        return more
+
+    def paged(timestamp=0, **paging: typing.Unpack[Paging]):
+        return paging
+
+    assert str(inspect.signature(function_of(anything))) == "(query: str)"
+    assert function_of(anything)("q", page=1, timestamp=2) == {"page": 1}
+    assert str(inspect.signature(function_of(paged))) == "(*, page: int, size: int = None)"
+    assert function_of(paged)(page=1, size=None) == {"page": 1}

@@ -11,6 +11,7 @@ import sys
 import warnings
 
 import pytest
+from pydantic import BaseModel
 
 import toolveil
 from toolveil import REQUIRED, Agent, MissingValueError, ToolWarning, function_schema, provide, tool
@@ -73,8 +74,8 @@ def test_misuse_is_named(mistake, text):
 
 def test_exports():
     assert sorted(toolveil.__all__) == sorted(
-        "REQUIRED Agent ArgumentError MissingValueError Tool ToolWarning function_schema provide "
-        "tool".split()
+        "REQUIRED Agent ArgumentError MissingValueError Tool ToolWarning Toolset function_schema "
+        "per_call provide tool".split()
     )
     assert all(f"`{name}`" in tool.__doc__ for name in ("self", "cls", "agent"))
 
@@ -83,7 +84,7 @@ def test_importing_and_decorating_load_nothing_heavy():
     program = (
         "import sys, toolveil\n"
         "toolveil.tool(lambda query, user=0: None, exclude_params=['user']).bind(user=1)('q')\n"
-        "print({'pydantic', 'pydantic_core', 'mypy', 'docstring_parser'} & sys.modules.keys())"
+        "print({'pydantic', 'pydantic_core', 'mypy'} & sys.modules.keys())"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"
 
@@ -260,3 +261,16 @@ def test_a_bare_tool_refuses_to_show_a_signature():
     assert not hasattr(search, "__wrapped__")
     assert "invoke" in dict(inspect.getmembers(search))
     assert "Search Slack messages." in pydoc.render_doc(search)
+
+
+def test_a_method_of_a_pydantic_model():
+    class Shop(BaseModel):
+        name: str
+
+        @tool(exclude_params=["user"])
+        def price(self, item: str, user: int = 0):
+            return self.name, item, user
+
+    assert list(Shop.model_fields) == ["name"]
+    assert type(Shop.price) is Shop.price.__class__ is toolveil.Tool
+    assert Shop(name="s").price.bind(user=1).invoke({"item": "i"}) == ("s", "i", 1)

@@ -1,6 +1,11 @@
 """A hidden parameter's entry goes, however it is written. The rest stays."""
 
+from typing import Unpack
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from typing_extensions import TypedDict
 
 from toolveil import tool
 
@@ -93,3 +98,137 @@ def test_a_visible_entry_keeps_its_lines():
     find = documented("Args:\n    query: One of:\n        a: first\n        b: second\n\nDone.")
     description = find.schema()["parameters"]["properties"]["query"]["description"]
     assert description == "One of:\na: first\nb: second"
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        ":param cutoff, query: SECRET",
+        ":param str query, int cutoff: SECRET",
+        "Args:\n    limit (int), cutoff (str): SECRET",
+        "Args:\n    query or cutoff: SECRET",
+        ":param `cutoff`: SECRET",
+        '"cutoff": SECRET',
+        "| Name | Meaning |\n|---|---|\n| `cutoff` | SECRET |",
+        "Parameters:\nquery: The words.\nExample: find it\ncutoff: SECRET",
+        "Parameters:\n- query: The words.\nExample:\n- cutoff: SECRET",
+        "Returns: Rows.\ncutoff: SECRET",
+        "@param {string} cutoff - SECRET",
+        "1. __cutoff__ \u2014 SECRET",
+        "<b>cutoff</b>: SECRET",
+        "`cutoff` is SECRET.",
+    ],
+)
+def test_a_line_that_opens_with_a_hidden_name_goes(entry):
+    find = documented(f"Find.\n\n{entry}")
+    assert "SECRET" not in f"{find.schema()} {find.as_function().__doc__}"
+    assert find.description.startswith("Find.")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Parameters:\n- query: The words.\n- cutoff: SECRET\nIMPORTANT: KEPT",
+        "Parameters:\n- cutoff: SECRET.\nUse it when KEPT.",
+        "Args:\n    cutoff: SECRET\n\nExample input:\n    {'query': 'KEPT'}",
+        "Args:\n    Required:\n        query: KEPT\n    Optional:\n        cutoff: SECRET",
+        "Args:\nOptional:\n    cutoff: SECRET\nRequired:\n    query: KEPT",
+        "Args:\n    cutoff: SECRET\n    retries: KEPT, though it is no parameter.",
+        "Required:\n    A KEPT key.",
+        "| cutoff | SECRET |\n| query | KEPT |",
+        "Rows before the given\n`cutoff` are KEPT.",
+    ],
+)
+def test_everything_else_stays(text):
+    find = documented(f"Find.\n\n{text}")
+    for shown in (str(find.schema()), find.as_function().__doc__):
+        assert "KEPT" in shown
+        assert "SECRET" not in shown
+
+
+NAMES = ["{}", "`{}`", "``{}``", "**{}**", "*{}*", '"{}"', "'{}'", "[{}]", "<{}>", "**`{}`**"]
+TYPES = ["", " (str)", " (dict[str, int], optional)", " [int]"]
+# The heading, how an entry is written, and how a line that continues it is indented.
+LISTS = [
+    *(("Args:", f"    {{name}}{separator}{{text}}", "        ") for separator in (": ", " - ")),
+    *(
+        (heading, f"{bullet} {{name}}: {{text}}", "   ")
+        for heading in ("Parameters:", "## Inputs", "")
+        for bullet in ("-", "*", "1.")
+    ),
+    ("Parameters:", "{name}: {text}", "    "),
+    ("Parameters\n----------", "{name} : int\n    {text}", "    "),
+    ("", ":param {name}: {text}", "    "),
+    ("| Name | Meaning |\n|---|---|", "| {name} | {text} |", None),
+]
+REMARKS = ["IMPORTANT: {}", "Note: {}", "Example: {}", "\nExample input:\n    {}", "\n{}."]
+
+
+@given(st.data())
+def test_generated_markup_loses_the_hidden_entries_and_nothing_else(data):
+    def find(query="", limit="", cutoff="", user_id=""): ...
+
+    words = {"kept": [], "secret": []}
+
+    def word(kind):
+        words[kind].append(f"{kind}{len(words[kind])}x")
+        return words[kind][-1]
+
+    heading, entry, indent = data.draw(st.sampled_from(LISTS))
+    lines = [f"{word('kept')}.", "", heading]
+    for name in data.draw(st.permutations(["query", "limit", "cutoff", "user_id"])):
+        kind = "secret" if name in ("cutoff", "user_id") else "kept"
+        written = data.draw(st.sampled_from(NAMES)).format(name) + data.draw(st.sampled_from(TYPES))
+        lines.append(entry.format(name=written, text=f"{word(kind)}."))
+        if indent and data.draw(st.booleans()):
+            lines.append(f"{indent}{word(kind)}")
+        if data.draw(st.integers(0, 3)) == 0:
+            lines += [data.draw(st.sampled_from(REMARKS)).format(word("kept")), ""]
+    find.__doc__ = "\n".join(lines).replace("\n", "\n    ")
+    made = tool(find, exclude_params=["cutoff", "user_id"])
+    for shown in (str(made.schema()), made.as_function().__doc__):
+        assert [each for each in (*words["secret"], "cutoff", "user_id") if each in shown] == []
+        assert [each for each in words["kept"] if each not in shown] == []
+
+
+class Paging(TypedDict):
+    page: int
+
+
+def test_unpacked_keys_keep_their_entries():
+    @tool(exclude_params=["user"])
+    def listing(user: int = 0, **paging: Unpack[Paging]):
+        """List.
+
+        Args:
+            user: SECRET
+            page: Which page.
+        """
+
+    assert listing.schema()["parameters"]["properties"]["page"]["description"] == "Which page."
+    assert listing.as_function().__doc__ == "List.\n\nArgs:\n    page: Which page."
+
+
+def test_an_override_inherits_its_docstring_less_what_either_hides():
+    class Base:
+        @tool(exclude_params=["user"])
+        def find(self, query: str, user: int = 0):
+            """Find.
+
+            Args:
+                query: The words.
+                user: SECRET
+            """
+
+        def count(self):
+            """Count."""
+
+    class Child(Base):
+        @tool
+        def find(self, query: str): ...
+
+        @tool
+        def count(self): ...
+
+    assert Child().find.as_function().__doc__ == "Find.\n\nArgs:\n    query: The words."
+    assert Child().count.description == "Count."

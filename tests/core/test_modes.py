@@ -2,16 +2,19 @@
 
 import os
 import shutil
+import subprocess
+import sys
 from importlib.metadata import version
 from pathlib import Path
 
 import pytest
 
 import toolveil
-from support.cases import marks
-from support.mypy_runs import FLAGS, PLUGIN_ON, ROOT, parse
+import toolveil_mypy
+from support.cases import case_files, marks
+from support.mypy_runs import FLAGS, PLUGIN_ON, PRIVATE, parse
 
-CASES = {path.name: path.read_text(encoding="utf-8") for path in (ROOT / "test-data").glob("*.py")}
+CASES = {path.name: path.read_text(encoding="utf-8") for path in case_files(with_frameworks=False)}
 MYPY = tuple(map(int, version("mypy").split(".")[:2]))
 MODES = {
     "strict": "strict = True",
@@ -26,7 +29,7 @@ if MYPY >= (2, 0):
 
 @pytest.mark.parametrize("mode", MODES)
 def test_every_case_cold_and_warm(project, tmp_path, mode):
-    config = ("[mypy]\n" if "plugins" in MODES[mode] else PLUGIN_ON) + MODES[mode]
+    config = ("[mypy]\n" if "plugins" in MODES[mode] else PLUGIN_ON) + f"{MODES[mode]}\n{PRIVATE}"
     project.cache = tmp_path
     cold = project.write({**CASES, "mypy.ini": config}).errors()
     expected = [(name, *mark) for name in sorted(CASES) for mark in marks(CASES[name], "mypy")]
@@ -121,6 +124,30 @@ def test_tool_unbound_follows_a_bind_in_another_module(check):
     assert check({"made.py": made.format("user=2")}) == []
 
 
+def test_tool_unbound_as_the_docs_turn_it_on(check):
+    config = f"{PLUGIN_ON}[mypy-*.*]\nenable_error_code = tool-unbound\n"
+    source = "import toolveil as t\nt.tool(lambda u=t.REQUIRED: 0, exclude_params=['u']).invoke('')"
+    assert check({"mypy.ini": config, "user.py": source}) == ["tool-unbound"]
+    assert check({"user.py": f"{source}\n"}) == ["tool-unbound"]
+
+
+def test_a_toolset_is_followed_across_modules(check):
+    values = "import dataclasses, toolveil\n@dataclasses.dataclass\nclass Request:\n    {}\n"
+    values += "tools = toolveil.Toolset(Request)\nnamed = tools.tool(name='n')"
+    user = "from values import named, tools\n@tools.tool\ndef f(user: int = 0) -> None: ...\n"
+    user += "@named\ndef g(user: int = 0) -> None: ..."
+    assert check({"values.py": values.format("user: int"), "user.py": user}) == []
+    assert check({"values.py": values.format("user: str")}) == ["tool-value"] * 2
+    assert check({"user.py": f"{user}\n\n"}) == ["tool-value"] * 2
+    assert check({"values.py": values.format("other: str")}) == []
+
+
+def test_findings_follow_the_private_names(check, project, tmp_path):
+    project.cache = tmp_path
+    assert check({"a.py": "import toolveil\n@toolveil.tool\ndef f(userId: int): ..."}) == []
+    assert check({"mypy.ini": f"{PLUGIN_ON}[toolveil]\nprivate = user_id"}) == ["tool-private"]
+
+
 def test_findings_follow_the_configuration(check, project, tmp_path):
     project.cache = tmp_path
     source = "def team_tool(f: object) -> None: ...\n@team_tool\ndef f(q: int, cls: str): ..."
@@ -128,6 +155,18 @@ def test_findings_follow_the_configuration(check, project, tmp_path):
     assert check({"team.py": source}) == []
     assert check({"mypy.ini": declared}) == ["tool-reserved"]
     assert check({"mypy.ini": PLUGIN_ON}) == []
+
+
+@pytest.mark.parametrize("folder", ["toolveil/frameworks", "toolveil_mypy/_read"])
+def test_the_fingerprint_covers_subfolders(project, tmp_path, folder):
+    for package in (toolveil, toolveil_mypy):
+        shutil.copytree(Path(package.__file__).parent, tmp_path / package.__name__)
+    program = "from toolveil_mypy._config import Config, fingerprint; print(fingerprint(Config()))"
+    command = [sys.executable, "-c", program]
+    before = subprocess.check_output(command, cwd=tmp_path)
+    with (tmp_path / folder / "__init__.py").open("a") as source:
+        source.write("# changed")
+    assert subprocess.check_output(command, cwd=tmp_path) != before
 
 
 def test_findings_follow_the_rules(check, project, tmp_path):

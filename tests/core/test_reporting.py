@@ -92,7 +92,7 @@ def test_the_plugin_imports_neither_pydantic_nor_the_users_code(project):
     program = (
         "import sys, mypy.api\n"
         f"report = mypy.api.run(['--cache-dir', {str(project.cache)!r}, 'tools.py'])[0]\n"
-        "print('tool-agent' in report, {'pydantic', 'docstring_parser'} & sys.modules.keys())"
+        "print('tool-agent' in report, {'pydantic'} & sys.modules.keys())"
     )
     output = subprocess.check_output([sys.executable, "-c", program], cwd=project.folder, text=True)
     assert output == "True set()\n"

@@ -16,7 +16,7 @@ from annotated_types import Ge
 from pydantic import BaseModel, Field
 from typing_extensions import TypeAliasType
 
-from toolveil import ArgumentError, tool
+from toolveil import REQUIRED, ArgumentError, per_call, tool
 
 T = TypeVar("T")
 
@@ -179,6 +179,41 @@ def test_the_body_gets_the_annotated_type(annotation, sent, expected):
     received = function.invoke({"value": sent})
     assert (received, type(received)) == (expected, type(expected))
     assert "'title': '" not in str(function.schema())
+
+
+def test_a_users_typed_dict_is_left_as_it_was():
+    class Local(typing.TypedDict):
+        page: int
+
+    before = dict(vars(Local))
+    assert echo(list[Local]).invoke({"value": [{"page": "1"}]}) == [{"page": 1}]
+    assert vars(Local) == before
+
+
+class Query(BaseModel):
+    user: str = REQUIRED
+
+
+@dataclasses.dataclass
+class Wrapper:
+    inner: list[Query]
+
+
+class Row(NamedTuple):
+    user: str = per_call(str)
+
+
+@pytest.mark.parametrize("annotation", [Query, Wrapper | None, Row])
+def test_a_hiding_default_on_a_field_is_an_error(annotation):
+    function = echo(annotation)
+    for use in (function.schema, function.as_function):
+        with pytest.raises(TypeError, match=r'Field "(Query|Row).user" in parameter "value"'):
+            use()
+
+
+def test_a_type_for_checkers_only_says_to_import_it():
+    with pytest.raises(TypeError, match="import it at run time"):
+        echo("Context").schema()
 
 
 def test_a_property_called_title_survives():

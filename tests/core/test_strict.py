@@ -2,15 +2,18 @@
 
 import datetime
 import enum
+import warnings
+from decimal import Decimal
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 import jsonschema
 import pytest
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, WithJsonSchema
 
 from support.strict_rules import assert_strict
-from toolveil import tool
+from toolveil import ArgumentError, tool
+from toolveil._schema.formats import Format
 
 
 class Cat(BaseModel):
@@ -73,3 +76,66 @@ def test_further_keys_cannot_be_strict():
 def test_an_unknown_format():
     with pytest.raises(ValueError, match="openai, openai-responses, anthropic"):
         adopt.schema("open-ai")
+
+
+@tool
+def bounded(
+    count: Annotated[int, Field(ge=1, description="How many.")],
+    spot: tuple[float, float] = (0, 0),
+    price: Decimal | None = None,
+    size: Annotated[Size | None, "How big."] = None,
+    note: Annotated[str, Field(pattern="^a")] | None = "text",
+): ...
+
+
+@pytest.mark.parametrize("format", ["anthropic", "bedrock"])
+def test_a_bound_that_the_provider_refuses_goes_into_the_description(format):
+    shown = bounded.schema(format, strict=True)
+    schema = (
+        shown["input_schema"] if format == "anthropic" else shown["toolSpec"]["inputSchema"]["json"]
+    )
+    assert schema["required"] == ["count"]
+    assert schema["properties"]["count"] == {
+        "type": "integer",
+        "description": "How many. (minimum: 1)",
+    }
+    assert schema["properties"]["spot"]["description"] == "(minItems: 2, maxItems: 2)"
+    assert schema["properties"]["size"] == {"$ref": "#/$defs/Size", "description": "How big."}
+    assert {"type": "null"} in schema["properties"]["note"]["anyOf"]
+    with pytest.raises(ArgumentError, match="greater than or equal to 1"):
+        bounded.invoke({"count": 0})
+    with pytest.raises(TypeError, match=r'"pet" of tool "adopt".*recursive'):
+        adopt.schema(format, strict=True)
+
+
+def test_no_pattern_has_lookaround():
+    def code(text: Annotated[str, WithJsonSchema({"type": "string", "pattern": "^(?!x)"})]): ...
+
+    assert tool(code).schema(strict=True)["parameters"]["properties"]["text"] == {"type": "string"}
+
+
+@pytest.mark.parametrize("format", ["openai", "openai-responses", "gemini"])
+def test_every_array_has_items(format):
+    def place(pair: list[tuple[int, str]] | None, same: tuple[int, int], empty: tuple[()]): ...
+
+    shown = str(tool(place).schema(format))
+    assert shown.count("'type': 'array'") == shown.count("'items'") == 4
+    assert "'items': {'anyOf': [{'type': 'integer'}, {'type': 'string'}]}" in shown
+
+
+@pytest.mark.parametrize(
+    ("name", "accepting"),
+    [
+        ("find item", []),
+        ("größe", []),
+        ("slack.search", ["gemini", "mcp"]),
+        ("1st", ["openai", "openai-responses", "anthropic", "bedrock", "mcp"]),
+        ("x" * 65, ["anthropic", "gemini", "mcp"]),
+    ],
+)
+@pytest.mark.parametrize("format", get_args(Format))
+def test_a_name_that_the_provider_refuses(name, accepting, format):
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        tool(lambda: None, name=name).schema(format)
+    expected = [] if format in accepting else [("tool-name", __file__)]
+    assert [(each.message.code, each.filename) for each in caught] == expected

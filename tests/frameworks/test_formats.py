@@ -1,7 +1,9 @@
 """Each format, against its provider's own SDK types or service model."""
 
-from typing import Required, get_origin
+from decimal import Decimal
+from typing import Annotated, Literal, Required, get_origin
 
+import anthropic
 import botocore.session
 import botocore.validate
 import pytest
@@ -11,7 +13,7 @@ from mcp.types import Tool as McpTool
 from openai.types.chat import ChatCompletionFunctionToolParam
 from openai.types.responses import FunctionToolParam
 from openai.types.shared_params import FunctionDefinition
-from pydantic import BaseModel, TypeAdapter
+from pydantic import BaseModel, Field, TypeAdapter
 from typing_extensions import get_type_hints
 
 from toolveil import tool
@@ -27,11 +29,23 @@ def search(query: str, where: Filter | None = None, user: int = 0):
 
 
 @tool
+def bounded(
+    count: Annotated[int, Field(ge=1)],
+    where: Annotated[Filter, "Which."],
+    order: Literal["new", "old"] = "new",
+    tags: Annotated[set[str], Field(min_length=2)] | None = None,
+    price: Decimal = Decimal(1),
+): ...
+
+
+@tool
 def undocumented(): ...
 
 
 pytestmark = [
-    pytest.mark.parametrize("function", [search, undocumented], ids=lambda each: each.name),
+    pytest.mark.parametrize(
+        "function", [search, bounded, undocumented], ids=lambda each: each.name
+    ),
     pytest.mark.parametrize("strict", [False, True]),
 ]
 
@@ -64,14 +78,20 @@ def test_openai_responses(function, strict):
 def test_anthropic(function, strict):
     shown = function.schema("anthropic", strict=strict)
     assert_fits(shown, ToolParam)
-    assert shown["input_schema"] == parameters(function, strict)
+    if strict:
+        assert anthropic.transform_schema(shown["input_schema"]) == shown["input_schema"]
+    else:
+        assert shown["input_schema"] == parameters(function, strict)
 
 
 def test_bedrock(function, strict):
     shown = function.schema("bedrock", strict=strict)
     shape = botocore.session.get_session().get_service_model("bedrock-runtime").shape_for("Tool")
     botocore.validate.validate_parameters(shown, shape)
-    assert shown["toolSpec"]["inputSchema"]["json"] == parameters(function, strict)
+    assert (
+        shown["toolSpec"]["inputSchema"]["json"]
+        == function.schema("anthropic", strict=strict)["input_schema"]
+    )
 
 
 def test_gemini(function, strict):

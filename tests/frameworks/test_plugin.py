@@ -2,19 +2,15 @@
 
 import ast
 import importlib.util
-import inspect
 import shutil
 from pathlib import Path
-from pkgutil import resolve_name as resolve
 
 import pytest
 
-from support.cases import assert_readers_agree, both_ways
-from support.mypy_runs import ROOT
-from toolveil.frameworks import FRAMEWORKS
+from support.cases import assert_readers_agree, both_ways, case_files
 
 pytestmark = pytest.mark.xdist_group("mypy on frameworks")
-CASES = both_ways(sorted((ROOT / "test-data/frameworks").glob("*.py")))
+CASES = both_ways(case_files(with_frameworks=True))
 DELEGATE = """
 from typing import Literal
 from strands import tool
@@ -82,16 +78,30 @@ def test_an_implicit_optional_is_no_union(project):
     assert [error.line for error in project.write({"implicit.py": source}).errors()] == [9]
 
 
-@pytest.mark.parametrize("framework", FRAMEWORKS, ids=lambda framework: framework.name)
-def test_the_table_names_definitions_that_exist(framework):
-    classes = [*framework.agent_types, *framework.lookalikes, framework.hiding_marker]
-    classes += [name for context in framework.contexts for name in context.types]
-    classes += [name for reserved in framework.reserved for name in reserved.receives]
-    for name in filter(None, classes):
-        assert f"{resolve(name).__module__}.{resolve(name).__qualname__}" == name
-    for entry in framework.entries:
-        found = resolve(entry.fullname)
-        assert found == resolve(entry.public_name)
-        if entry.fullname != "agents.decorators.tool":  # an assignment, which mypy does not follow
-            module = resolve(entry.fullname.removesuffix(f".{found.__qualname__}"))
-            assert inspect.getsourcefile(inspect.unwrap(found)) == module.__file__
+def test_the_command_finds_the_same(new_project, checked):
+    expected = [
+        (e.file, e.line, e.code, e.message) for e in checked[1] if e.code.startswith("tool-")
+    ]
+    assert sorted(new_project("frameworks").write(CASES).command_findings()) == sorted(expected)
+
+
+def test_a_list_in_another_module_is_followed_through_the_cache(project):
+    listed = "def fine(q: str) -> None: ...\ndef wrong(team: str) -> None: ...\n"
+    listed += "from typing import Any\nTOOLS: list[Any] = [{}]\n"
+    user = "from agno.agent import Agent\nfrom listed import TOOLS\nAgent(tools=TOOLS)\n"
+    assert project.write({"listed.py": listed.format("fine"), "lister.py": user}).codes() == []
+    assert project.write({"listed.py": listed.format("fine, wrong")}).codes() == ["tool-reserved"]
+    assert project.codes() == ["tool-reserved"]
+    assert project.write({"listed.py": listed.format("")}).codes() == []
+
+
+def test_a_marker_comes_through_an_alias_in_another_module(project):
+    alias = "from typing import Annotated\nfrom langchain_core.tools import InjectedToolArg\n"
+    alias += "Tenant = Annotated[str, {}]\n"
+    user = "from langchain_core.tools import tool\nfrom marks import Tenant\n"
+    user += "@tool\ndef f(tenant_id: Tenant) -> None: ...\n"
+    assert (
+        project.write({"marks.py": alias.format("InjectedToolArg"), "marked.py": user}).codes()
+        == []
+    )
+    assert project.write({"marks.py": alias.format("'a note'")}).codes() == ["tool-private"]

@@ -11,9 +11,22 @@ import re
 import sys
 import warnings
 
+from support.mypy_runs import ROOT
 from toolveil import ToolWarning
 
 _MARK = re.compile(r"# E: ([\w, -]+?)(?: \((mypy|runtime) only\))?\s*(?:#.*)?$")
+
+
+def case_files(with_frameworks):
+    """The files of test-data that need a framework, or those that need none."""
+    folders = ["", "rules", "frameworks", *["py312"] * (sys.version_info >= (3, 12))]
+    paths = [path for each in folders for path in sorted((ROOT / "test-data" / each).glob("*.py"))]
+    needs = re.compile(
+        r"^\s*(from|import) (agents|agno|fastmcp|langchain_core|mcp|strands)\b", re.M
+    )
+    return [
+        path for path in paths if bool(needs.search(path.read_text("utf-8"))) == with_frameworks
+    ]
 
 
 def with_future_annotations(source):

@@ -19,5 +19,7 @@ class Loop(NamedTuple):
 
 
 def exchange(schema, definition, result):
-    properties, required = (list((schema or {}).get(key) or ()) for key in ("properties", "required"))
+    properties, required = (
+        list((schema or {}).get(key) or ()) for key in ("properties", "required")
+    )
     return Exchange(properties, required, str(definition), str(result))

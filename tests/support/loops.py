@@ -89,8 +89,9 @@ async def _openai_run(tool, arguments):
             call = ResponseFunctionToolCall(
                 type="function_call", name=tool.name, call_id="c", arguments=json.dumps(arguments)
             )
+            text = {"type": "output_text", "text": "done", "annotations": []}
             done = ResponseOutputMessage(
-                id="m", type="message", role="assistant", status="completed", content=[]
+                id="m", type="message", role="assistant", status="completed", content=[text]
             )
             return ModelResponse([call if len(seen) == 1 else done], Usage(), None)
 
@@ -130,8 +131,11 @@ async def _langchain_run(tool, arguments):
 
     if is_before("langchain-core", 1):  # there is no loop without LangGraph
         model = Scripted().bind_tools([tool])
-        message = await tool.ainvoke(model.invoke("go").tool_calls[0])
-        return exchange(shown[0]["parameters"], shown[0], message.content)
+        try:
+            result = (await tool.ainvoke(model.invoke("go").tool_calls[0])).content
+        except ValueError as error:
+            result = error
+        return exchange(shown[0]["parameters"], shown[0], result)
 
     from langchain.agents import create_agent
 

@@ -1,5 +1,6 @@
 """Runs real mypy, in a process of its own, on a project in a temporary folder."""
 
+import json
 import re
 import subprocess
 import sys
@@ -11,6 +12,14 @@ ROOT = Path(__file__).parents[2]
 PLUGIN_ON = "[mypy]\nplugins = toolveil_mypy\n"
 # The providers' SDKs take mypy longer than everything else, and few tests use their types.
 SKIP_SDKS = "[mypy-openai.*,anthropic.*,google.*,mcp.*]\nfollow_imports = skip\n"
+PRIVATE = "[toolveil]\nprivate = tenant_id, *_secret, fractions.Fraction\n"
+FOR_FRAMEWORKS = """
+[mypy-smolagents.*]
+follow_untyped_imports = True
+[mypy-litellm.*,chromadb.*,lancedb.*,numpy.*,pandas.*,huggingface_hub.*,rich.*,sqlalchemy.*]
+follow_imports = skip
+follow_imports_for_stubs = True
+"""
 # With --raise-exceptions, the plugin lets its own failures through.
 FLAGS = ("--show-error-end", "--no-error-summary", "--raise-exceptions")
 _ERROR = re.compile(r"(.+?):(\d+)(?::(\d+):\d+:(\d+))?: error: (.*?)(?:  \[([\w-]+)\])?$")
@@ -38,6 +47,8 @@ class Project:
         self.folder = folder
         self.cache = cache
         self.write({"mypy.ini": PLUGIN_ON})
+        if cache.name == "frameworks":  # one configuration, or the cache would be of no use
+            self.write({"mypy.ini": PLUGIN_ON + FOR_FRAMEWORKS + PRIVATE})
 
     def write(self, files):
         for name, text in files.items():
@@ -61,6 +72,18 @@ class Project:
 
     def codes(self, *arguments, **options):
         return [error.code for error in self.errors(*arguments, **options)]
+
+    def command(self, *arguments, **options):
+        return self.run("toolveil", "check", "--python", sys.executable, *arguments, **options)
+
+    def report(self, *arguments, **options):
+        result = self.command("--format", "json", *arguments, **options)
+        assert result.stderr == ""
+        return json.loads(result.stdout)
+
+    def command_findings(self, *arguments):
+        findings = self.report(*arguments)["findings"]
+        return [(each["file"], each["line"], each["code"], each["message"]) for each in findings]
 
     def underlined(self, error):
         line = (self.folder / error.file).read_text(encoding="utf-8").splitlines()[error.line - 1]

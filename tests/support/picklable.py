@@ -1,6 +1,8 @@
 """Module-level tools, in a module that another process can import."""
 
-from toolveil import REQUIRED, tool
+from dataclasses import dataclass
+
+from toolveil import REQUIRED, Toolset, per_call, tool
 
 HIDDEN = ["cutoff", "user"]
 
@@ -38,3 +40,18 @@ class Annex(Archive): ...
 
 def with_options(query: str, agent=None, ctx=None, cutoff=REQUIRED):
     return query, ctx, cutoff
+
+
+@dataclass
+class Request:
+    user: str
+    rows: list = per_call(list)  # noqa: RUF009
+
+
+tools = Toolset(Request)
+tools.tool(called.bind(cutoff="t"))
+
+
+@tools.tool
+def in_set(query: str, user=REQUIRED, rows=REQUIRED):
+    return query, user, rows

@@ -31,7 +31,7 @@ def test_other_checkers(project, command):
 
 
 def test_mypy_without_the_plugin(new_project):
-    config = f"[mypy]\n{SKIP_SDKS}"
+    config = f"[mypy]\n{SKIP_SDKS.replace('openai.*,anthropic.*,', '')}"
     project = new_project("no plugin").write({"baseline.py": BASELINE, "mypy.ini": config})
     result = project.mypy("--strict", "baseline.py")
     assert refused_lines(result) == WRONG, result.stdout + result.stderr

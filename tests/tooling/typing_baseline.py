@@ -5,9 +5,12 @@ A line that ends in `# wrong` must be refused: it shows that a signature was kep
 
 import functools
 from collections.abc import AsyncIterator, Iterator
+from dataclasses import dataclass
 from typing import Any, Final, assert_type
 
 import agents
+import anthropic
+import openai
 import strands
 from strands.tools.decorator import DecoratedFunctionTool
 
@@ -17,8 +20,10 @@ from toolveil import (
     ArgumentError,
     MissingValueError,
     Tool,
+    Toolset,
     ToolWarning,
     function_schema,
+    per_call,
     provide,
     tool,
 )
@@ -131,12 +136,66 @@ def descriptions() -> None:
     assert_type(search.name, str)
     assert_type(search.description, str)
     assert_type(search.hidden, frozenset[str])
-    assert_type(search.schema("anthropic", strict=True), dict[str, Any])
     assert_type(function_schema(plain, exclude_params=["timestamp"]), dict[str, Any])
     registry: list[Tool] = [bare, search, fetch, Service().pay]
     assert_type([each.schema() for each in registry], list[dict[str, Any]])
     search.schema("cohere")  # wrong
     tool(plain, exclude_params="timestamp")  # wrong
+
+
+def providers(claude: anthropic.Anthropic, gpt: openai.OpenAI) -> None:
+    claude.messages.create(model="m", max_tokens=1, messages=[], tools=[search.schema("anthropic")])
+    claude.messages.create(model="m", max_tokens=1, messages=[], tools=tools.schemas("anthropic"))
+    gpt.chat.completions.create(model="m", messages=[], tools=[search.schema("openai")])
+    changed: dict[str, Any] = search.schema("anthropic", strict=True)
+    changed["cache_control"] = search.schema("openai")["function"]["name"]
+
+
+class Session:
+    def __enter__(self) -> "Session":
+        return self
+
+    def __exit__(self, *failure: object) -> None: ...
+
+
+async def connect() -> bytes:
+    return b""
+
+
+@dataclass
+class Request:
+    user_id: str
+    db: Session = per_call(Session)  # noqa: RUF009
+
+
+tools = Toolset(Request)
+
+
+@tools.tool
+def refund(order: int, user_id: str = REQUIRED, db: Session = REQUIRED) -> str:
+    return user_id
+
+
+@tools.tool(name="other")
+async def status(order: int) -> bool:
+    return True
+
+
+async def toolsets() -> None:
+    assert_type(per_call(Session), Session)
+    assert_type(per_call(connect), bytes)
+    assert_type(per_call(lambda: len("a")), int)
+    assert_type(refund(1), str)
+    assert_type(await status.ainvoke(None), bool)
+    run = tools.bind(Request(user_id="u"))
+    assert_type(run, Toolset[Request])
+    assert_type([each.name for each in run] + [run["refund"].name], list[str])
+    with tools.provide(Request("u")):
+        await run.ainvoke("refund", "{}", agent=Bot())
+    refund("1")  # wrong
+    tools.bind(Request())  # wrong
+    tools.bind("u")  # wrong
+    Request("u", per_call(connect))  # wrong
 
 
 def frameworks() -> None:

@@ -224,3 +224,8 @@ def with_local_classes() -> None:
 
 
 with_local_classes()
+
+tool(given_standalone, name="keeps_its_agent_type")
+tool(given_standalone, agent_type=Bot)  # E: tool-agent
+tool(exact.bind(), agent_type=Standalone)  # E: tool-agent
+tool(given_other, agent_type=Standalone)

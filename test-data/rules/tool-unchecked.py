@@ -1,0 +1,52 @@
+"""Registrations that cannot be checked."""
+
+# mypy: enable-error-code=tool-unchecked
+import functools
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import agents
+    from agno.agent import Agent
+    from fastmcp import FastMCP
+    from fastmcp.tools import Tool
+
+    server = FastMCP("typed")
+
+    # fmt: off
+    def fine(query: str) -> None: ...
+    def erasing(function: Callable[..., Any]) -> Callable[..., Any]: ...
+    def find_tools() -> list[Any]: ...
+
+    def register(mcp: Any, made: list[Tool]) -> None:
+        @mcp.tool()  # E: tool-unchecked (mypy only)
+        def decorated(query: str) -> None: ...
+        mcp.add_tool(fine)  # E: tool-unchecked (mypy only)
+        mcp.run(fine)
+        for each in made:
+            server.add_tool(each)
+
+    @server.tool  # E: tool-unchecked (mypy only)
+    @erasing
+    def erased(query: str) -> None: ...
+
+    def traced(function: Callable[..., Any]) -> Any:
+        @functools.wraps(function)
+        def wrapper(*args: Any, **kwargs: Any) -> Any: ...
+        return server.tool(wrapper)  # E: tool-unchecked (mypy only)
+
+    @traced  # E: tool-unchecked (mypy only)
+    def wrapped(query: str) -> None: ...
+
+    def generated(**values: Any) -> None: ...
+    generated.__signature__ = None  # type: ignore[attr-defined]
+    server.add_tool(generated)  # E: tool-unchecked (mypy only)
+
+    def lists(options: dict[str, Any]) -> None:
+        Agent(tools=find_tools())  # E: tool-unchecked (mypy only)
+        Agent(tools=[fine], **options)
+        agents.FunctionTool(**options)  # E: tool-unchecked (mypy only)
+
+    @server.tool
+    @functools.cache
+    def checked(query: str) -> None: ...

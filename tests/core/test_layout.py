@@ -1,0 +1,90 @@
+"""Imports point one way, and each rule and framework has its own files."""
+
+import ast
+import subprocess
+import sys
+
+import pytest
+
+from support.mypy_runs import ROOT
+from toolveil import frameworks, rules
+
+# A module may import from its own line, and from those below it.
+LAYERS = [
+    ["toolveil.__main__"],
+    ["toolveil._cli"],
+    ["toolveil_mypy"],
+    ["toolveil_mypy._hooks"],
+    ["toolveil_mypy._carry", "toolveil_mypy._program", "toolveil_mypy._sidecar"],
+    ["toolveil_mypy._read"],
+    ["toolveil_mypy._config", "toolveil_mypy._compat", "toolveil_mypy._names"],
+    ["toolveil", "toolveil._pickling", "toolveil._definition"],
+    ["toolveil.adapters"],
+    ["toolveil._tool"],
+    ["toolveil._values"],
+    ["toolveil._arguments"],
+    ["toolveil._schema"],
+    ["toolveil._live"],
+    ["toolveil.rules"],
+    ["toolveil.frameworks"],
+    ["toolveil._errors", "toolveil._markers"],
+]
+DEPTHS = {name: depth for depth, names in enumerate(LAYERS) for name in names}
+SOURCES = {
+    ".".join(path.relative_to(ROOT / top).with_suffix("").parts).removesuffix(".__init__"): path
+    for top in ("src", "mypy_plugin")
+    for path in sorted((ROOT / top).rglob("*.py"))
+}
+
+
+def imported_by(module):
+    for node in ast.walk(ast.parse(SOURCES[module].read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from (each.name for each in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            names = (f"{node.module}.{each.name}" for each in node.names)
+            yield from (name if name in SOURCES else node.module for name in names)
+
+
+def depth(module):
+    return DEPTHS[".".join(module.split(".")[:2])]
+
+
+@pytest.mark.parametrize("module", SOURCES)
+def test_imports_point_down(module):
+    ours = [name for name in imported_by(module) if name.startswith("toolveil")]
+    assert [name for name in ours if depth(name) < depth(module)] == []
+
+
+def test_the_rules_and_the_table_need_only_the_standard_library():
+    shared = [
+        name for name in SOURCES if name.startswith(("toolveil.rules", "toolveil.frameworks"))
+    ]
+    packages = {name.partition(".")[0] for module in shared for name in imported_by(module)}
+    assert packages - sys.stdlib_module_names == {"toolveil"}
+
+
+@pytest.mark.parametrize("code", rules.CODES)
+def test_a_rule_has_a_module_cases_and_a_page(code):
+    assert getattr(rules, code.removeprefix("tool-").replace("-", "_")).CODE == code  # noqa: SIM300
+    assert f"# E: {code}" in (ROOT / f"test-data/rules/{code}.py").read_text(encoding="utf-8")
+    assert (ROOT / f"docs/rules/{code}.md").is_file()
+
+
+def test_every_file_of_the_table_is_in_it():
+    for name in {path.stem for path in (ROOT / "src/toolveil/frameworks").glob("*.py")} - {
+        "__init__",
+        "row",
+    }:
+        rows = [
+            each
+            for each in vars(getattr(frameworks, name)).values()
+            if type(each) is frameworks.Framework
+        ]
+        assert rows
+        assert all(row in frameworks.FRAMEWORKS for row in rows)
+
+
+def test_importing_toolveil_loads_neither_the_command_nor_asyncio():
+    program = "import sys, toolveil; print({'toolveil._cli', 'argparse', 'asyncio', 'logging'} & {*sys.modules})"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"

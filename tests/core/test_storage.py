@@ -1,0 +1,110 @@
+"""Pickles and copies."""
+
+import copy
+import pickle
+import pickletools
+import types
+
+import pytest
+
+from support import picklable
+from support.mypy_runs import ROOT
+from toolveil import REQUIRED, per_call, provide, tool
+
+QUERY = '{"query": "q"}'
+# What each tool in test-data/pickles returns. Release 250235d wrote them.
+STORED = {
+    "anonymous": ("q", "t", 0),
+    "called": ("q", "t", 0),
+    "classmethod": ("q", "Archive", 2),
+    "decorated_bound": ("q", "t", 1),
+    "local": ("q", "c", "t"),
+    "method": ("q", "a"),
+    "partial": ("q", "fixed", 0),
+    "rebound": ("q", "t", 5),
+}
+
+
+def stored(name):
+    return pickle.loads((ROOT / f"test-data/pickles/{name}.pickle").read_bytes())
+
+
+def again(value):
+    return pickle.loads(pickle.dumps(value))
+
+
+@pytest.mark.parametrize("name", STORED)
+def test_a_stored_tool_loads_and_is_stored_again(name):
+    assert stored(name).invoke(QUERY) == again(stored(name)).invoke(QUERY) == STORED[name]
+
+
+def test_what_else_was_stored():
+    assert stored("decorated") is picklable.decorated
+    assert stored("required") is REQUIRED
+    assert (stored("local").name, stored("local").description) == ("renamed", "Told.")
+
+
+@pytest.mark.parametrize(
+    "made",
+    [
+        picklable.decorated,
+        picklable.decorated.bind(cutoff=per_call(list)),
+        tool(picklable.plain, exclude_params=["cutoff"]),
+        picklable.tools.bind(picklable.Request("ann")),
+    ],
+    ids=range(4),
+)
+def test_a_pickle_names_one_module_of_ours(made):
+    words = {str(argument) for _, argument, _ in pickletools.genops(pickle.dumps(made))}
+    assert {word for word in words if word.startswith("toolveil")} == {"toolveil._pickling"}
+
+
+@pytest.mark.parametrize("duplicate", [again, copy.deepcopy])
+def test_a_value_may_refer_to_its_tool(duplicate):
+    bot = types.SimpleNamespace()
+    bot.tools = [picklable.decorated.bind(cutoff=bot, user="a")]
+    made = duplicate(bot.tools[0])
+    _, twin, user = made.invoke(QUERY)
+    assert (user, twin.tools, twin is bot) == ("a", [made], False)
+
+
+def test_added_options_are_kept():
+    narrower = again(tool(picklable.decorated, exclude_params=[], name="other").bind(cutoff="t"))
+    assert (narrower.name, narrower.invoke(QUERY)) == ("other", ("q", "t", 0))
+
+
+@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy])
+def test_provide_reaches_a_copy_of_a_local_tool(duplicate):
+    local = tool(lambda a=0, b=0: (a, b), exclude_params=["a", "b"])
+    for original, expected in ((local, (1, 0)), (local.bind(b=2), (1, 2))):
+        with provide(original, a=1):
+            assert duplicate(original).invoke({}) == expected
+
+
+def test_an_inherited_classmethod():
+    assert again(picklable.Annex.count).invoke(QUERY) == ("q", "Annex", 0)
+    with provide(picklable.Archive.count, user=7):
+        assert picklable.Annex.count.invoke(QUERY) == ("q", "Annex", 7)
+    with provide(picklable.Annex.count, user=7):
+        assert picklable.Archive.count.invoke(QUERY) == ("q", "Archive", 0)
+
+
+def test_a_tool_made_under_the_main_guard_reaches_a_spawned_process(project):
+    program = """
+        import multiprocessing
+        from concurrent.futures import ProcessPoolExecutor
+        from toolveil import tool
+
+        def search(query: str, user: int = 0):
+            return query, user
+
+        at_top = tool(search, exclude_params=["user"])
+        anonymous = tool(lambda query: query)
+        if __name__ == "__main__":
+            made = tool(search, exclude_params=["user"])
+            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+                for each in (made, made.bind(user=1), at_top.bind(user=2), anonymous):
+                    print(pool.submit(each.invoke, {"query": "q"}).result())
+    """
+    result = project.write({"program.py": program}).run("program")
+    assert result.stdout.splitlines() == ["('q', 0)", "('q', 1)", "('q', 2)", "q"], result.stderr
