@@ -167,5 +167,5 @@ async def what_it_misses() -> None:
     pair[0].bind(timestmap="t")  # E: call-arg (mypy only)
     for each in pair:
         each.bind(timestamp=1)  # E: arg-type, arg-type (mypy only)
-    await search.ainvoke()  # E: call-overload (mypy only)
-    await search.ainvoke("{}", "{}")  # E: call-overload (mypy only)
+    await search.ainvoke()  # E: call-arg (mypy only)
+    await search.ainvoke("{}", "{}")  # E: call-arg (mypy only)

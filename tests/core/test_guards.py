@@ -38,10 +38,8 @@ def test_a_failure_in_a_hook_leaves_mypys_own_answer(project, tmp_path):
     result = project.run("mypy", "--cache-dir", tmp_path, "--disable-error-code=empty-body", "a.py")
     assert (result.returncode, result.stderr) == (1, "")
     assert [error.code for error in parse(result.stdout)] == ["assignment"]
-    assert (
-        "ZeroDivisionError"
-        in project.run("mypy", "--cache-dir=/dev/null", "--raise-exceptions", "a.py").stderr
-    )
+    unguarded = project.run("mypy", "--cache-dir", tmp_path / "other", "--raise-exceptions", "a.py")
+    assert "ZeroDivisionError" in unguarded.stdout + unguarded.stderr
 
 
 def test_a_finding_does_not_fail_the_overload_that_it_is_found_in(project):

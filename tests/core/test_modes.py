@@ -126,7 +126,8 @@ def test_tool_unbound_follows_a_bind_in_another_module(check):
 
 def test_tool_unbound_as_the_docs_turn_it_on(check):
     config = f"{PLUGIN_ON}[mypy-*.*]\nenable_error_code = tool-unbound\n"
-    source = "import toolveil as t\nt.tool(lambda u=t.REQUIRED: 0, exclude_params=['u']).invoke('')"
+    source = "import toolveil as t\n@t.tool(exclude_params=['u'])\ndef f(u: int = t.REQUIRED): ..."
+    source += "\nf.invoke('')"
     assert check({"mypy.ini": config, "user.py": source}) == ["tool-unbound"]
     assert check({"user.py": f"{source}\n"}) == ["tool-unbound"]
 

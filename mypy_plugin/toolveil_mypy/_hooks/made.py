@@ -302,7 +302,7 @@ def _function_arguments(
         if name in site.framework.function_keywords
         or (kind is ARG_POS and (index == 0 or _takes_function(ctx, argument, site)))
     ]
-    if not candidates or syntax.decorator_at(ctx.api, call) or syntax.call_of_result(ctx.api, call):
+    if not candidates or syntax.decorator_at(ctx.api, call):
         return []
     types = {
         expression: typ
@@ -310,6 +310,9 @@ def _function_arguments(
         for expression, typ in zip(expressions, inferred, strict=True)
     }
     typed = [(each, types.get(each) or _compat.type_of(ctx.api, each)) for each in candidates]
+    if syntax.call_of_result(ctx.api, call):  # then what might be an option is one
+        functions = [each for each in typed if isinstance(get_proper_type(each[1]), FunctionLike)]
+        return [] if site.is_wrapper else functions
     return [(argument, typ) for argument, typ in typed if not _is_name_or_none(typ)]
 
 

@@ -4,6 +4,7 @@ import ast
 import sys
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import Any
 
 from mypy.nodes import TypeInfo, Var
 from mypy.types import (
@@ -99,26 +100,30 @@ def _parts(typ: ProperType) -> Sequence[Type]:
 
 
 def _field_names(info: TypeInfo) -> list[str]:
-    has_fields = any(map(info.has_base, _names.MODELS))
+    if not any(map(info.has_base, _names.MODELS)):
+        return [each["name"] for each in _dataclass_fields(info) if not each["is_init_var"]]
     return [
         name
         for base in reversed(info.mro)
-        if (has_fields or "dataclass" in base.metadata)
-        and not base.fullname.startswith("pydantic.")
+        if not base.fullname.startswith("pydantic.")
         for name, symbol in base.names.items()
         if isinstance(variable := symbol.node, Var)
-        and not (symbol.implicit or symbol.plugin_generated or variable.is_classvar)
-        and not variable.is_inferred
-        and not name.startswith("__")
-        and not (has_fields and (name.startswith("_") or name == "model_config"))
+        and variable.is_initialized_in_class
+        and not (symbol.plugin_generated or variable.is_classvar or variable.is_inferred)
+        and not (name.startswith("_") or name == "model_config")
     ] + ["root"] * info.has_base("pydantic.root_model.RootModel")
 
 
+def _dataclass_fields(info: TypeInfo) -> list[dict[str, Any]]:
+    """As mypy's own plugin has worked them out, inherited ones included."""
+    found = (base.metadata["dataclass"] for base in info.mro if "dataclass" in base.metadata)
+    return list(next(found, {}).get("attributes", ()))
+
+
 def _is_left_out_of_init(info: TypeInfo, name: str) -> bool:
-    attributes = info.metadata.get("dataclass", {}).get("attributes", ())
     is_dataclass = not any(map(info.has_base, _names.MODELS))
     return is_dataclass and any(
-        each["name"] == name and not each["is_in_init"] for each in attributes
+        each["name"] == name and not each["is_in_init"] for each in _dataclass_fields(info)
     )
 
 

@@ -74,9 +74,8 @@ def _tagged(text: str, known: Collection[str], has_colon: bool) -> tuple[list[st
     head, colon, _ = masked.partition(":")
     if colon and (has_colon or not any(name in known for name in names)):
         parts = [re.findall(r"\w+", part) for part in _JOINT.split(head)]
-        return [_name_among(words, known) for words in parts if words], text[
-            len(head) + 1 :
-        ].strip()
+        found = [_name_among(words, known) for words in parts if words]
+        return found or names, text[len(head) + 1 :].strip()
     separator = _SEPARATOR.match(text, end)
     return names, text[separator.end() if separator else end :].strip()
 

@@ -26,7 +26,8 @@ def check(case: Case) -> Iterator[Finding]:
         if findings and not may_be_hidden(parameter, case):
             yield from findings
     for variadic in function.variadics:
-        yield from _in_fields(function.details.fields(variadic.name), case)
+        for finding in _in_fields(function.details.fields(variadic.name), case):
+            yield finding._replace(name=variadic.name)
 
 
 def _in_fields(fields: Iterable[Field], case: Case) -> Iterator[Finding]:
