@@ -73,6 +73,8 @@ def project(new_project):
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Keeps each file on one worker, with its fixtures, unless it has a group of its own."""
+    # A test over the installed frameworks may have no case in some environment.
+    items[:] = [item for item in items if "NOTSET" not in item.name]
     for item in items:
         if not item.get_closest_marker("xdist_group"):
             item.add_marker(pytest.mark.xdist_group(item.path.stem))

@@ -1,4 +1,4 @@
-"""Two tools with a mistake each. quickstart.py checks and imports this file."""
+"""Two tools with a mistake each, for quickstart.py to check."""
 
 from toolveil import tool
 

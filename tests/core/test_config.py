@@ -1,4 +1,4 @@
-"""Declaring a team's own decorators."""
+"""Declaring a team's own decorators, and its private names."""
 
 import pytest
 
@@ -57,6 +57,15 @@ def test_a_declared_wrapper_is_checked(project, files):
 
 
 @pytest.mark.parametrize(
+    "entries", ["user_id, *_token", "\n  user_id\n  *_token,  # ours", '["user_id", "*_token"]']
+)
+def test_private_names_as_people_write_them_in_an_ini_file(project, entries):
+    source = "import toolveil\n@toolveil.tool\ndef f(userId: int, api_token: str, user: str): ..."
+    project.write({"mypy.ini": f"{PLUGIN_ON}[toolveil]\nprivate = {entries}", "a.py": source})
+    assert project.codes("a.py") == ["tool-private"] * 2
+
+
+@pytest.mark.parametrize(
     ("name", "text", "cause"),
     [
         ("pyproject.toml", "[tool.toolveil]\ndecorator = 1", 'did you mean "decorators"'),
@@ -66,6 +75,10 @@ def test_a_declared_wrapper_is_checked(project, files):
         ("pyproject.toml", "[tool.toolveil.decorators]\nb = 'strands.tool'", "not a full name"),
         ("mypy.ini", "[toolveil]\ndecorators = a.b = strand.tool", 'did you mean "strands.tool"'),
         ("mypy.ini", "[toolveil]\ndecorators = a.b", "which decorator it behaves like"),
+        ("pyproject.toml", "[tool.toolveil]\nprivate = 'user_id'", "must be a list"),
+        ("pyproject.toml", "[tool.toolveil]\nprivate = [1]", "not a string"),
+        ("pyproject.toml", "[tool.toolveil]\nprivate = ['orm.*']", "not the full name of a class"),
+        ("mypy.ini", "[toolveil]\nprivate = user_id tenant", "not a name, a glob or a class"),
         ("mypy.ini", "[toolveil]\nstrict = 100%", 'unknown key "strict"'),
     ],
 )

@@ -1,6 +1,8 @@
 """The loops of the frameworks that have environments of their own. See `loops`."""
 
 import asyncio
+import functools
+import inspect
 import json
 
 from support.exchange import Loop, exchange
@@ -190,7 +192,11 @@ async def _crewai_run(tool, arguments):
 def _livekit_make(function):
     from livekit.agents import function_tool
 
-    return function_tool(function)
+    @functools.wraps(function)
+    async def awaitable(*args, **kwargs):  # LiveKit awaits every tool
+        return function(*args, **kwargs)
+
+    return function_tool(function if inspect.iscoroutinefunction(function) else awaitable)
 
 
 async def _livekit_run(tool, arguments):

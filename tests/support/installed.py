@@ -80,6 +80,7 @@ FRAMEWORKS = {
         "from agno.media import Image",
         "from agno.run.base import RunContext, RunContext as Context  # >=2.2",
         "from agno.tools import tool",
+        "PHOTOS: Any = 0",
     ), "run_context"),
     "llama_index": Framework("llama-index-core", (
         "from llama_index.core.tools import FunctionTool",

@@ -1,5 +1,6 @@
 """The main job, from each kind of installation, in a new environment outside the checkout."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -12,10 +13,18 @@ from support.mypy_runs import ROOT
 UV = (sys.executable, "-m", "uv", "--quiet")
 
 
-def run(*command, cwd=None):
-    result = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True)
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result.stdout
+def run(*command, status=0, **options):
+    result = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    assert result.returncode == status, result.stdout + result.stderr
+    return result.stdout + result.stderr
+
+
+def committed(folder):
+    identity = ("-c", "user.name=test", "-c", "user.email=test@example.invalid")
+    run("git", "init", "--quiet", cwd=folder)
+    run("git", "add", ".", cwd=folder)
+    run("git", *identity, "commit", "--no-gpg-sign", "--message", "All", cwd=folder)
+    return folder
 
 
 @pytest.fixture(scope="module")
@@ -24,9 +33,9 @@ def source(tmp_path_factory):
     folder = tmp_path_factory.mktemp("source")
     for name in ("src", "mypy_plugin"):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md"):
+    for name in ("pyproject.toml", "README.md", ".pre-commit-hooks.yaml"):
         shutil.copy(ROOT / name, folder)
-    return folder
+    return committed(folder)
 
 
 def from_wheel(source, extra):
@@ -35,11 +44,13 @@ def from_wheel(source, extra):
     return [f"{wheel}{extra}"]
 
 
+def from_sdist(source, extra):
+    run(*UV, "build", "--sdist", source)
+    [sdist] = source.glob("dist/*.tar.gz")
+    return [f"{sdist}{extra}"]
+
+
 def from_git(source, extra):
-    identity = ("-c", "user.name=test", "-c", "user.email=test@example.invalid")
-    run("git", "init", "--quiet", cwd=source)
-    run("git", "add", "src", "mypy_plugin", "pyproject.toml", "README.md", cwd=source)
-    run("git", *identity, "commit", "--no-gpg-sign", "--message", "Package", cwd=source)
     return [f"toolveil{extra} @ git+{source.as_uri()}"]
 
 
@@ -55,14 +66,31 @@ def install(folder, arguments):
     return python
 
 
-@pytest.mark.parametrize("way", [from_wheel, from_git, editable])
-def test_the_quickstart_runs(source, tmp_path, way):
+@pytest.mark.parametrize("way", [from_wheel, from_sdist, from_git, editable])
+def test_the_command_the_plugin_and_the_decorator_work(source, tmp_path, way):
     python = install(tmp_path, way(source, "[mypy]"))
     examples = shutil.copytree(ROOT / "docs/examples", tmp_path / "examples")
-    output = run(python, examples / "quickstart.py", cwd=tmp_path)
-    assert "Found 2 errors in 1 file" in output
-    assert output.count("[tool-agent]") == output.count("[tool-exclude-default]") == 2
-    assert "['messages about payment errors from before 2025-05-20T10:00']" in output
+    quickstart = run(python, "quickstart.py", cwd=examples)
+    assert "['messages about payment errors from before 2025-05-20T10:00']" in quickstart
+    assert quickstart.endswith("Checked 2 tools in 1 file: 2 findings\n")
+    for output in (
+        quickstart,
+        run(python.with_name("toolveil"), "check", "mistakes.py", cwd=examples, status=1),
+        run(python.with_name("mypy"), "mistakes.py", cwd=examples, status=1),
+        run(python, "mistakes.py", cwd=examples),
+    ):
+        assert output.count("[tool-agent]") == output.count("[tool-exclude-default]") == 1
+
+
+def test_the_pre_commit_hook_finds_the_projects_framework(source, tmp_path):
+    project = tmp_path / "project"
+    project.mkdir()
+    (project / "a.py").write_text("from strands import tool\n@tool\ndef f(agent: str): ...")
+    committed(project)
+    (project / ".venv").symlink_to(sys.prefix)
+    command = (sys.executable, "-m", "pre_commit", "try-repo", source, "toolveil", "--all-files")
+    environment = {**os.environ, "PRE_COMMIT_HOME": str(tmp_path / "hooks")}
+    assert "[tool-agent]" in run(*command, cwd=project, env=environment, status=1)
 
 
 def test_production_needs_no_mypy(source, tmp_path):
@@ -72,3 +100,5 @@ def test_production_needs_no_mypy(source, tmp_path):
         "print(importlib.util.find_spec('mypy'), toolveil.tool(lambda n: n).invoke({'n': 1}))"
     )
     assert run(python, "-c", program, cwd=tmp_path) == "None 1\n"
+    [advice] = run(python.with_name("toolveil"), "check", cwd=tmp_path, status=2).splitlines()
+    assert "[mypy]" in advice

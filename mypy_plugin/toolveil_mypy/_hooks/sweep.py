@@ -146,7 +146,9 @@ def _why_decorator_is_unchecked(api: Api, program: Program, callee: RefExpr) -> 
     name = getattr(callee, "name", "")
     definition = _definition(api, callee)
     if definition is not None:
-        like = _entry_within(api, program, definition, by_name=bool(_NAMES_A_TOOL.search(name)))
+        like = _vendored_entry(definition.fullname) or _entry_within(
+            api, program, definition, by_name=bool(_NAMES_A_TOOL.search(name))
+        )
         return unchecked.undeclared_wrapper(definition.fullname, like) if like else None
     if not _NAMES_A_TOOL.search(name) or package_of(_origin(api, callee)):
         return None
@@ -261,6 +263,12 @@ def _entry_within(
     return (
         (in_use or "toolveil.tool") if by_name and (in_use or program.entries.is_in_use) else None
     )
+
+
+def _vendored_entry(fullname: str) -> str | None:
+    """The entry that a name is, in a project's own copy of a framework."""
+    copies = (site for name, site in SITES.items() if fullname.endswith(f".{name}"))
+    return next((site.entry.public_name for site in copies), None)
 
 
 def _entries_in_use(module: MypyFile) -> str | None:

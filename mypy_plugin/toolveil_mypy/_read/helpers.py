@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 
 from mypy.nodes import FuncDef, TypeInfo, Var
 from mypy.types import Instance, Type
@@ -14,6 +15,7 @@ from toolveil_mypy._read.source import FunctionSyntax, Source, source_of
 _MAX_STEPS = 6
 
 
+@lru_cache(maxsize=1024)
 def class_returned(api: Api, function: FuncDef, steps: int = 0) -> TypeInfo | None:
     """The one class that an unannotated function returns an instance of."""
     source = source_of(api, function.fullname)

@@ -120,5 +120,9 @@ def read(file: Path) -> str:
 def _has_all(found: list[Path], importer: Path, names: list[str]) -> bool:
     """A project's `agents` or `mcp` stands for the framework's only if it has what is imported."""
     others = [each for each in found if each != importer]
-    words = {word for each in others for word in re.findall(r"\w+", f"{each} {read(each)}")}
-    return bool(others) and words.issuperset(names)
+    return bool(others) and all(any(name in _words(each) for each in others) for name in names)
+
+
+@cache
+def _words(file: Path) -> set[str]:
+    return {*re.findall(r"\w+", f"{file} {read(file)}")}

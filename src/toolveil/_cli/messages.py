@@ -5,6 +5,7 @@ import os
 import re
 import tokenize
 from collections.abc import Collection, Iterator
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from toolveil_mypy._program import RECORD
 
 _FINDING = re.compile(r":(\d+)(?::(\d+)(?::(\d+):(\d+))?)?: error: (.*)  \[(tool-[\w-]+)\]$", re.S)
 _IGNORED = re.compile(rf"#\s*type:\s*ignore\[[^\]]*{unchecked.CODE}")
+_IGNORES_ALL = re.compile(r"\s*#\s*type:\s*ignore\b")
 
 
 def records(lines: list[str], kind: str) -> Iterator[dict[str, Any]]:
@@ -54,23 +56,29 @@ def _findings(path: Path, file: str, lines: list[str]) -> Iterator[Finding]:
     for match in matches:
         line, start = int(match[1]), int(match[2] or 1) - 1
         text = source[line - 1] if line <= len(source) else ""
-        end = int(match[4]) if match[3] == match[1] else len(text.encode())
-        # mypy counts bytes.
-        column, end_column = (
-            len(text.encode()[:n].decode(errors="ignore")) + 1 for n in (start, end)
-        )
-        yield Finding(file, line, column, max(end_column, column + 1), match[6], match[5], text)
+        end = int(match[4]) if match[3] == match[1] else len(text)
+        if not text.isascii():
+            start, end = _named_part(text, match[5])
+        yield Finding(file, line, start + 1, max(end, start + 1) + 1, match[6], match[5], text)
+
+
+def _named_part(text: str, message: str) -> tuple[int, int]:
+    """Beyond ASCII, each of mypy's parsers counts columns in its own way."""
+    name = re.search(r'"(\w+)', message)
+    found = name and re.search(rf"\b{name[1]}\b(?!\s*\()", text)
+    return found.span() if found else (len(text) - len(text.lstrip()), len(text))
 
 
 def _unchecked(path: Path, file: str, lines: list[str], has_tools: bool) -> list[Unchecked]:
     found = list(records(lines, "unchecked"))
-    if not any(records(lines, "module")):
-        is_of_interest = any("tool" in line.lower() for line in _source_lines(path))
+    source = _source_lines(path)
+    opening = takewhile(lambda line: line.lstrip()[:1] in ("", "#"), source)
+    if not any(records(lines, "module")) or any(map(_IGNORES_ALL.match, opening)):
+        is_of_interest = any("tool" in line.lower() for line in source)
         return [Unchecked(file, 1, unchecked.ignored_file().message)] * is_of_interest
     expected = {line for each in records(lines, "module") for line in each["expected"]}
     unreached = expected - {each["line"] for each in records(lines, "reached")}
     found += [{"line": line, "reason": unchecked.unreachable().message} for line in unreached]
-    source = _source_lines(path) if found else []
     found = [
         each
         for each in found

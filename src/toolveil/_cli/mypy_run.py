@@ -79,7 +79,7 @@ class Runner:
                 with redirect_stdout(printed), redirect_stderr(printed):
                     return Output(self._build(remaining, config, survey, printed), failures)
             except CompileError as error:
-                problems = [line for line in error.messages if "[tool-" not in line]
+                problems = error.messages
             except (Exception, SystemExit) as error:
                 lines = [line for line in printed.getvalue().splitlines() if "INTERNAL" in line]
                 problems = [
@@ -98,9 +98,9 @@ class Runner:
 
         def collect(file: str | None, lines: list[str], is_blocker: bool) -> None:
             self._on_module()
-            if is_blocker:
+            if is_blocker or file is None:
                 blockers.extend(lines)
-            elif file:
+            else:
                 messages.setdefault(Path(file).absolute(), []).extend(lines)
 
         sources = [BuildSource(str(path), name) for path, name in modules.items()]
@@ -117,7 +117,7 @@ class Runner:
                 [_ToolveilPlugin(options, config, survey)],
             )
         except CompileError as error:
-            raise CompileError(blockers or error.messages) from None
+            raise CompileError(blockers or error.messages or ["mypy stopped"]) from None
         return messages
 
     def _mypy_options(self, modules: Mapping[Path, str]) -> MypyOptions:

@@ -6,8 +6,8 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from toolveil._cli.batches import Batch, batches
@@ -17,6 +17,8 @@ from toolveil._cli.messages import gather, records
 from toolveil._cli.mypy_run import Output, Runner
 from toolveil._cli.options import Options, UsageError
 from toolveil._cli.result import Result
+from toolveil._cli.text_report import count
+from toolveil.rules.unchecked import NO_TYPE
 from toolveil_mypy._config import Config, private_entry
 from toolveil_mypy._program import Survey
 
@@ -40,10 +42,10 @@ class _Progress:
         now = time.monotonic()
         if now - self._started > 1 and now - self._shown > 0.1 and self._stream.isatty():
             self._shown = now
-            text = f"Checking {self._file_count:,} files: {self._modules:,} modules read"
+            text = f"Checking {count(self._file_count, 'file')}: {count(self._modules, 'module')} read"
             print(f"\r{text}, {now - self._started:.0f} s", end="", file=self._stream, flush=True)
 
-    def clear(self) -> None:
+    def close(self) -> None:
         if self._shown != self._started:
             print(f"\r{' ' * 70}\r", end="", file=self._stream, flush=True)
 
@@ -76,27 +78,35 @@ def survey(options: Options) -> Result:
         }
         return runner.run(batch.modules, config, Survey(names, hints))
 
-    with _cache_folder() as cache:
+    with _cache_folder() as cache, closing(progress):
         runner = Runner(options, cache, packages & imported, imported, progress.advance)
-        # What the last run learnt is only a first guess, which saves a round if it still holds.
-        remembered, receivers = cache / "receivers.json", {}
-        with suppress(OSError, ValueError):
-            receivers = json.loads(remembered.read_bytes())
-        try:
-            outputs = [run(batch, receivers) for batch in planned]
-            for _ in range(_MAX_ROUNDS):
-                before, receivers = receivers, _receivers(planned, outputs)
-                for index, batch in enumerate(planned):
-                    if any(
-                        before.get(str(path)) != receivers.get(str(path)) for path in batch.modules
-                    ):
-                        outputs[index] = run(batch, receivers)
-                if before == receivers:
-                    break
-        finally:
-            progress.clear()
-        remembered.write_text(json.dumps(receivers), encoding="utf-8")
+        outputs = _until_settled(planned, run, cache / "receivers.json")
     return gather(files, outputs, options.disable)
+
+
+def _until_settled(
+    planned: list[Batch], run: Callable[[Batch, Receivers], Output], remembered: Path
+) -> list[Output]:
+    """Runs a batch again when its callers have shown what its unannotated parameters are."""
+    receivers: Receivers = {}
+    # What the last run learnt is only a first guess, which saves a round if it still holds.
+    with suppress(OSError, ValueError):
+        receivers = json.loads(remembered.read_bytes())
+    outputs = [run(batch, receivers) for batch in planned]
+    for _ in range(_MAX_ROUNDS if receivers or _lack_a_type(outputs) else 0):
+        before, receivers = receivers, _receivers(planned, outputs)
+        if before == receivers:
+            break
+        for index, batch in enumerate(planned):
+            if any(before.get(str(path)) != receivers.get(str(path)) for path in batch.modules):
+                outputs[index] = run(batch, receivers)
+    remembered.write_text(json.dumps(receivers), encoding="utf-8")
+    return outputs
+
+
+def _lack_a_type(outputs: list[Output]) -> bool:
+    lines = [line for output in outputs for each in output.messages.values() for line in each]
+    return any(NO_TYPE in record["reason"] for record in records(lines, "unchecked"))
 
 
 def _receivers(planned: list[Batch], outputs: list[Output]) -> Receivers:

@@ -33,11 +33,11 @@ def render(result: Result, with_list: bool, with_colour: bool) -> str:
     if result.unchecked:
         parts.append("\n".join(_unchecked(result.unchecked, paint)))
     summary = (
-        f"Checked {_count(len(result.tools), 'tool')} in {_count(result.file_count, 'file')}: "
-        f"{_count(len(result.findings), 'finding')}"
+        f"Checked {count(len(result.tools), 'tool')} in {count(result.file_count, 'file')}: "
+        f"{count(len(result.findings), 'finding')}"
     )
     if result.unchecked:
-        summary += f", {_count(len(result.unchecked), 'place')} unchecked"
+        summary += f", {count(len(result.unchecked), 'place')} unchecked"
     return "\n\n".join([*parts, paint(summary, _BOLD)])
 
 
@@ -88,5 +88,5 @@ def _width(text: str) -> int:
     return len(text) + wide - sum(bool(unicodedata.combining(each)) for each in text)
 
 
-def _count(number: int, noun: str) -> str:
+def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -10,7 +10,7 @@ from toolveil._arguments.refusal import refusal, unknown_key
 from toolveil._live.annotations import loaded_class
 from toolveil._live.definition import Definition, Omitted
 from toolveil._live.signature import EMPTY, VARIADIC, Kind
-from toolveil._tool.call import run, run_off_the_loop
+from toolveil._tool.call import runner_for_frameworks
 from toolveil._tool.warn import warn
 from toolveil._values.binding import Binding
 from toolveil.frameworks import CONTEXTS, FRAMEWORKS
@@ -42,7 +42,7 @@ def as_function(binding: Binding) -> Callable[..., Any]:
             continue
         context = CONTEXTS[fullname]
         parameter = _by_keyword_too(definition.signature.parameters[name]).replace(
-            name=context.name if context.name and context.only_by_name else name,
+            name=_name_that_is_filled(fullname) or name,
             annotation=_plain_context(definition, name, fullname),
         )
         contexts[parameter.name] = name
@@ -97,9 +97,7 @@ def call_for_model(
     values = without_omitted(definition, values)
     values |= {key: kwargs[key] for key in others if key not in definition.hidden_names}
     hidden = binding.resolve({**contexts, **given})
-    if definition.starts_plain and definition.kind == "coroutine":
-        return run_off_the_loop(definition, values, hidden, rest)
-    return run(definition, values, hidden, (), rest)
+    return runner_for_frameworks(definition)(definition, values, hidden, (), rest)
 
 
 def disguise(call: Call, binding: Binding, signature: inspect.Signature) -> Callable[..., Any]:
@@ -179,6 +177,21 @@ def _by_keyword_too(parameter: inspect.Parameter) -> inspect.Parameter:
     """Most frameworks pass every argument by keyword."""
     is_positional_only = parameter.kind is parameter.POSITIONAL_ONLY
     return parameter.replace(kind=_BY_EITHER) if is_positional_only else parameter
+
+
+def _name_that_is_filled(fullname: str) -> str | None:
+    """The one name under which the installed release fills this context, if it insists on one."""
+    from importlib.metadata import version
+
+    for framework in FRAMEWORKS:
+        for context in framework.contexts:
+            if context.only_by_name and fullname in context.types:
+                with suppress(ImportError, ValueError):  # it was not installed by a package manager
+                    major = int(version(framework.distribution).partition(".")[0])
+                    if context.before_major and major >= context.before_major:
+                        return None
+                return context.name
+    return None
 
 
 def _plain_context(definition: Definition, name: str, fullname: str) -> Any:

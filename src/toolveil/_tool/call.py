@@ -34,6 +34,7 @@ async def run_off_the_loop(
     definition: Definition,
     values: dict[str, Any],
     hidden: Mapping[str, Any],
+    args: Sequence[Any] = (),
     rest: Sequence[Any] = (),
 ) -> Any:
     """Runs a plain function in a thread, and awaits what it returns if that is awaitable."""
@@ -43,12 +44,19 @@ async def run_off_the_loop(
         from toolveil._tool.worker import Worker
 
         with Worker() as worker:
-            return await _awaiting(_Call(definition, values, hidden, (), rest), worker.step)
-    result = await asyncio.to_thread(run, definition, values, hidden, (), rest)
+            return await _awaiting(_Call(definition, values, hidden, args, rest), worker.step)
+    result = await asyncio.to_thread(run, definition, values, hidden, args, rest)
     return await result if inspect.isawaitable(result) else result
 
 
-def run_directly(binding: Binding, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
+def runner_for_frameworks(definition: Definition) -> Callable[..., Any]:
+    """A plain wrapper that is shown as an `async def` may block, or start a loop of its own."""
+    return run_off_the_loop if definition.starts_plain and definition.kind == "coroutine" else run
+
+
+def run_directly(
+    binding: Binding, args: Sequence[Any], kwargs: dict[str, Any], runner: Callable[..., Any] = run
+) -> Any:
     """The application's own call, which may pass hidden parameters."""
     definition = binding.definition
     if definition.receiver in binding.values and definition.positional:
@@ -56,7 +64,7 @@ def run_directly(binding: Binding, args: Sequence[Any], kwargs: dict[str, Any]) 
     by_position = dict(zip(definition.positional, args, strict=False))
     given = {k: v for k, v in (kwargs | by_position).items() if k in definition.hidden}
     hidden = {k: v for k, v in binding.resolve(given).items() if k not in by_position}
-    return run(definition, kwargs, hidden, args)
+    return runner(definition, kwargs, hidden, args)
 
 
 def _positional(

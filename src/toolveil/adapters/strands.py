@@ -7,7 +7,7 @@ from typing import Any, ParamSpec, Protocol, TypedDict, TypeVar, Unpack, overloa
 from toolveil._live.definition import Host, Options
 from toolveil._live.signature import VARIADIC
 from toolveil._tool.as_function import disguise, without_omitted
-from toolveil._tool.call import run_directly
+from toolveil._tool.call import run_directly, runner_for_frameworks
 from toolveil._tool.decorator import Names, define, excluded_names
 from toolveil._tool.tool import Tool
 from toolveil._values.binding import Binding
@@ -93,6 +93,7 @@ def _for_strands(binding: Binding, visible: list[inspect.Parameter]) -> Callable
     def call(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         if CONTEXT in kwargs:
             kwargs |= dict.fromkeys(contexts, kwargs.pop(CONTEXT))
-        return run_directly(binding, args, without_omitted(definition, kwargs))
+        kwargs = without_omitted(definition, kwargs)
+        return run_directly(binding, args, kwargs, runner_for_frameworks(definition))
 
     return disguise(call, binding, inspect.Signature(parameters))

@@ -62,6 +62,7 @@ AGNO = Framework(
             (_RUN_CONTEXT,),
             LEFT_TO_MODEL,
             only_by_name=True,
+            before_major=3,
             name="run_context",
             releases=Releases(f"{_FUNCTION}._run_context", f"{_FUNCTION}.approval_type"),
         ),

@@ -51,6 +51,7 @@ GOOGLE_ADK = Framework(
             ("google.adk.tools.tool_context.ToolContext", _CONTEXT),
             LEFT_TO_MODEL,
             only_by_name=True,
+            before_major=2,
             name="tool_context",
             releases=Releases(until=_FILLS_BY_TYPE),
         ),

@@ -21,6 +21,7 @@ _TOOLS = "langchain_core.tools"
 _CALLBACKS = "langchain_core.callbacks.manager"
 _NODE = "langgraph.prebuilt.tool_node"
 _SINCE_1 = Releases(since=f"{_TOOLS}.base._DirectlyInjectedToolArg")
+_PASSES_ON_MARKED = Releases(since=f"{_TOOLS}.base._get_injected_args_keys_from_signature")
 _NEVER_PASSED = "never passes it the model's value"
 
 _CONFIG = Context(
@@ -132,7 +133,7 @@ LANGCHAIN_CLASSES = LANGCHAIN._replace(
         _CALL_ID._replace(unfilled_without_schema=True),
         _STATE._replace(unfilled_outside_schema=True),
         _STORE._replace(unfilled_outside_schema=True),
-        _INJECTED._replace(open_outside_schema=True, releases=_SINCE_1),
+        _INJECTED._replace(open_outside_schema=True, releases=_PASSES_ON_MARKED),
     ),
     shows_marker_in_union=False,
     schema_must_match=False,

@@ -70,6 +70,8 @@ class Context(NamedTuple):
     """It is filled in the parameter that the context option names."""
     only_by_name: bool = False
     """It is filled under `name` alone, whatever the annotation."""
+    before_major: int | None = None
+    """For the runtime, which cannot see what `releases` asks: from this release on, any name does."""
     only_once: bool = False
     in_union: bool = False
     in_annotated: bool = True

@@ -2,10 +2,11 @@ from toolveil.rules.facts import Finding
 
 CODE = "tool-unchecked"
 SUMMARY = "Check that each registration of a tool can be checked"
+NO_TYPE = "has no known type"
 
 
 def untyped_receiver(receiver: str) -> Finding:
-    return _finding(f"`{receiver}` has no known type", f"annotate `{receiver}` with its class")
+    return _finding(f"`{receiver}` {NO_TYPE}", f"annotate `{receiver}` with its class")
 
 
 def unannotated_function(name: str) -> Finding:

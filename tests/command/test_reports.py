@@ -1,0 +1,181 @@
+"""What the command prints, and its exit status."""
+
+import json
+import os
+import pty
+import subprocess
+import sys
+from contextlib import suppress
+
+import pytest
+from sarif_pydantic import Sarif
+
+from toolveil import rules
+
+TOOLS = """\
+from dataclasses import dataclass
+from toolveil import REQUIRED, Toolset, tool
+
+@dataclass
+class Request:
+    user_id: str
+
+tools = Toolset(Request)
+
+@tools.tool
+def refund(order: int, user_id: str = REQUIRED) -> None: ...
+
+@tool(name="hand_over")
+def delegate(任务: str, agent: str) -> None: ...
+
+def register(server):
+    @server.tool()
+    def listed(): ...
+"""
+
+
+@pytest.fixture(scope="module")
+def shop(new_project):
+    return new_project().write({"app/tools.py": TOOLS})
+
+
+def test_text(shop):
+    result = shop.command("--list")
+    table, finding, unchecked, summary = result.stdout.split("\n\n")
+    assert [row.split() for row in table.splitlines()[1:]] == [
+        ["refund", "app/tools.py:11", "toolveil", "order", "user_id"],
+        ["hand_over", "app/tools.py:14", "toolveil", "任务", "agent"],
+    ]
+    assert finding.startswith("app/tools.py:14:23: Parameter")
+    assert finding.splitlines()[1:] == [
+        " 14 | def delegate(任务: str, agent: str) -> None: ...",
+        "    |                         ^^^^^",
+    ]
+    assert unchecked.startswith("app/tools.py:17: Not checked")
+    assert "annotate `server`" in unchecked
+    assert summary == "Checked 2 tools in 1 file: 1 finding, 1 place unchecked\n"
+    assert (result.returncode, result.stderr) == (1, "")
+
+
+def test_json(shop):
+    report = shop.report()
+    assert report["tools"][0] == {
+        "name": "refund",
+        "file": "app/tools.py",
+        "line": 11,
+        "framework": "toolveil",
+        "visible": ["order"],
+        "hidden": ["user_id"],
+    }
+    [finding], [unchecked] = report["findings"], report["unchecked"]
+    assert list(finding) == ["file", "line", "column", "code", "message"]
+    assert list(unchecked) == ["file", "line", "reason"]
+
+
+def test_sarif(shop):
+    text = shop.command("--format", "sarif").stdout
+    sarif = Sarif.model_validate_json(text)
+    [run] = sarif.runs
+    [result] = run.results
+    assert sarif.version == "2.1.0"
+    assert [rule.id for rule in run.tool.driver.rules] == list(rules.CODES)
+    assert run.tool.driver.rules[result.rule_index].id == result.rule_id == "tool-agent"
+    region = result.locations[0].physical_location.region
+    assert (region.start_line, region.start_column, region.end_column) == (14, 23, 28)
+    assert len(json.loads(text)["runs"][0]["invocations"][0]["toolExecutionNotifications"]) == 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "codes"),
+    [
+        (["--disable", "tool-agent"], []),
+        (["--disable", "tool-agent", "--enable", "tool-unchecked"], ["tool-unchecked"]),
+        (["--disable=tool-agent,tool-name", "--private", "order"], ["tool-private"]),
+    ],
+)
+def test_codes_are_turned_on_and_off(shop, arguments, codes):
+    result = shop.command("--format", "json", *arguments)
+    assert [each["code"] for each in json.loads(result.stdout)["findings"]] == codes
+    assert result.returncode == len(codes)
+
+
+def test_ignore_comments(project):
+    source = TOOLS.replace("agent: str) -> None: ...", "agent: str): ...  # type: ignore[tool-agent]")
+    source = source.replace("@server.tool()", "@server.tool()  # type: ignore[tool-unchecked]")
+    report = project.write({"a.py": source, "b.py": f"# type: ignore\n{TOOLS}"}).report()
+    assert report["findings"] == []
+    [unchecked] = report["unchecked"]
+    assert (unchecked["file"], "ignore the whole file" in unchecked["reason"]) == ("b.py", True)
+
+
+def test_no_tools_is_not_the_same_as_no_findings(project):
+    result = project.write({"a.py": "x: int = ''"}).command()
+    assert (result.returncode, result.stdout) == (0, "Checked 0 tools in 1 file: 0 findings\n")
+
+
+def on_a_terminal(project, *command, **variables):
+    reader, terminal = pty.openpty()
+    environment = {**os.environ, "TERM": "xterm", "NO_COLOR": "", **variables}
+    with subprocess.Popen(
+        [sys.executable, *command], cwd=project.folder, stdout=terminal, stderr=terminal, env=environment
+    ):
+        os.close(terminal)
+        chunks = []
+        with suppress(OSError):  # the other end is closed
+            while chunk := os.read(reader, 4096):
+                chunks.append(chunk)
+    os.close(reader)
+    return b"".join(chunks).decode()
+
+
+def test_colour_and_progress_on_a_terminal(project):
+    slow = (
+        "import itertools, sys, time, toolveil._cli as cli; sys.argv[1:] = ['check'];"
+        "time.monotonic = itertools.count().__next__; cli.main()"
+    )
+    shown = on_a_terminal(project.write({"a.py": TOOLS}), "-c", slow)
+    assert "\rChecking 1 file: " in shown
+    assert "\x1b[1;31m^^^^^\x1b[0m" in shown
+    assert "\x1b" not in on_a_terminal(project, "-m", "toolveil", "check", NO_COLOR="1")
+
+
+def test_the_checked_code_cannot_steer_the_terminal(project):
+    source = "from toolveil import tool\n@tool(name='\\x1b[2J', exclude_params=['\\x07\\n'])\n"
+    source += "def f(agent: str): ...  # \x1b]0;title\x07 \u202e"
+    output = project.write({"a\x1b[1m.py": source}).command("--list").stdout
+    assert "2 findings" in output
+    assert output.replace("\n", "").isprintable()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "files", "cause"),
+    [
+        (["absent"], {}, "absent: no such file or folder"),
+        (["notes.txt"], {"notes.txt": ""}, "notes.txt: not a Python file"),
+        (["--formt"], {}, "unrecognized arguments: --formt"),
+        (["--format", "xml"], {}, "invalid choice"),
+        (["--enable", "tool-uncheked"], {}, 'did you mean "tool-unchecked"'),
+        (["--python", "absent"], {}, "no such interpreter"),
+        (["--python", "/bin/false"], {}, "not a working Python"),
+        (["--private", "a b"], {}, "the form is --private user_id"),
+        ([], {"pyproject.toml": "[tool.toolveil]\nprivate = 'a'"}, 'private = ["user_id"'),
+        ([], {"pyproject.toml": "[tool.toolveil"}, "pyproject.toml: "),
+    ],
+)
+def test_a_mistake_is_one_line(project, arguments, files, cause):
+    result = project.write({"a.py": "", **files}).command(*arguments)
+    [line] = result.stderr.splitlines()
+    assert (result.returncode, result.stdout) == (2, "")
+    assert cause in line
+
+
+def test_a_closed_pipe_is_no_traceback(shop):
+    command = [sys.executable, "-m", "toolveil", "check"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, cwd=shop.folder, **pipes) as process:
+        process.stdout.close()
+        assert process.stderr.read() == b""
+
+
+def test_the_version(project):
+    assert project.run("toolveil", "--version").stdout.startswith("toolveil 0.")

@@ -1,0 +1,36 @@
+"""The names in the table of frameworks are those of real classes and functions."""
+
+import inspect
+import pkgutil
+from contextlib import suppress
+
+import pytest
+
+from support.installed import FRAMEWORKS as TESTED
+from support.installed import RELEASES
+from toolveil.frameworks import FRAMEWORKS
+
+ROWS = {
+    name: [row for row in FRAMEWORKS if TESTED[name].distribution.startswith(row.distribution)]
+    for name in RELEASES
+}
+
+
+def find(name):
+    with suppress(ImportError, AttributeError):
+        found = pkgutil.resolve_name(name)
+        if inspect.ismodule(found):  # it may share its name with a function of its package
+            found = pkgutil.resolve_name(":".join(name.rsplit(".", 1)))
+        return found if callable(found) else None
+    return None
+
+
+@pytest.mark.parametrize("name", RELEASES)
+def test_each_entry_that_this_release_has_is_listed_where_it_is_defined(name):
+    entries = [entry for row in ROWS[name] for entry in row.entries if not entry.is_ours]
+    public = {each.public_name: found for each in entries if (found := find(each.public_name))}
+    assert public
+    for public_name, found in public.items():
+        listed = [find(each.fullname) for each in entries if each.public_name == public_name]
+        functions = [getattr(each, "__func__", each) for each in listed]
+        assert getattr(found, "__func__", found) in functions, public_name
