@@ -107,7 +107,9 @@ def open_database(path: Path) -> Engine:
     Base.metadata.create_all(engine)
     Sessions.configure(bind=engine)
     with Sessions.begin() as db:
-        db.add_all(Ticket(tenant_id=each, title=f"{each}: login fails") for each in TENANTS.values())
+        db.add_all(
+            Ticket(tenant_id=each, title=f"{each}: login fails") for each in TENANTS.values()
+        )
     return engine
 
 

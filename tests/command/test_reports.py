@@ -100,7 +100,9 @@ def test_codes_are_turned_on_and_off(shop, arguments, codes):
 
 
 def test_ignore_comments(project):
-    source = TOOLS.replace("agent: str) -> None: ...", "agent: str): ...  # type: ignore[tool-agent]")
+    source = TOOLS.replace(
+        "agent: str) -> None: ...", "agent: str): ...  # type: ignore[tool-agent]"
+    )
     source = source.replace("@server.tool()", "@server.tool()  # type: ignore[tool-unchecked]")
     report = project.write({"a.py": source, "b.py": f"# type: ignore\n{TOOLS}"}).report()
     assert report["findings"] == []
@@ -117,7 +119,11 @@ def on_a_terminal(project, *command, **variables):
     reader, terminal = pty.openpty()
     environment = {**os.environ, "TERM": "xterm", "NO_COLOR": "", **variables}
     with subprocess.Popen(
-        [sys.executable, *command], cwd=project.folder, stdout=terminal, stderr=terminal, env=environment
+        [sys.executable, *command],
+        cwd=project.folder,
+        stdout=terminal,
+        stderr=terminal,
+        env=environment,
     ):
         os.close(terminal)
         chunks = []

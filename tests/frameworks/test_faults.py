@@ -45,7 +45,9 @@ def test_provide_in_a_fastapi_dependency(dependency):
     app.get("/outside")(answer)
 
     async def main():
-        async with httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://app") as c:
+        async with httpx.AsyncClient(
+            transport=httpx.ASGITransport(app), base_url="http://app"
+        ) as c:
             replies = await asyncio.gather(*(c.get(f"/inside?user={n}") for n in range(20)))
             return [each.json() for each in (*replies, await c.get("/outside"))]
 

@@ -7,7 +7,7 @@ its test fails, and the rule should go.
 
 import pytest
 
-from support.installed import RELEASES, is_in
+from support.installed import RELEASES, is_earlier, is_in
 from support.trap_sources import Side
 from support.traps import SERVED, TRAPS
 
@@ -55,8 +55,10 @@ def symptoms(checked, name):
 
 @each_of("flagged", holds_here)
 def test_the_plugin_flags_it_and_the_framework_misbehaves(checked, name):
-    assert codes(checked, name) == [SIDES[name].trap.code]
-    assert SIDES[name].trap.symptom in symptoms(checked, name)
+    trap, seen = SIDES[name].trap, symptoms(checked, name)
+    assert codes(checked, name) == [trap.code]
+    # An earlier release may go wrong in another way.
+    assert trap.symptom in seen or (seen and is_earlier(trap.framework) and not trap.releases)
 
 
 @each_of("passing", holds_here)

@@ -7,6 +7,7 @@ from packaging.specifiers import SpecifierSet
 
 from support.further_loops import FURTHER_LOOPS
 from support.loops import LOOPS
+from support.mypy_runs import ROOT
 
 EVERY_LOOP = LOOPS | FURTHER_LOOPS
 
@@ -80,7 +81,6 @@ FRAMEWORKS = {
         "from agno.media import Image",
         "from agno.run.base import RunContext, RunContext as Context  # >=2.2",
         "from agno.tools import tool",
-        "PHOTOS: Any = 0",
     ), "run_context"),
     "llama_index": Framework("llama-index-core", (
         "from llama_index.core.tools import FunctionTool",
@@ -124,6 +124,13 @@ if "fastmcp" not in RELEASES and "strands" not in RELEASES:
 
 def is_in(framework, releases):
     return RELEASES[framework] in SpecifierSet(releases)
+
+
+def is_earlier(framework):
+    """Whether pyproject.toml pins another release of it."""
+    pins = (ROOT / "pyproject.toml").read_text(encoding="utf-8")
+    pin = f'"{FRAMEWORKS[framework].distribution}=='
+    return pin in pins and f'{pin}{RELEASES[framework]}"' not in pins
 
 
 def imports(framework):

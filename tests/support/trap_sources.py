@@ -30,7 +30,7 @@ class Side:
         self.form, text = re.fullmatch(r"(?:(def|bound|used): )?(.*)", text).groups()
         self.parameters, _, self.returns = text.partition(" -> ")
         self.decorator = (side == "passing" and trap.passing_decorator) or trap.decorator
-        if trap.framework == "strands" and "Context'" in text:
+        if trap.framework == "strands" and "CONTEXT" in getattr(trap, side):
             self.decorator = "tool(context=True)"
         self.is_method = self.parameters.startswith("self,")
         nodes = ast.walk(ast.parse(f"def f({self.parameters}): ..."))

@@ -48,8 +48,8 @@ _BY_HAND = [
     Trap("strands", AGENT, HIDDEN, "agent: str", "agent: Agent"),
     Trap("strands", RESERVED, HIDDEN, "q: str, cls: str = 'x'", "q: str, kind: str = 'x'"),
     Trap("strands", RESERVED, HIDDEN, "self: str = 'x'", "me: str = 'x'"),
-    Trap("strands", CONTEXT, HIDDEN, "tool_context: str", "tool_context: str", "tool(context=True)", "tool"),
-    Trap("strands", CONTEXT, HIDDEN, "ctx: str", "ctx: ToolContext | None", "tool(context='ctx')"),
+    Trap("strands", CONTEXT, HIDDEN, "tool_context: str", "tool_context: str", "tool(context=True)", "tool", releases=">=1.15"),
+    Trap("strands", CONTEXT, HIDDEN, "ctx: str", "ctx: ToolContext | None", "tool(context='ctx')", releases=">=1.15"),
     Trap("strands", CONTEXT, IMPORT, "ctx: ToolContext", "tool_context: ToolContext", "tool(context=True)"),
     Trap("strands", CONTEXT, IMPORT, "tool_context: ToolContext", "tool_context: ToolContext", "tool", "tool(context=True)"),
     Trap("strands", CONTEXT, IMPORT, "agent: ToolContext", "agent: Agent | ToolContext"),
@@ -66,7 +66,7 @@ _BY_HAND = [
     Trap("langchain", RESERVED, FAILS, "config: str", "settings: str"),
     Trap("langchain", RESERVED, HIDDEN, "q: str, run_manager: str = 'x'", "q: str, manager: str = 'x'"),
     Trap("langchain", RESERVED, HIDDEN, "q: str, callbacks: str", "q: str, callbacks: Callbacks"),
-    Trap("langchain", RESERVED, FAILS, "runtime: str", "runtime: ToolRuntime"),
+    Trap("langchain", RESERVED, FAILS, "runtime: str", "runtime: ToolRuntime", releases=">=1"),
     Trap("langchain", RESERVED, FAILS, "args: str", "arguments: str"),
     Trap("langchain", RESERVED, FAILS, "kwargs: str", "keywords: str"),
     Trap("langchain", CONTEXT, SHOWN, "config: RunnableConfig | None = None", "config: Annotated[RunnableConfig, InjectedToolArg]"),
@@ -83,30 +83,30 @@ _BY_HAND = [
     Trap("pydantic_ai", CONTEXT, IMPORT, "ctx: Annotated[Ctx[Any], 'note']", "ctx: Ctx[Any]"),
     Trap("pydantic_ai", CONTEXT, IMPORT, "ctx: Sub", "ctx: Ctx[Any]"),
     Trap("pydantic_ai", CONTEXT, FAILS, "*, ctx: Ctx[Any]", "ctx: Ctx[Any], *, q: str"),
-    Trap("mcp", CONTEXT, SHOWN, "a: Context, b: Context", "q: str, a: Context | None = None"),
+    Trap("mcp", CONTEXT, SHOWN, "a: Context, b: Context", "q: str, a: Context | None = None", releases=">=1.10"),
     Trap("mcp", CONTEXT, SHOWN, "ctx: Other", "ctx: Context"),
     Trap("mcp", CONTEXT, IMPORT, "ctx: ServerRequestContext[Any, Any]", "ctx: Context[Any, Any]"),
     Trap("fastmcp", CONTEXT, SHOWN, "ctx: Other", "q: str, a: Context | None = None", "server.tool"),
-    Trap("adk", RESERVED, HIDDEN, "tool_context: str", "ctx: ToolContext, tool_context: str"),
+    Trap("adk", RESERVED, HIDDEN, "tool_context: str", "ctx: ToolContext, tool_context: str", releases=">=1.27"),
     Trap("adk", RESERVED, HIDDEN, "input_stream: str = 'x'", "stream: str = 'x'"),
-    Trap("adk", CONTEXT, FAILS, "a: ToolContext, b: ToolContext", "q: str, a: ToolContext | None = None"),
+    Trap("adk", CONTEXT, FAILS, "a: ToolContext, b: ToolContext", "q: str, a: ToolContext | None = None", releases=">=2"),
     Trap("adk", CONTEXT, FAILS, "ctx: ReadonlyContext", "tool_context: ReadonlyContext"),
     Trap("adk", CONTEXT, FAILS, "ctx: Sub", "tool_context: Sub"),
     Trap("agno", AGENT, HIDDEN, "agent: str", "agent: Agent"),
     Trap("agno", RESERVED, HIDDEN, "team: str", "group: str"),
-    Trap("agno", RESERVED, HIDDEN, "run_context: str", "run_context: RunContext"),
-    Trap("agno", RESERVED, LOST, "fc: str = 'omitted'", "fc: str"),
+    Trap("agno", RESERVED, HIDDEN, "run_context: str", "run_context: RunContext", releases=">=2.2"),
+    Trap("agno", RESERVED, LOST, "fc: str = 'omitted'", "fc: str", releases=">=2.9"),
     *(Trap("agno", RESERVED, HIDDEN, f"{name}: str", f"my_{name}: str") for name in ("images", "videos", "audios", "files")),
     Trap("llama_index", CONTEXT, IMPORT, "ctx: Context | None = None", "q: str, ctx: Context", "FunctionTool.from_defaults"),
     Trap("strands", PRIVATE, TAKEN, "tenant_id: Any = 0", "q: str", forged=("tenant_id",)),
-    Trap("strands", CONTEXT, SHOWN, "tool_context: Any", "tool_context: Any", "tool", "tool(context=True)"),
+    Trap("strands", CONTEXT, SHOWN, "tool_context: Any", "tool_context: Any", "tool", "tool(context=True)", releases=">=1.15"),
     Trap("strands", SIGNATURE, SHOWN, "q: str, **more: str", "q: str", releases="<1.16"),
     Trap("openai_agents", SIGNATURE, IMPORT, "counts: dict[str, int]", "counts: dict[str, int]", "tool", "tool(strict_mode=False)"),
     Trap("openai_agents", SIGNATURE, IMPORT, "q: str, **more: str", "q: str"),
     Trap("langchain", SIGNATURE, SHOWN, "q: str, *args: str", "q: str"),
     Trap("langchain", SIGNATURE, FAILS, "q: str, other: str", "q: str", "tool(args_schema=Model)"),
     Trap("langchain", SIGNATURE, FAILS, "q: str", "q: str, other: str", "tool(args_schema=Wider)"),
-    Trap("langchain", EXPOSED, TAKEN, "q: str, user: Hidden = 'app'", "q: str, user: Hidden = 'app'", "tool(args_schema=Unmarked)", "tool(args_schema=Model)", forged=("user",)),
+    Trap("langchain", EXPOSED, TAKEN, "q: str, user: Hidden = 'app'", "q: str, user: Hidden = 'app'", "tool(args_schema=Unmarked)", "tool(args_schema=Model)", releases=">=1.9", forged=("user",)),
     Trap("langchain", EXPOSED, TAKEN, "q: str, user: Hidden = 'app'", "q: str, user: Hidden = 'app'", "class Unmarked", "class", ">=1.9", ("user",)),
     Trap("langchain", EXPOSED, TAKEN, "q: str, user: Hidden = 'app'", "q: str, user: Hidden = 'app'", "class Model", "class", ">=1.9", ("user",)),
     Trap("langchain", EXPOSED, TAKEN, "q: str, user: Hidden | None = None", "q: str, user: Hidden = 'app'", "class", None, ">=1.9", ("user",)),
@@ -128,7 +128,7 @@ _BY_HAND = [
     Trap("adk", ANNOTATION, HIDDEN, "q: str, ctx: 'AbsentContext'", "q: str, tool_context: 'AbsentContext'", releases=">=2"),
     Trap("agno", RESERVED, HIDDEN, "q: str, session_state: str", "q: str, session_state: Mapping[str, Any]", releases="<2.4"),
     Trap("agno", SIGNATURE, SHOWN, "q: str, session_state: Dict[str, Any]", "q: str, run_context: RunContext", releases=">=2.4"),
-    Trap("agno", SIGNATURE, FAILS, "q: str, photo: Image", "q: str, images: Sequence[Image] = PHOTOS", releases=">=2.9"),
+    Trap("agno", SIGNATURE, FAILS, "q: str, photo: Image", "q: str", releases=">=2.9"),
     Trap("agno", CONTEXT, FAILS, "q: str, ctx: RunContext", "q: str, run_context: RunContext", releases=">=2.2,<2.3"),
     Trap("autogen", RESERVED, HIDDEN, "cancellation_token: str", "cancellation_token: Context"),
     Trap("autogen", CONTEXT, IMPORT, "q: str, token: Context", "q: str, cancellation_token: Context | None"),
@@ -167,15 +167,27 @@ _CELLS = [
     (SIGNATURE,  "IIFIIIFFFIFFF..F.", "call: Callable[[], int]", "call: str"),
     (ANNOTATION, "IIIIIIHHFIIFFIIFI", "q: str, number: 'AbsentNumber'", "q: str, number: 'int'"),
     (ANNOTATION, "IIIIII.H.IIF.II..", "q: str -> 'AbsentNumber | str'", "q: str -> 'str'"),
-    (ANNOTATION, "IIIIII.HF.IF...FI", "CONTEXT: 'AbsentContext', q: str", "CONTEXT: 'Context', q: str"),
+    (ANNOTATION, "IIIIII.HF.IF...FI", "CONTEXT: 'AbsentContext', q: str", "CONTEXT: Context, q: str"),
 ]
+_CELLS_SINCE = {
+    ("adk", "q: str, _path: str = 'x'"): ">=2",
+    ("adk", "model_config: str"): ">=2",
+    ("mcp", "q: str -> 'AbsentNumber | str'"): ">=1.10",
+}
 # fmt: on
 _SYMPTOMS = {"I": IMPORT, "F": FAILS, "H": HIDDEN, "S": SHOWN, "L": LOST}
 
 TRAPS = [
     *_BY_HAND,
     *(
-        Trap(framework, code, _SYMPTOMS[cell], flagged, passing)
+        Trap(
+            framework,
+            code,
+            _SYMPTOMS[cell],
+            flagged,
+            passing,
+            releases=_CELLS_SINCE.get((framework, flagged), ""),
+        )
         for code, cells, flagged, passing in _CELLS
         for framework, cell in zip(_COLUMNS.split(), cells, strict=True)
         if cell != "."

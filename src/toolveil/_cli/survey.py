@@ -42,7 +42,9 @@ class _Progress:
         now = time.monotonic()
         if now - self._started > 1 and now - self._shown > 0.1 and self._stream.isatty():
             self._shown = now
-            text = f"Checking {count(self._file_count, 'file')}: {count(self._modules, 'module')} read"
+            text = (
+                f"Checking {count(self._file_count, 'file')}: {count(self._modules, 'module')} read"
+            )
             print(f"\r{text}, {now - self._started:.0f} s", end="", file=self._stream, flush=True)
 
     def close(self) -> None:
