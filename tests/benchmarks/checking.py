@@ -15,16 +15,16 @@ from typing import NamedTuple
 
 _CONFIGS = {"without": "[mypy]\n", "with": "[mypy]\nplugins = toolveil_mypy\n"}
 _EMPTY_PLUGIN = "from mypy.plugin import Plugin\nclass Empty(Plugin): ...\nplugin = lambda _: Empty"
-_REAL_PLUGIN = "from toolveil_mypy import _checks, _definitions, plugin\n"
+_REAL_PLUGIN = "from toolveil_mypy import plugin\nfrom toolveil_mypy._hooks import check, made\n"
 # Each is the one before it and one more part of the plugin.
 _STAGES = {
     "mypy asking a plugin that does nothing": _EMPTY_PLUGIN,
     "Importing the plugin": _REAL_PLUGIN + _EMPTY_PLUGIN,
     "Hooks: sifting calls, finding each tool and its options": (
-        _REAL_PLUGIN + "_definitions.check = lambda *arguments: arguments[-1]"
+        _REAL_PLUGIN + "made.check = lambda *arguments: arguments[-1]"
     ),
     "Reading the facts and applying the rules": (
-        _REAL_PLUGIN + "_checks.with_hidden = lambda tool, hidden: tool"
+        _REAL_PLUGIN + "check._hidden_type = lambda *arguments: None"
     ),
     "Hidden parameters on types, and checking `bind`": _REAL_PLUGIN,
 }
@@ -42,6 +42,10 @@ def search_{0}(
 
 bound_{0} = search_{0}.bind(timestamp="2025-05-20T10:00")
 '''
+_LOOP = f"""
+for each in ({", ".join(f"search_{number}" for number in range(600))}):
+    each.bind(timestamp="2025-05-20T10:00").invoke("{{}}")
+"""
 _NO_TOOL = """
 
 class Ledger{0}:
@@ -65,24 +69,21 @@ class Workload(NamedTuple):
     modules: int
     is_cold: bool = False
     """Otherwise the libraries are in mypy's cache, and only the workload is checked."""
+    tail: str = ""
 
     def files(self):
         text = self.head + "".join(map(self.template.format, range(self.count // self.modules)))
-        return {f"module_{index}.py": text for index in range(self.modules)}
+        return {f"module_{index}.py": text + self.tail for index in range(self.modules)}
 
 
 WORKLOADS = {
     "No tools, no cache": Workload("", _NO_TOOL, 2000, 20, is_cold=True),
     "No tools": Workload("", _NO_TOOL, 2000, 20),
-    "No tools, toolveil imported": Workload(_IMPORT, _NO_TOOL, 2000, 20),
     "2,000 tools in one file, no cache": Workload(_IMPORT, _TOOL, 2000, 1, is_cold=True),
     "2,000 tools in one file": Workload(_IMPORT, _TOOL, 2000, 1),
-    "2,000 tools in 20 files": Workload(_IMPORT, _TOOL, 2000, 20),
+    "A loop over a tuple of 600 tools": Workload(_IMPORT, _TOOL, 600, 1, tail=_LOOP),
 }
-LARGE_WORKLOADS = {
-    "20,000 tools in one file": Workload(_IMPORT, _TOOL, 20_000, 1),
-    "20,000 tools in 200 files": Workload(_IMPORT, _TOOL, 20_000, 200),
-}
+LARGE_WORKLOADS = {"20,000 tools in one file": Workload(_IMPORT, _TOOL, 20_000, 1)}
 
 
 def _run(folder, *command):
@@ -133,7 +134,7 @@ def profile(workload):
 
 def daemon_recheck():
     """Median milliseconds after an edit to one of 20 files, without the plugin and with it."""
-    files = WORKLOADS["2,000 tools in 20 files"].files()
+    files = Workload(_IMPORT, _TOOL, 2000, 20).files()
     dmypy = (sys.executable, "-m", "mypy.dmypy")
     with tempfile.TemporaryDirectory() as scratch:
         times = {Path(scratch, name): [] for name in _CONFIGS}

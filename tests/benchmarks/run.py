@@ -1,8 +1,8 @@
 """The benchmark. It prints the tables of docs/performance.md, and draws its chart.
 
-    python tests/benchmarks/run.py [runtime] [mypy] [profile] [scale]
+    python tests/benchmarks/run.py [runtime] [refusals] [command] [mypy] [profile] [scale]
 
-With no argument it runs them all. All but the first need valgrind.
+With no argument it runs them all. The last three need valgrind.
 """
 
 import argparse
@@ -13,6 +13,8 @@ from pathlib import Path
 
 import chart
 import checking
+import command
+import refusals
 import runtime
 
 CHART = Path(__file__).parents[2] / "docs/performance.svg"
@@ -33,6 +35,8 @@ def compared(heading, unit, figures, baseline):
 
 def measure_runtime():
     compared("Call", "µs", runtime.plain_calls(), "floor")
+    for figures in runtime.toolsets():
+        compared("Toolset", "µs", figures, next(iter(figures)))
     calls = compared("Awaited call", "µs", runtime.async_calls(), PEER)
     definitions = compared("Definition and schema", "µs", runtime.definitions(), PEER)
     compared("The same, with a constrained type", "µs", runtime.constrained_definitions(), PEER)
@@ -49,6 +53,27 @@ def measure_runtime():
         "1,000 tools (MB)": memory,
     }
     CHART.write_text(chart.draw(panels, "toolveil"), encoding="utf-8")
+
+
+def measure_refusals():
+    table(
+        ("Wrong input", "Bytes", "toolveil, s", "MB", "pydantic alone, s", "MB"),
+        (
+            (name, f"{size:,}", *(text for cost in costs for text in refusals.worded(cost)))
+            for name, size, costs in refusals.costs()
+        ),
+    )
+
+
+def measure_command():
+    rows = list(command.costs())
+    table(
+        ("Run", "mypy, s", "MB", "The command, s", "MB", "Ratio of times", "Of memory"),
+        (
+            (n, f"{t:.2f}", f"{m:,.0f}", f"{u:.2f}", f"{w:,.0f}", f"{u / t:.2f}", f"{w / m:.2f}")
+            for n, (t, m), (u, w) in rows
+        ),
+    )
 
 
 def count_instructions(workloads):
@@ -75,6 +100,8 @@ def profile_mypy():
 
 PARTS = {
     "runtime": measure_runtime,
+    "refusals": measure_refusals,
+    "command": measure_command,
     "mypy": measure_mypy,
     "profile": profile_mypy,
     "scale": lambda: count_instructions(checking.LARGE_WORKLOADS),
@@ -87,7 +114,7 @@ def main():
     parts = parser.parse_args().parts or PARTS
     for unknown in {*parts} - PARTS.keys():
         parser.error(f"no such part: {unknown}")
-    if {*parts} != {"runtime"} and not shutil.which("valgrind"):
+    if {*parts} & {"mypy", "profile", "scale"} and not shutil.which("valgrind"):
         parser.error("counting mypy's instructions needs valgrind on the PATH")
     versions = ", ".join(f"{name} {version(name)}" for name in ("mypy", "pydantic"))
     print(f"Python {platform.python_version()} on {platform.machine()}, {versions}")

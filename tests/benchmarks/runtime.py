@@ -11,12 +11,13 @@ import sys
 import time
 import timeit
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
 from contenders import ARGUMENTS, CONTENDERS, CUTOFF, VISIBLE, new_function
 from pydantic_core import SchemaValidator, core_schema
 
-from toolveil import provide, tool
+from toolveil import Toolset, provide, tool
 
 ROUNDS = 41
 _BATCH_SECONDS = 0.02
@@ -78,6 +79,30 @@ def plain_calls():
     )
 
 
+@dataclass
+class _Request:
+    timestamp: str
+
+
+def toolsets():
+    tools, request = Toolset(_Request), _Request(CUTOFF)
+    for _ in range(50):
+        last = tools.tool(new_function(f"{VISIBLE}, timestamp: str = ''", {}, prefix=""))
+    run = tools.bind(request)
+    names = {"tools": tools, "listed": [*tools], "request": request, "run": run, "name": last.name}
+    calls = {
+        "A bound tool's `invoke`": _repeating("tool.invoke(ARGUMENTS)", tool=run[last.name]),
+        "A bound toolset's": _repeating("run.invoke(name, ARGUMENTS)", **names),
+    }
+    binds = {
+        "Binding 50 tools one by one": _repeating(
+            "[each.bind(timestamp=CUTOFF) for each in listed]", **names
+        ),
+        "Binding their toolset": _repeating("tools.bind(request)", **names),
+    }
+    return interleaved(calls), interleaved(binds)
+
+
 def async_calls():
     def awaiting(call):
         async def batch(size):
@@ -125,7 +150,6 @@ def definitions():
 
 
 def constrained_definitions():
-    """A type that is not plain takes toolveil the longer way, through a TypedDict."""
     visible = VISIBLE.replace("limit: int", "limit: PositiveInt")
     contenders = {name: CONTENDERS[name](visible) for name in ("toolveil", "Pydantic AI")}
     return interleaved({n: _defining(each.function, each.define) for n, each in contenders.items()})

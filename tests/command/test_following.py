@@ -53,7 +53,11 @@ FILES = {
             server.add_tool(function)
     """,
     "shop/_vendor/strands/tools/decorator.py": "def tool(function): ...",
-    "shop/vendoring.py": "from shop._vendor.strands.tools.decorator import tool\n@tool\ndef f(): ...",
+    "shop/vendoring.py": """
+        from shop._vendor.strands.tools.decorator import tool
+        @tool
+        def f(): ...
+    """,
     "fallback.py": """
         try:
             from mcp.server.fastmcp import FastMCP as Server

@@ -86,5 +86,6 @@ def test_every_file_of_the_table_is_in_it():
 
 
 def test_importing_toolveil_loads_neither_the_command_nor_asyncio():
-    program = "import sys, toolveil; print({'toolveil._cli', 'argparse', 'asyncio', 'logging'} & {*sys.modules})"
+    unwanted = {"toolveil._cli", "argparse", "asyncio", "logging"}
+    program = f"import sys, toolveil; print({unwanted} & {{*sys.modules}})"
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"

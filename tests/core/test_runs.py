@@ -5,7 +5,7 @@ import contextvars
 import gc
 import threading
 import weakref
-from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
+from contextlib import ExitStack, asynccontextmanager, contextmanager, nullcontext, suppress
 
 import pytest
 from hypothesis import given
@@ -149,7 +149,7 @@ async def drive(plans, steps, own, name):
 )
 def test_a_call_gets_its_own_runs_value_or_none(plans, steps, has_own):
     async def run(name):
-        with provide(records, tenant=name) if has_own else suppress():
+        with provide(records, tenant=name) if has_own else nullcontext():
             await drive(plans, steps, name if has_own else MISSING, name)
         assert seen() == await asyncio.to_thread(seen) == MISSING
 

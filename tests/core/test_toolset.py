@@ -99,7 +99,7 @@ def test_it_is_a_collection_in_the_order_of_definition():
 
 @pytest.mark.parametrize("name", ["refnud", "x" * 10**6, None, ["refund"], "\ud800"], ids=range(5))
 def test_an_unknown_name_is_the_models_mistake(name):
-    with pytest.raises(ArgumentError, match='did you mean "refund"|expected: refund') as caught:
+    with pytest.raises(ArgumentError, match=r'did you mean "refund"|expected: refund') as caught:
         toolset().invoke(name, {})
     assert len(str(caught.value).encode()) < 300
 

@@ -72,7 +72,8 @@ class Side:
         )
         options = ", 'Probe.'" if framework == "autogen" else ""
         if self.form == "bound":
-            return f"class Box:\n{_indented([function])}\nmade = {self.decorator}(Box().probe{options})\n"
+            made = f"{self.decorator}(Box().probe{options})"
+            return f"class Box:\n{_indented([function])}\nmade = {made}\n"
         if options and self.is_method:
             return f"class Box:\n{_indented([function])}\nmade = tool(Box.probe{options})\n"
         if options:

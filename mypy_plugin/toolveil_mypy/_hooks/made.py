@@ -112,7 +112,7 @@ def apply_own_factory(ctx: MethodContext, program: Program) -> Type:
 
 @never_crashes
 def call_variable(ctx: FunctionContext, program: Program, fullname: str) -> Type:
-    """`tool = mcp.tool` and `decorate = tool(...)` are plain callables, known by their variables."""
+    """`tool = mcp.tool` and `decorate = tool(...)` are callables known by their variables."""
     callee: Expression | None = None
     if _is_decorating(ctx):
         if found := syntax.decorator_at(ctx.api, ctx.args[0][0]):

@@ -28,7 +28,7 @@ def absent_names(
 
 @lru_cache(maxsize=32)
 def _only_for_checkers(module: ast.Module) -> tuple[set[str], set[ast.AST]]:
-    """The names, and the nodes that are never run. A binding anywhere else is enough for silence."""
+    """The names, and the nodes that are never run. A binding anywhere else means silence."""
     guarded = {
         inner
         for node in ast.walk(module)

@@ -36,7 +36,8 @@ _SKIPPED = (
 )
 _INTEGRATIONS = ("langchain_", "crewai_", "autogen_", "strands_", "agent_framework_", "haystack_")
 _PROBLEM = re.compile(
-    r"(?:mypy: )?(?:error: )?(?:[Cc]an(?:'|no)t (?:read|decode) file ')?(.+?)'?(?::(\d+)[:\d]*)?: (?:error: )?(.*)"
+    r"(?:mypy: )?(?:error: )?(?:[Cc]an(?:'|no)t (?:read|decode) file ')?"
+    r"(.+?)'?(?::(\d+)[:\d]*)?: (?:error: )?(.*)"
 )
 
 
@@ -59,7 +60,7 @@ class Runner:
         imported: Collection[str],
         on_module: Callable[[], None],
     ) -> None:
-        """`packages` are followed beside the frameworks. `imported` are all that the project names."""
+        """`packages` are followed beside the frameworks. `imported` are the project's imports."""
         self._options = options
         self._cache = cache
         self._on_module = on_module

@@ -44,7 +44,7 @@ class Block:
         return True
 
     def is_in_doubt(self) -> bool:
-        """Another thread cannot see who started it. It can be sure only of a lone running stream."""
+        """Another thread cannot see who started it. It is sure only of a lone running stream."""
         if self.holder is None:
             return any(rival.holder and is_running(rival.holder) for rival in self.rivals)
         return self.is_contested or not is_running(self.holder)

@@ -71,7 +71,7 @@ class Context(NamedTuple):
     only_by_name: bool = False
     """It is filled under `name` alone, whatever the annotation."""
     before_major: int | None = None
-    """For the runtime, which cannot see what `releases` asks: from this release on, any name does."""
+    """For the runtime, which cannot test `releases`: from this release on, any name will do."""
     only_once: bool = False
     in_union: bool = False
     in_annotated: bool = True

@@ -35,13 +35,14 @@ def check(case: Case) -> Iterator[Finding]:
                 cls = short_name(function.details.class_without_schema(parameter.name) or "")
                 problem, remedy = _PROBLEMS[limit.shape]
                 hiding = "exclude it" if usage.entry.is_ours else framework.hiding
+                remedy = limit.remedy or remedy.format(hiding=hiding)
                 star = parameter.kind if parameter.kind in ("*", "**") else ""
                 yield Finding(
                     CODE,
                     parameter.name,
                     f'Parameter "{star}{parameter.name}" '
                     f"{problem.format(framework=framework.name, cls=cls)}, so under "
-                    f"{framework.name} {limit.effect}; {limit.remedy or remedy.format(hiding=hiding)}",
+                    f"{framework.name} {limit.effect}; {remedy}",
                 )
     yield from _schema_mismatches(case)
 
@@ -139,5 +140,5 @@ def _schema_mismatches(case: Case) -> Iterator[Finding]:
                     CODE,
                     name,
                     f'Field "{name}" of the {option} is not a parameter, so under {framework.name} '
-                    "the agent's run fails when it is passed; add the parameter, or remove the field",
+                    "the agent's run fails if it is passed; add the parameter, or remove the field",
                 )

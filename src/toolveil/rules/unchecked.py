@@ -3,6 +3,7 @@ from toolveil.rules.facts import Finding
 CODE = "tool-unchecked"
 SUMMARY = "Check that each registration of a tool can be checked"
 NO_TYPE = "has no known type"
+_TABLE = "[tool.toolveil.decorators]"
 
 
 def untyped_receiver(receiver: str) -> Finding:
@@ -19,11 +20,11 @@ def undeclared_wrapper(wrapper: str, like: str) -> Finding:
     if "." not in wrapper:
         return _finding(
             f"`{wrapper}` makes tools, and is local",
-            f'move it out of its function, and declare it as "{like}" under [tool.toolveil.decorators]',
+            f'move it out of its function, and declare it as "{like}" under {_TABLE}',
         )
     return _finding(
         f"`{wrapper}` makes tools, and is not declared",
-        f'add "{wrapper}" = "{like}" under [tool.toolveil.decorators]',
+        f'add "{wrapper}" = "{like}" under {_TABLE}',
     )
 
 
