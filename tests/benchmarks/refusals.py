@@ -2,11 +2,13 @@
 
 import json
 import multiprocessing
+import re
 import resource
 import signal
 import time
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import suppress
+from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, ValidationError, create_model
@@ -94,4 +96,5 @@ def _refuse(kind, scale, is_ours):
 
 
 def _peak():
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
+    """Not `ru_maxrss`, which starts from the parent's."""
+    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1000

@@ -1,6 +1,6 @@
 """The benchmark. It prints the tables of docs/performance.md, and draws its chart.
 
-    python tests/benchmarks/run.py [runtime] [refusals] [command] [mypy] [profile] [scale]
+    python tests/benchmarks/run.py [command] [runtime] [refusals] [mypy] [profile] [scale]
 
 With no argument it runs them all. The last three need valgrind.
 """
@@ -99,9 +99,9 @@ def profile_mypy():
 
 
 PARTS = {
+    "command": measure_command,  # first, while this process is too small to count in its memory
     "runtime": measure_runtime,
     "refusals": measure_refusals,
-    "command": measure_command,
     "mypy": measure_mypy,
     "profile": profile_mypy,
     "scale": lambda: count_instructions(checking.LARGE_WORKLOADS),

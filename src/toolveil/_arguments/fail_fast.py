@@ -5,8 +5,7 @@ pydantic otherwise builds an error for each, and a small input can cost gigabyte
 
 from typing import Any
 
-from pydantic import TypeAdapter
-from pydantic_core import SchemaValidator
+from pydantic_core import CoreSchema, SchemaValidator
 
 _CONTAINERS = ("list", "tuple", "set", "frozenset", "dict")
 # A model validates with the validator that its class already has.
@@ -14,8 +13,8 @@ _NOT_OURS = ("model", "literal", "enum")
 _NOT_SCHEMAS = ("default", "metadata", "serialization", "config", "custom_error_context")
 
 
-def failing_fast(adapter: TypeAdapter[Any]) -> SchemaValidator:
-    return SchemaValidator(_copy(adapter.core_schema), {"allow_inf_nan": False})
+def failing_fast(schema: CoreSchema) -> SchemaValidator:
+    return SchemaValidator(_copy(schema), {"allow_inf_nan": False})
 
 
 def _copy(node: Any) -> Any:

@@ -1,6 +1,5 @@
 """Where a model meets one definition. Bound copies of a tool share it."""
 
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from toolveil._live.definition import Definition
@@ -14,9 +13,10 @@ class Interface:
     def __init__(self, definition: Definition) -> None:
         self.definition = definition
         self.view = View(definition)
+        self.reader: Reader | None = None
 
-    @cached_property
-    def reader(self) -> "Reader":
+    def first_reader(self) -> "Reader":
         from toolveil._arguments.read import Reader  # and with it, pydantic
 
-        return Reader(self.definition, self.view.inputs)
+        self.reader = Reader(self.definition, self.view.inputs)
+        return self.reader

@@ -26,8 +26,8 @@ class Reader:
     def __init__(self, definition: Definition, inputs: Inputs) -> None:
         self._tool_name = definition.name
         self._schema = inputs.schema
-        self._validate = failing_fast(inputs.named).validate_json
-        self._validate_extra = inputs.extra and failing_fast(inputs.extra).validate_json
+        self._named = failing_fast(inputs.named)
+        self._extra = failing_fast(inputs.extra) if inputs.extra else None
         self._is_simple = not inputs.extra and _keeps_floats_finite(inputs.schema)
         parameters = definition.signature.parameters.values()
         named = {each.name for each in parameters if each.kind not in VARIADIC}
@@ -37,13 +37,12 @@ class Reader:
         """Well-formed text costs one call into pydantic."""
         if type(arguments) is not str or len(arguments) > _SURELY_FITS:
             arguments = self._text(arguments)
-        failure = None
-        if self._is_simple or not (self._validate_extra or _MAY_BE_INFINITE.search(arguments)):
-            try:
-                return self._validate(arguments)  # type: ignore[no-any-return]
-            except Exception as error:
-                failure = error
-        return self._read_with_repairs(arguments, failure)
+        if not self._is_simple and (self._extra or _MAY_BE_INFINITE.search(arguments)):
+            return self._read_with_repairs(arguments, None)
+        try:
+            return self._named.validate_json(arguments)  # type: ignore[no-any-return]
+        except Exception as error:
+            return self._read_with_repairs(arguments, error)
 
     def _text(self, arguments: object) -> str:
         if arguments is None:  # MCP's way to send no arguments
@@ -96,15 +95,15 @@ class Reader:
 
     def _validate_all(self, sent: dict[str, Any]) -> dict[str, Any]:
         values: dict[str, Any] = {}
-        if self._validate_extra:
+        if self._extra:
             extra = {
                 key: sent.pop(key) for key in list(sent) if key not in self._schema["properties"]
             }
             # A hidden name is validated like any other before it is dropped, so that the
             # model cannot tell the two apart.
-            validated = self._validate_extra(to_json(extra))
+            validated = self._extra.validate_json(to_json(extra))
             values = {key: each for key, each in validated.items() if key not in self._never_extra}
-        values |= self._validate(to_json(sent))
+        values |= self._named.validate_json(to_json(sent))
         return values
 
     def _problems(self, error: ValidationError, sent: dict[str, Any], length: int) -> Iterator[str]:

@@ -11,7 +11,7 @@ import typing_extensions
 
 from toolveil import rules
 from toolveil._live.annotations import models_within
-from toolveil._live.signature import EMPTY, POSITIONAL, Kind, Signature, is_field
+from toolveil._live.signature import EMPTY, POSITIONAL, Signature, is_field
 from toolveil._markers import REQUIRED, PerCall
 from toolveil.frameworks import TOOLVEIL
 from toolveil.frameworks.row import Framework
@@ -63,6 +63,9 @@ class Definition:
         self.home = home
         """The module that made the tool, where pickle looks for it."""
         self.name = options.name or signature.name
+        self.kind = signature.kind()
+        self.starts_plain = signature.outer_kind() == "plain"
+        """Whether a call runs ordinary code at once, which may block."""
 
         takes_self = next(iter(signature.parameters), None) == "self" and signature.is_in_class()
         is_method = takes_self or options.receiver is not None
@@ -88,6 +91,7 @@ class Definition:
         ]
         defaults = {name: each.default for name, each in parameters.items()} | signature.fixed
         self.fields = {name: each for name, each in defaults.items() if is_field(each)}
+        self.takes_keywords_as_given = not self.by_position and not self.fields
         self.required = [name for name in self.roles if _is_required(defaults[name])]
         self.unfinished_defaults = {
             name: defaults[name]
@@ -95,15 +99,6 @@ class Definition:
             if isinstance(defaults[name], PerCall) or name in self.fields or name in self.required
         }
         """Those that Python cannot be left to pass to the body as they are."""
-
-    @cached_property
-    def kind(self) -> Kind:
-        return self.signature.kind()
-
-    @cached_property
-    def starts_plain(self) -> bool:
-        """Whether a call runs ordinary code at once, which may block."""
-        return self.signature.outer_kind() == "plain"
 
     @cached_property
     def hidden_names(self) -> frozenset[str]:

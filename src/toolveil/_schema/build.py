@@ -9,7 +9,7 @@ from typing import Annotated, Any, NamedTuple, NotRequired, cast, get_args, get_
 from pydantic import AfterValidator, ConfigDict, PydanticUserError, TypeAdapter
 from pydantic.fields import FieldInfo
 from pydantic.json_schema import GenerateJsonSchema
-from pydantic_core import to_json
+from pydantic_core import CoreSchema, to_json
 from typing_extensions import TypedDict
 
 from toolveil._live.annotations import UNIONS, Scope
@@ -23,14 +23,28 @@ _CONFIG = ConfigDict(extra="forbid", allow_inf_nan=False)
 class Inputs(NamedTuple):
     """What the model may send."""
 
-    named: TypeAdapter[dict[str, Any]]
-    extra: TypeAdapter[dict[str, Any]] | None
+    named: CoreSchema
+    extra: CoreSchema | None
     """For the further keys of a function with `**kwargs`."""
     schema: dict[str, Any]
 
 
+class _LazyMethods(dict[str, Any]):
+    """pydantic would look up its sixty methods for each schema, and use four."""
+
+    def __init__(self, generator: GenerateJsonSchema) -> None:
+        self._generator = generator
+
+    def __missing__(self, kind: str) -> Any:
+        return getattr(self._generator, f"{kind.replace('-', '_')}_schema")
+
+
 class _Untitled(GenerateJsonSchema):
     ignored_warning_kinds = {"skipped-choice", "non-serializable-default"}  # noqa: RUF012
+    mode = "validation"
+
+    def build_schema_type_to_method(self) -> dict[Any, Any]:
+        return _LazyMethods(self)
 
     def field_title_should_be_set(self, schema: object) -> bool:
         return False
@@ -75,39 +89,40 @@ def _build(parameters: Sequence[inspect.Parameter]) -> Inputs:
             extra = annotation
         elif parameter.kind is not parameter.VAR_POSITIONAL:
             fields[parameter.name] = _field(annotation, parameter.default)
-    named = _fields_adapter(fields)
+    named = _schema_of_fields(fields)
     # Generated together, so that the named and the extra keys share one "$defs".
-    both = named if extra is None else _fields_adapter({**fields, "**": extra})
-    generated = both.json_schema(schema_generator=_Untitled)
+    both = named if extra is None else _schema_of_fields({**fields, "**": extra})
+    generated = _Untitled().generate(both)
     properties = generated["properties"]
     required = [key for key in generated.get("required", ()) if key != "**"]
     schema = {"type": "object", "properties": properties, "required": required}
-    extra_adapter = None
+    of_extra = None
     if extra is not None:
         schema["additionalProperties"] = properties.pop("**") or True
-        extra_adapter = _adapter(dict[str, extra], [extra], _CONFIG)
+        of_extra = _core_schema(dict[str, extra], [extra], _CONFIG)
     if "$defs" in generated:
         schema["$defs"] = generated["$defs"]
         for definition in generated["$defs"].values():
             _drop_titles(definition)
-    return Inputs(named, extra_adapter, schema)
+    return Inputs(named, of_extra, schema)
 
 
-def _fields_adapter(fields: dict[str, Any]) -> TypeAdapter[dict[str, Any]]:
+def _schema_of_fields(fields: dict[str, Any]) -> CoreSchema:
     # Unlike a model, a TypedDict takes any name: "model_config", "schema", "_private".
     arguments = cast(Any, TypedDict)("Arguments", fields)
     arguments.__pydantic_config__ = _CONFIG
-    return _adapter(arguments, fields.values(), None)
+    schema = _core_schema(arguments, fields.values(), None)
+    return {key: value for key, value in schema.items() if key != "ref"}  # nothing refers to it
 
 
-def _adapter(annotation: Any, parts: Iterable[Any], config: ConfigDict | None) -> TypeAdapter[Any]:
+def _core_schema(annotation: Any, parts: Iterable[Any], config: ConfigDict | None) -> CoreSchema:
     try:
-        return TypeAdapter(annotation, config=config)
+        return TypeAdapter(annotation, config=config).core_schema
     except PydanticUserError as error:
         if error.code != "typed-dict-version":
             raise
     with readable_by_pydantic(parts):
-        return TypeAdapter(annotation, config=config)
+        return TypeAdapter(annotation, config=config).core_schema
 
 
 def _field(annotation: Any, default: object) -> Any:

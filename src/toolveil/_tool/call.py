@@ -3,12 +3,12 @@
 import inspect
 from collections.abc import AsyncIterator, Callable, Generator, Mapping, Sequence
 from contextlib import AsyncExitStack, ExitStack, aclosing
+from copy import copy
 from typing import Any, NamedTuple
 
 from toolveil._live.definition import Definition
 from toolveil._live.signature import EMPTY
-from toolveil._markers import PerCall
-from toolveil._values.binding import Binding
+from toolveil._values.binding import Binding, Unmade
 from toolveil._values.per_call import make_values, make_values_async
 
 
@@ -20,14 +20,13 @@ def run(
     rest: Sequence[Any] = (),
 ) -> Any:
     """Calls the function with leading `args`, the named values, and `rest` for its `*args`."""
-    for name in hidden:
-        values[name] = value = hidden[name]
-        if type(value) is PerCall:
-            return _WITH_FACTORIES[definition.kind](_Call(definition, values, hidden, args, rest))
-    if args or rest or definition.by_position or definition.fields:
-        args = _positional(definition, args, values, rest)
-        return definition.function(*args, *rest, **values)
-    return definition.function(**values)
+    if type(hidden) is Unmade:
+        return _WITH_FACTORIES[definition.kind](_Call(definition, values, hidden, args, rest))
+    if definition.takes_keywords_as_given and not args and not rest:
+        return definition.function(**values, **hidden)
+    values |= hidden
+    args = _positional(definition, args, values, rest)
+    return definition.function(*args, *rest, **values)
 
 
 async def run_off_the_loop(
@@ -40,7 +39,7 @@ async def run_off_the_loop(
     """Runs a plain function in a thread, and awaits what it returns if that is awaitable."""
     import asyncio
 
-    if definition.kind == "plain" and any(type(each) is PerCall for each in hidden.values()):
+    if definition.kind == "plain" and type(hidden) is Unmade:
         from toolveil._tool.worker import Worker
 
         with Worker() as worker:
@@ -63,8 +62,11 @@ def run_directly(
         args = (binding.values[definition.receiver], *args)
     by_position = dict(zip(definition.positional, args, strict=False))
     given = {k: v for k, v in (kwargs | by_position).items() if k in definition.hidden}
-    hidden = {k: v for k, v in binding.resolve(given).items() if k not in by_position}
-    return runner(definition, kwargs, hidden, args)
+    hidden = copy(binding.resolve(given))
+    for name in by_position.keys() & hidden.keys():
+        del hidden[name]
+    values = {k: v for k, v in kwargs.items() if k not in hidden}
+    return runner(definition, values, hidden, args)
 
 
 def _positional(

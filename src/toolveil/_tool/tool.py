@@ -103,7 +103,7 @@ class Tool(Generic[P, R, H]):
             MissingValueError: A hidden parameter has no value. The function has not run.
         """
         binding = self._toolveil_binding
-        values = binding.interface.reader.read(arguments)
+        values = (binding.interface.reader or binding.interface.first_reader()).read(arguments)
         given = None if agent is context is UNSET else binding.of_invocation(agent, context)
         return run(binding.definition, values, binding.resolve(given))  # type: ignore[no-any-return]
 
@@ -130,7 +130,7 @@ class Tool(Generic[P, R, H]):
         """Like `invoke`, but awaits a coroutine, and runs a plain function in a thread."""
         binding = self._toolveil_binding
         definition = binding.definition
-        values = binding.interface.reader.read(arguments)
+        values = (binding.interface.reader or binding.interface.first_reader()).read(arguments)
         given = None if agent is context is UNSET else binding.of_invocation(agent, context)
         if definition.starts_plain:
             return await run_off_the_loop(definition, values, binding.resolve(given))

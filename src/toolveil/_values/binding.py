@@ -30,10 +30,14 @@ class _Lineage:
             self.keys += [each for each in parent.keys if each() is not None]
 
 
+class Unmade(dict[str, Any]):
+    """Hidden values of which some are `per_call`, and yet to be made."""
+
+
 class Binding:
     """A definition with some of its hidden values fixed. Never changed once it is made."""
 
-    __slots__ = ("_is_complete", "_lineage", "definition", "interface", "values")
+    __slots__ = ("_is_ready", "_lineage", "definition", "interface", "values")
 
     def __init__(
         self, interface: Interface, values: dict[str, Any], lineage: _Lineage | None = None
@@ -42,7 +46,8 @@ class Binding:
         self.definition = interface.definition
         self.values = values
         self._lineage = lineage or _Lineage()
-        self._is_complete = len(values) == len(self.definition.hidden)
+        is_complete = len(values) == len(self.definition.hidden)
+        self._is_ready = is_complete and PerCall not in map(type, values.values())
 
     def bind(self, values: Mapping[str, Any]) -> "Binding":
         """A copy with those of `values` that it hides. REQUIRED takes a value away."""
@@ -67,9 +72,9 @@ class Binding:
     def descends_from(self, other: "Binding") -> bool:
         return other._lineage.key in self._lineage.keys
 
-    def resolve(self, given: Mapping[str, Any] | None = None) -> Mapping[str, Any]:
+    def resolve(self, given: Mapping[str, Any] | None) -> dict[str, Any]:
         """The hidden values for one call. Plain defaults are left to the function."""
-        if self._is_complete and not given:
+        if self._is_ready and not given:
             return self.values
         values = {**self.values, **given} if given else self.values
         for block in own_blocks():
@@ -78,11 +83,13 @@ class Binding:
                     not listed.values or listed._has_receiver_of(values)
                 ):
                     values = offered | values if values else offered
-        if len(values) < len(self.definition.hidden) and self.definition.unfinished_defaults:
+        if self.definition.unfinished_defaults and len(values) < len(self.definition.hidden):
             values = self._with_defaults(values)
         for name in values:
-            if values[name] is REQUIRED:
+            if (value := values[name]) is REQUIRED:
                 raise _missing(self.definition, values)
+            if type(value) is PerCall:
+                values = Unmade(values)
         return values
 
     def of_invocation(self, agent: object, context: object) -> dict[str, Any]:
