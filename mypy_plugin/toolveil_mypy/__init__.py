@@ -8,16 +8,8 @@ from functools import partial
 
 from mypy.nodes import MypyFile, TypeInfo, Var
 from mypy.options import Options
-from mypy.plugin import (
-    AnalyzeTypeContext,
-    FunctionContext,
-    FunctionSigContext,
-    MethodContext,
-    MethodSigContext,
-    Plugin,
-    ReportConfigContext,
-)
-from mypy.types import FunctionLike, Type
+from mypy.plugin import FunctionContext, MethodContext, Plugin, ReportConfigContext
+from mypy.types import Type
 
 from toolveil_mypy import _compat, _config, _names
 from toolveil_mypy._hooks import made, methods, probes, project_calls, supplied
@@ -36,7 +28,8 @@ _METHOD_HOOKS: dict[str, Callable[[MethodContext], Type]] = {
     f"{_names.TOOL}.__get__": methods.bind_tool,
     f"{_names.STRANDS_TOOL}.__get__": methods.bind_strands_tool,
 }
-_METHOD_SIGNATURE_HOOKS: dict[str, Callable[[MethodSigContext], FunctionLike]] = {
+_FUNCTION_SIGNATURE_HOOKS = {_names.PROVIDE: supplied.provide_signature}
+_METHOD_SIGNATURE_HOOKS = {
     f"{_names.TOOL}.bind": supplied.bind_signature,
     f"{_names.TOOL}.ainvoke": supplied.ainvoke_signature,
 }
@@ -52,7 +45,11 @@ class _ToolveilPlugin(Plugin):
         self._config = config or _config.read(options.config_file)
         self._program = Program(self._config, survey)
         self._entries = self._program.entries
-        self._analyse_str = partial(probes.analyse_str, program=self._program)
+        # mypy asks these about every annotation and every call, so each is just a table's `get`.
+        type_hooks = {"builtins.str": partial(probes.analyse_str, program=self._program)}
+        self.get_type_analyze_hook = type_hooks.get  # type: ignore[method-assign, assignment]
+        self.get_function_signature_hook = _FUNCTION_SIGNATURE_HOOKS.get  # type: ignore[method-assign, assignment]
+        self.get_method_signature_hook = _METHOD_SIGNATURE_HOOKS.get  # type: ignore[method-assign, assignment]
         self._sidecar = Sidecar(options.cache_dir)
         self._fingerprint = _config.fingerprint(self._config)
         _compat.restart_daemon_on_change(__name__, self._fingerprint)
@@ -84,19 +81,6 @@ class _ToolveilPlugin(Plugin):
         survey = self._program.survey
         classes = survey.receivers.get(file.fullname, {}).values() if survey else ()
         return [(10, name.rpartition(".")[0], -1) for name in classes]
-
-    def get_type_analyze_hook(self, fullname: str) -> Callable[[AnalyzeTypeContext], Type] | None:
-        return self._analyse_str if fullname == "builtins.str" else None
-
-    def get_function_signature_hook(
-        self, fullname: str
-    ) -> Callable[[FunctionSigContext], FunctionLike] | None:
-        return supplied.provide_signature if fullname == _names.PROVIDE else None
-
-    def get_method_signature_hook(
-        self, fullname: str
-    ) -> Callable[[MethodSigContext], FunctionLike] | None:
-        return _METHOD_SIGNATURE_HOOKS.get(fullname)
 
     def get_function_hook(self, fullname: str) -> Callable[[FunctionContext], Type] | None:
         program = self._program

@@ -13,9 +13,10 @@ from pathlib import Path
 
 import chart
 import checking
-import command
 import refusals
 import runtime
+
+import command
 
 CHART = Path(__file__).parents[2] / "docs/performance.svg"
 PEER = "Pydantic AI"

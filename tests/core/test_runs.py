@@ -5,7 +5,7 @@ import contextvars
 import gc
 import threading
 import weakref
-from contextlib import ExitStack, asynccontextmanager, contextmanager, nullcontext, suppress
+from contextlib import ExitStack, asynccontextmanager, contextmanager, nullcontext
 
 import pytest
 from hypothesis import given

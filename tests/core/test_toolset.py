@@ -26,7 +26,7 @@ from toolveil import (
 @dataclasses.dataclass
 class Data:
     user_id: str
-    db: list = per_call(list)  # noqa: RUF009
+    db: list = per_call(list)
 
 
 class Model(BaseModel):

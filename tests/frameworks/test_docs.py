@@ -2,9 +2,6 @@
 
 import asyncio
 import re
-import subprocess
-import sys
-import tomllib
 import warnings
 
 import pytest
@@ -20,7 +17,7 @@ from toolveil.frameworks import FRAMEWORKS, TOOLVEIL
 pytestmark = pytest.mark.xdist_group("mypy on frameworks")
 EXAMPLES = pages.examples()
 BLOCKS = [block for page in pages.PAGES for block in pages.blocks(page)]
-PROGRAMS = ["incident_evaluation.py", "mcp_server.py", "quickstart.py"]
+PROGRAMS = ["incident_evaluation.py", "mcp_server.py", "quickstart.py", "support_backend.py"]
 SECTIONS = {
     "strands": "Strands",
     "openai_agents": "OpenAI Agents",
@@ -73,35 +70,31 @@ def test_each_frameworks_example_works_in_its_loop(checked, framework):
     assert "errors before June" in exchange.result
 
 
-def test_each_incident_sees_only_its_own_past():
-    program = ROOT / "docs/examples/incident_evaluation.py"
-    output = subprocess.check_output([sys.executable, program], text=True)
-    assert "The model's parameters: ['query']" in output
-    assert [re.split(r"  +", row)[2:] for row in output.splitlines()[-3:]] == [
-        ["2", "0", "payment errors are climbing"],
-        ["4", "0", "payment gateway certificate expires at 14:00"],
-        ["6", "0", "payment database is failing over"],
-    ]
+def test_the_readmes_first_screen(project):
+    source, session = list(pages.blocks(ROOT / "README.md"))[:2]
+    (project.folder / "mypy.ini").unlink()
+    result = project.write({"tools.py": source.text}).command()
+    assert result.stdout == session.text.partition("$ toolveil check\n")[2]
 
 
 def test_an_excerpt_is_from_its_file():
-    [excerpt] = [block for block in BLOCKS if "title=" in block.language]
+    [excerpt] = [block for block in BLOCKS if 'title="examples' in block.language]
     assert excerpt.text in read("docs/" + excerpt.language.split('"')[1])
 
 
 @pytest.mark.parametrize(("language", "file"), [("toml", "pyproject.toml"), ("ini", "mypy.ini")])
 def test_the_configuration_examples(project, tmp_path, language, file):
-    shown = [block for block in BLOCKS if block.language == language and "pytest" not in block.text]
+    blocks = pages.blocks(ROOT / "docs/configuration.md")
+    config = "\n".join(block.text for block in blocks if block.language == language)
     source = """
         def traced_tool(function: object) -> None: ...
         @traced_tool
-        def delegate(task: str, agent: str) -> None: ...
+        def delegate(agent: str, userId: str) -> None: ...
     """
     (project.folder / "mypy.ini").unlink()
     project.cache = tmp_path
-    config = "\n".join(block.text for block in shown)
     project.write({file: config, "myapp/__init__.py": "", "myapp/tools.py": source})
-    assert project.codes() == ["tool-agent"]
+    assert project.codes() == ["tool-agent", "tool-private"]
 
 
 def test_the_recipes_turn_warnings_into_errors(project):
@@ -124,18 +117,22 @@ def test_ci_runs_the_readmes_test_command():
 
 
 def test_the_table_of_frameworks_is_current():
-    table = read("docs/frameworks.md").partition("## Versions tested")[2]
-    pins = tomllib.loads(read("pyproject.toml"))["project"]["optional-dependencies"]["test"]
-    assert {*re.findall(r"`(\S+==\S+)`", table)} <= {*pins}
+    table = read("docs/frameworks.md").partition("## Releases tested")[2]
+    pins = "".join(map(read, ["pyproject.toml", *ROOT.glob("tests/environments/*.txt")]))
     for framework in set(FRAMEWORKS) - {TOOLVEIL}:
-        [row] = re.findall(rf"^\| {framework.name.removeprefix('the ')} \|.*", table, re.M)
-        assert all(f"`{reserved.name}`" in row for reserved in framework.reserved)
+        name = framework.name.removeprefix("the ")
+        [(package, releases, names)] = re.findall(
+            rf"^\| {name} \| `(.*?)` \| (.*?) \|(.*)", table, re.M
+        )
+        assert {*releases.split(", ")} == {*re.findall(rf"(?<![\w-]){package}==([\d.]+)", pins)}
+        assert all(f"`{reserved.name}`" in names for reserved in framework.reserved)
 
 
 def test_the_references_are_complete():
     for code in rules.CODES:
-        sources = [each.source for each in EXAMPLES.values() if each.heading == f"`{code}`"]
+        sources = [each.source for each in EXAMPLES.values() if each.page.stem == code]
         assert [f"# E: {code}" in source for source in sources] == [True, False]
+        assert f"(rules/{code}.md)" in read("docs/errors.md")
     assert [name for name in toolveil.__all__ if f"`{name}" not in read("docs/api.md")] == []
 
 

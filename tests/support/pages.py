@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from support.mypy_runs import ROOT
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 _FENCE = re.compile(r"^```(.*)\n((?s:.*?))^```\n", re.M)
 
 
@@ -21,6 +21,7 @@ class Block(NamedTuple):
 
 
 class Example(NamedTuple):
+    page: Path
     heading: str
     source: str
     output: str
@@ -44,7 +45,7 @@ def examples():
             if block.language == "python":
                 output = following.text if following and following.language == "text" else ""
                 name = f"docs_{page.stem.replace('-', '_').lower()}_{block.line}.py"
-                found[name] = Example(block.heading, opening + block.text, output)
+                found[name] = Example(page, block.heading, opening + block.text, output)
                 if not block.heading and page.parent.name == "docs":
                     opening = opening or block.text
     return found

@@ -45,7 +45,7 @@ def with_options(query: str, agent=None, ctx=None, cutoff=REQUIRED):
 @dataclass
 class Request:
     user: str
-    rows: list = per_call(list)  # noqa: RUF009
+    rows: list = per_call(list)
 
 
 tools = Toolset(Request)

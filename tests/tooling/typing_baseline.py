@@ -165,7 +165,7 @@ async def connect() -> bytes:
 @dataclass
 class Request:
     user_id: str
-    db: Session = per_call(Session)  # noqa: RUF009
+    db: Session = per_call(Session)
 
 
 tools = Toolset(Request)

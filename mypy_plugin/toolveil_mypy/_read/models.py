@@ -84,6 +84,8 @@ def class_without_schema(api: Api, annotation: Type, depth: int = 0) -> str | No
         return "Callable"
     if isinstance(typ, Instance) and _is_plain_class(api, typ.type):
         return typ.type.name
+    if isinstance(typ, Instance) and not typ.args:
+        return None
     parts = [each for each in _parts(typ) if not isinstance(get_proper_type(each), NoneType)]
     found = [class_without_schema(api, each, depth + 1) for each in parts] if depth < 5 else []
     # pydantic leaves out of a union the members that it cannot describe.
@@ -142,7 +144,9 @@ def _metadata(api: Api, typ: ProperType, name: str) -> Metadata | None:
 
 
 def _is_plain_class(api: Api, info: TypeInfo) -> bool:
-    if info.fallback_to_any or info.is_newtype or any(map(info.get, _SCHEMA_HOOKS)):
+    if info.module_name == "builtins" or info.fallback_to_any or info.is_newtype:
+        return False
+    if any(map(info.get, _SCHEMA_HOOKS)):
         return False
     bases = [base for base in info.mro if base.fullname not in _NEUTRAL_BASES]
     return bool(bases) and all(_adds_no_schema(api, base) for base in bases)
