@@ -12,7 +12,7 @@ from mypy.plugin import FunctionContext, MethodContext, Plugin, ReportConfigCont
 from mypy.types import Type
 
 from toolveil_mypy import _compat, _config, _names
-from toolveil_mypy._hooks import made, methods, probes, project_calls, supplied
+from toolveil_mypy._hooks import made, methods, probes, project_calls, supplied, toolsets
 from toolveil_mypy._program import Program, Survey
 from toolveil_mypy._read.entries import HANDWRITTEN
 from toolveil_mypy._read.source import modules_read
@@ -94,6 +94,8 @@ class _ToolveilPlugin(Plugin):
             return partial(made.call_class, program=program, info=node, site=site)
         if not isinstance(node, TypeInfo) and (site := self._entries.named(fullname)):
             return partial(made.call_entry, program=program, site=site)
+        if fullname == _names.TOOLSET:
+            return toolsets.note_fields
         if fullname in HANDWRITTEN:
             return partial(made.call_handwritten, program=program)
         if fullname.startswith("__init__ of "):

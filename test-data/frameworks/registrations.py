@@ -73,11 +73,11 @@ if TYPE_CHECKING:
         print([server.tool(each, name=name) for name, each in by_name.items()])
 
     class Kit(Toolkit):
-        def __init__(self, is_wanted: bool) -> None:
+        def __init__(self, is_wanted: bool, **options: Any) -> None:
             self.chosen: list[Any] = [self.decorated, *self.more()]
             if is_wanted:
                 self.chosen.append(self.method)  # E: tool-reserved (mypy only)
-            super().__init__(name="kit", tools=self.chosen)
+            super().__init__(name="kit", tools=[*self.chosen, private], **options)  # E: tool-private (mypy only)
             self.register(self.registered)  # E: tool-private (mypy only)
 
         def more(self) -> list[Any]:

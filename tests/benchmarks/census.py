@@ -14,7 +14,7 @@ _NOT_A_TOOL = {"call_tool", "before_tool", "after_tool", "require_tool", "wrap_t
 _TAKES_FUNCTION = re.compile(
     r"(^|_)tool(_plain)?$|^(add_function|from_function|from_defaults|(\w*Function|Structured)?Tool)$"
 )
-_FUNCTION_KEYWORDS = {"fn", "func", "function", "coroutine", "async_fn", "entrypoint"}
+_FUNCTION_KEYWORDS = ("fn", "func", "function", "entrypoint", "coroutine", "async_fn")
 _SCHEMA_KEYWORDS = {"inputSchema", "input_schema", "params_json_schema"}
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 
@@ -84,7 +84,10 @@ def _of_call(node, functions):
     if name.endswith("Tool") and keywords.keys() & _SCHEMA_KEYWORDS:
         yield name, "hand-written"
     elif _TAKES_FUNCTION.search(name) or (name, owner) == ("register", "self"):
-        given = [*node.args[:1], *(keywords[each] for each in keywords.keys() & _FUNCTION_KEYWORDS)]
+        given = [
+            *node.args[:1],
+            *(keywords[each] for each in _FUNCTION_KEYWORDS if each in keywords),
+        ]
         yield from [(_name(each), "call") for each in given if _is_function(each, functions)][:1]
     elif name == "append" and owner.lower().endswith("tools"):
         yield from _listed(ast.List(node.args), functions)

@@ -58,6 +58,22 @@ FILES = {
         @tool
         def f(): ...
     """,
+    "factory.py": """
+        from mcp.server import MCPServer
+        lazy = None
+        def create():
+            made = MCPServer("made")
+            return made
+        def start():
+            global lazy
+            lazy = create()
+            register(lazy)
+        def register(server):
+            @server.tool()
+            def fifth(q: str, ctx): ...
+        @create().tool()
+        def sixth(q: str, ctx): ...
+    """,
     "fallback.py": """
         try:
             from mcp.server.fastmcp import FastMCP as Server
@@ -78,7 +94,7 @@ def followed(new_project):
 def test_callers_say_what_a_parameter_is(followed):
     report = followed[1]
     names = {each["name"] for each in report["tools"]}
-    assert names == {"first", "second", "third", "fourth", "helped"}
+    assert names == {"first", "second", "third", "fourth", "fifth", "sixth", "helped"}
     assert [each["code"] for each in report["findings"]] == ["tool-context"] * len(names)
 
 
@@ -93,5 +109,7 @@ def test_an_edit_to_a_caller_is_noticed(followed):
     project, cold = followed
     assert project.report() == cold
     project.write({"server.py": FILES["server.py"].replace("parts.register(app)", "")})
-    assert {each["name"] for each in project.report()["tools"]} == {"third", "fourth", "helped"}
+    left = project.report()["tools"]
+    lost = [each["name"] for each in cold["tools"] if each not in left]
+    assert sorted(lost) == ["first", "second"]
     assert project.write(FILES).report() == cold

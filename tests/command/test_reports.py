@@ -135,11 +135,8 @@ def on_a_terminal(project, *command, **variables):
 
 
 def test_colour_and_progress_on_a_terminal(project):
-    slow = (
-        "import itertools, sys, time, toolveil._cli as cli; sys.argv[1:] = ['check'];"
-        "time.monotonic = itertools.count().__next__; cli.main()"
-    )
-    shown = on_a_terminal(project.write({"a.py": TOOLS}), "-c", slow)
+    slow = "from toolveil._cli import main, progress; progress._INTERVAL = 0.01; main()"
+    shown = on_a_terminal(project.write({"a.py": TOOLS}), "-c", slow, "check")
     assert "\rChecking 1 file: " in shown
     assert "\x1b[1;31m^^^^^\x1b[0m" in shown
     assert "\x1b" not in on_a_terminal(project, "-m", "toolveil", "check", NO_COLOR="1")

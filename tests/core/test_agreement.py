@@ -5,14 +5,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from support.cases import assert_readers_agree, both_ways, case_files, with_future_annotations
-from support.mypy_runs import PLUGIN_ON, PRIVATE
+from support.mypy_runs import PLUGIN_ON, PRIVATE, SKIP_EXTRAS
 
 CASES = both_ways(case_files(with_frameworks=False))
 
 
 @pytest.fixture(scope="module")
 def checked(new_project):
-    project = new_project("private").write({**CASES, "mypy.ini": PLUGIN_ON + PRIVATE})
+    project = new_project("private").write({**CASES, "mypy.ini": PLUGIN_ON + PRIVATE + SKIP_EXTRAS})
     return project.folder, project.errors()
 
 

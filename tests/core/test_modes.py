@@ -12,7 +12,7 @@ import pytest
 import toolveil
 import toolveil_mypy
 from support.cases import case_files, marks
-from support.mypy_runs import FLAGS, PLUGIN_ON, PRIVATE, parse
+from support.mypy_runs import FLAGS, PLUGIN_ON, PRIVATE, SKIP_EXTRAS, parse
 
 CASES = {path.name: path.read_text(encoding="utf-8") for path in case_files(with_frameworks=False)}
 MYPY = tuple(map(int, version("mypy").split(".")[:2]))
@@ -30,6 +30,7 @@ if MYPY >= (2, 0):
 @pytest.mark.parametrize("mode", MODES)
 def test_every_case_cold_and_warm(project, tmp_path, mode):
     config = ("[mypy]\n" if "plugins" in MODES[mode] else PLUGIN_ON) + f"{MODES[mode]}\n{PRIVATE}"
+    config += SKIP_EXTRAS
     project.cache = tmp_path
     cold = project.write({**CASES, "mypy.ini": config}).errors()
     expected = [(name, *mark) for name in sorted(CASES) for mark in marks(CASES[name], "mypy")]

@@ -88,10 +88,9 @@ def test_bedrock(function, strict):
     shown = function.schema("bedrock", strict=strict)
     shape = botocore.session.get_session().get_service_model("bedrock-runtime").shape_for("Tool")
     botocore.validate.validate_parameters(shown, shape)
-    assert (
-        shown["toolSpec"]["inputSchema"]["json"]
-        == function.schema("anthropic", strict=strict)["input_schema"]
-    )
+    schema = shown["toolSpec"]["inputSchema"]["json"]
+    expected = function.schema("anthropic", strict=strict)["input_schema"]
+    assert (anthropic.transform_schema(schema) if strict else schema) == expected
 
 
 def test_gemini(function, strict):

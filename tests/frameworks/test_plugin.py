@@ -10,7 +10,11 @@ import pytest
 from support.cases import assert_readers_agree, both_ways, case_files
 
 pytestmark = pytest.mark.xdist_group("mypy on frameworks")
-CASES = both_ways(case_files(with_frameworks=True))
+# A message may name the module, and the command gives it a name that can be imported.
+CASES = {
+    name.replace("-", "_"): text
+    for name, text in both_ways(case_files(with_frameworks=True)).items()
+}
 DELEGATE = """
 from typing import Literal
 from strands import tool
@@ -82,7 +86,8 @@ def test_the_command_finds_the_same(new_project, checked):
     expected = [
         (e.file, e.line, e.code, e.message) for e in checked[1] if e.code.startswith("tool-")
     ]
-    assert sorted(new_project("frameworks").write(CASES).command_findings()) == sorted(expected)
+    found = new_project("frameworks").write(CASES).command_findings()
+    assert sorted(found) == sorted(expected)
 
 
 def test_a_list_in_another_module_is_followed_through_the_cache(project):
@@ -105,3 +110,18 @@ def test_a_marker_comes_through_an_alias_in_another_module(project):
         == []
     )
     assert project.write({"marks.py": alias.format("'a note'")}).codes() == ["tool-private"]
+
+
+def test_what_mypy_skips_is_said(project):
+    source = """
+        # mypy: enable-error-code=tool-unchecked
+        from agno.agent import Agent
+        from strands import tool
+        def register(label):
+            @tool
+            def delegate(agent: str) -> None: ...
+            Agent(tools=[register])
+    """
+    errors = project.write({"skipped.py": source}).errors()
+    assert [error.line for error in errors] == [6, 8]
+    assert all("the unannotated function `register`" in error.message for error in errors)

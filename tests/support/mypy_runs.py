@@ -13,6 +13,8 @@ PLUGIN_ON = "[mypy]\nplugins = toolveil_mypy\n"
 # The providers' SDKs take mypy longer than everything else, and few tests use their types.
 SKIP_SDKS = "[mypy-openai.*,anthropic.*,google.*,mcp.*]\nfollow_imports = skip\n"
 PRIVATE = "[toolveil]\nprivate = tenant_id, *_secret, fractions.Fraction\n"
+# pydantic imports these where they are installed.
+SKIP_EXTRAS = "[mypy-rich.*,email_validator.*,hypothesis.*,dotenv.*]\nfollow_imports = skip\n"
 FOR_FRAMEWORKS = """
 [mypy-smolagents.*]
 follow_untyped_imports = True

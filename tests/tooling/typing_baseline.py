@@ -184,7 +184,7 @@ async def status(order: int) -> bool:
 async def toolsets() -> None:
     assert_type(per_call(Session), Session)
     assert_type(per_call(connect), bytes)
-    assert_type(per_call(lambda: len("a")), int)
+    assert_type(per_call(lambda: id(0)), int)
     assert_type(refund(1), str)
     assert_type(await status.ainvoke(None), bool)
     run = tools.bind(Request(user_id="u"))

@@ -81,6 +81,8 @@ def check(
         case = case_for(subject, usage)
         findings = rules.check(case)
         hidden = _hidden_type(api, subject, case) if entry.is_ours else None
+        if is_reported and usage.private and usage.own_schema and not usage.schema:
+            program.leave_unchecked(api, unchecked.handwritten_schema(), application.place)
         if application.is_listed and program.survey and is_reported:
             record_tool(
                 api,
@@ -147,8 +149,6 @@ def record_tool(
             for field in rules.private.shown(usage.schema.fields, case)
             if len(field.path) == 1
         ]
-    elif usage.own_schema and usage.private and not usage.entry.methods:
-        program.leave_unchecked(api, unchecked.handwritten_schema(), place)
     program.record(
         api,
         "tool",

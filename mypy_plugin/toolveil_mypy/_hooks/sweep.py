@@ -30,7 +30,7 @@ from toolveil.rules.facts import Finding
 from toolveil_mypy import _compat
 from toolveil_mypy._carry.factory import carried
 from toolveil_mypy._compat import Api
-from toolveil_mypy._hooks.made import site_of
+from toolveil_mypy._hooks.made import site_of, site_of_method
 from toolveil_mypy._program import Program
 from toolveil_mypy._read import helpers, syntax
 from toolveil_mypy._read.entries import METHODS, PACKAGES, SITES, package_of
@@ -249,7 +249,9 @@ def _entry_within(
             if symbol and (site := program.entries.named(symbol.fullname)):
                 return site.entry.public_name
             if isinstance(used, ast.Attribute) and used.attr in _REGISTERING:
-                return in_use or "toolveil.tool"
+                receiver = getattr(source.symbol(used.value), "type", None)
+                site = site_of_method(program, receiver, used.attr) if receiver else None
+                return site.entry.public_name if site else in_use or "toolveil.tool"
             is_neighbour = isinstance(symbol, FuncDef) and symbol.fullname.startswith(
                 source.module.fullname
             )
@@ -277,6 +279,7 @@ def _entries_in_use(module: MypyFile) -> str | None:
         node = symbol.node
         typ = get_proper_type(node.type) if isinstance(node, Var) else None
         fullname = typ.type.fullname if isinstance(typ, Instance) else symbol.fullname or ""
-        if site := SITES.get(f"{fullname}.tool") or SITES.get(fullname):
+        site = SITES.get(f"{fullname}.tool") or SITES.get(fullname)
+        if site and not site.entry.takes_list:
             return site.entry.public_name
     return None

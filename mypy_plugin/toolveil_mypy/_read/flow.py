@@ -101,6 +101,8 @@ class Flow:
         self, expression: Expression, outer: Context | None
     ) -> list[tuple[Expression, bool, Context | None]]:
         """What goes into a collection: each expression, whether it is a collection, its `outer`."""
+        if branches := _branches(expression):
+            return [(branch, True, outer) for branch in branches]
         match expression:
             case OpExpr(op="+" | "|"):
                 return [(expression.left, True, outer), (expression.right, True, outer)]
@@ -115,7 +117,7 @@ class Flow:
                 return [(each, True, None) for each in self._returned(callee)]
             case RefExpr():
                 return self._contributions(expression, outer)
-        return [(branch, True, outer) for branch in _branches(expression)]
+        return []
 
     def _returned(self, callee: RefExpr) -> list[Expression]:
         """What a function of this module returns."""

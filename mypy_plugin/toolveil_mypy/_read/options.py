@@ -78,7 +78,8 @@ def read_options(ctx: CallContext, site: Site, call: CallExpr | None) -> Options
     """`call` is None for a bare decorator."""
     api, (framework, entry, is_wrapper) = ctx.api, site
     given = dict(zip(call.arg_names, call.args, strict=True)) if call else {}
-    is_open = call is not None and ARG_STAR2 in call.arg_kinds
+    # What takes a list of tools has no options for each of them.
+    is_open = call is not None and ARG_STAR2 in call.arg_kinds and not entry.takes_list
 
     def value(keyword: str | None) -> object:
         if keyword is not None and keyword in given:

@@ -4,7 +4,7 @@ import io
 import re
 import subprocess
 import sys
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import NamedTuple
@@ -58,12 +58,10 @@ class Runner:
         cache: Path,
         packages: Collection[str],
         imported: Collection[str],
-        on_module: Callable[[], None],
     ) -> None:
         """`packages` are followed beside the frameworks. `imported` are the project's imports."""
         self._options = options
         self._cache = cache
-        self._on_module = on_module
         self._version = _version_of(options.python)
         self._followed = [
             *_FOLLOWED,
@@ -98,7 +96,6 @@ class Runner:
         blockers: list[str] = []
 
         def collect(file: str | None, lines: list[str], is_blocker: bool) -> None:
-            self._on_module()
             if is_blocker or file is None:
                 blockers.extend(lines)
             else:
@@ -139,6 +136,7 @@ class Runner:
         no_codes: dict[str, object] = {name: [] for name in codes}
         options.per_module_options = {
             **{f"{name}.*": no_codes | followed for name in self._followed},
+            **{name.partition(".")[0]: no_codes | followed for name in PACKAGES},  # namespaces
             **{f"{name}.*": no_codes | {"follow_imports": "skip"} for name in _SKIPPED},
             **{name: {**codes} for name in modules.values()},
         }

@@ -2,12 +2,10 @@
 
 import json
 import os
-import sys
 import tempfile
-import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from toolveil._cli.batches import Batch, batches
@@ -16,6 +14,7 @@ from toolveil._cli.imports import ImportGraph
 from toolveil._cli.messages import gather, records
 from toolveil._cli.mypy_run import Output, Runner
 from toolveil._cli.options import Options, UsageError
+from toolveil._cli.progress import progress
 from toolveil._cli.result import Result
 from toolveil._cli.text_report import count
 from toolveil.rules.unchecked import NO_TYPE
@@ -27,29 +26,6 @@ _MAX_ROUNDS = 8  # how many unannotated functions a server is followed through
 
 Receivers = dict[str, dict[str, str]]
 """By file: each unannotated parameter that is passed a server, and the server's class."""
-
-
-class _Progress:
-    """A line on the terminal, once a run has taken long enough to wonder about."""
-
-    def __init__(self, file_count: int) -> None:
-        self._stream = sys.stderr  # mypy's own output is captured later
-        self._file_count, self._modules = file_count, 0
-        self._started = self._shown = time.monotonic()
-
-    def advance(self) -> None:
-        self._modules += 1
-        now = time.monotonic()
-        if now - self._started > 1 and now - self._shown > 0.1 and self._stream.isatty():
-            self._shown = now
-            text = (
-                f"Checking {count(self._file_count, 'file')}: {count(self._modules, 'module')} read"
-            )
-            print(f"\r{text}, {now - self._started:.0f} s", end="", file=self._stream, flush=True)
-
-    def close(self) -> None:
-        if self._shown != self._started:
-            print(f"\r{' ' * 70}\r", end="", file=self._stream, flush=True)
 
 
 def survey(options: Options) -> Result:
@@ -67,7 +43,7 @@ def survey(options: Options) -> Result:
     planned = batches(files, graph)
     packages = {name.partition(".")[0] for name in (*config.decorators, *classes)}
     imported = {name for names in graph.outside.values() for name in names}
-    progress, checked = _Progress(len(files)), {*files}
+    checked = {*files}
 
     def run(batch: Batch, receivers: Receivers) -> Output:
         sources = {path: name for path, name in batch.modules.items() if path in graph.imports}
@@ -80,8 +56,8 @@ def survey(options: Options) -> Result:
         }
         return runner.run(batch.modules, config, Survey(names, hints))
 
-    with _cache_folder() as cache, closing(progress):
-        runner = Runner(options, cache, packages & imported, imported, progress.advance)
+    with _cache_folder() as cache, progress(f"Checking {count(len(files), 'file')}"):
+        runner = Runner(options, cache, packages & imported, imported)
         outputs = _until_settled(planned, run, cache / "receivers.json")
     return gather(files, outputs, options.disable)
 

@@ -23,12 +23,15 @@ class _Dialect(NamedTuple):
     takes_bounds: bool
     takes_recursion: bool
     requires_every_key: bool
+    types_literals: bool = True
 
 
 _OPENAI = _Dialect(_FORMATS, takes_bounds=True, takes_recursion=True, requires_every_key=True)
 _ANTHROPIC = _Dialect(
     (*_FORMATS, "uri"), takes_bounds=False, takes_recursion=False, requires_every_key=False
 )
+# Anthropic's own SDK sends no type beside an enum or a constant.
+_DIALECTS = {"anthropic": _ANTHROPIC._replace(types_literals=False), "bedrock": _ANTHROPIC}
 
 
 class _UnsupportedError(Exception):
@@ -39,7 +42,7 @@ def strict_schema(
     tool_name: str, schema: Schema, variadic: str | None, format: Format | None
 ) -> Schema:
     """`variadic` is the name of the function's `**kwargs`."""
-    dialect = _ANTHROPIC if format in ("anthropic", "bedrock") else _OPENAI
+    dialect = _DIALECTS.get(format or "", _OPENAI)
     rewriter = _Rewriter(schema.get("$defs", {}), dialect)
     properties = {}
     name = f"**{variadic}"
@@ -110,9 +113,11 @@ class _Rewriter:
                 raise _UnsupportedError("a different type at each position")
             return result | {"items": items[0]}
         if "type" in schema:
+            if not self._dialect.types_literals and result.keys() & {"enum", "const"}:
+                del result["type"]
             return result
         if values := result.pop("enum", None):
-            return {"anyOf": [_constant(value) for value in values], **result}
+            return {"anyOf": [self._rewrite(_constant(value)) for value in values], **result}
         raise _UnsupportedError("values of any type")
 
     def _accepted_keywords(self, schema: Schema) -> Schema:

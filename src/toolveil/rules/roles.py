@@ -1,7 +1,7 @@
 """Whose each parameter is: the model's, or the application's, and what for."""
 
 from toolveil.frameworks.row import Context
-from toolveil.rules.arms import context_type, is_exactly, is_only_context
+from toolveil.rules.arms import context_type, is_exactly, is_only_context, is_plain_data
 from toolveil.rules.facts import Case, Function, Parameter, Role, Usage
 
 RECEIVERS = ("self", "cls")
@@ -45,7 +45,9 @@ def filled_by_name(parameter: Parameter, function: Function, usage: Usage) -> Co
 def may_be_hidden(parameter: Parameter, case: Case) -> bool:
     """Whether a parameter with no role may be kept from the model after all."""
     function, usage, _ = case
-    if not function.all_fixed_known or {"excluded", "context_name"} & {*usage.unknown}:
+    if not function.all_fixed_known or "excluded" in usage.unknown:
+        return True
+    if "context_name" in usage.unknown and not is_plain_data(parameter):
         return True
     if not all(arm.ancestry for arm in parameter.arms) and usage.framework.contexts:
         return True
