@@ -168,4 +168,3 @@ async def what_it_misses() -> None:
     for each in pair:
         each.bind(timestamp=1)  # E: arg-type, arg-type (mypy only)
     await search.ainvoke()  # E: call-arg (mypy only)
-    await search.ainvoke("{}", "{}")  # E: call-arg (mypy only)

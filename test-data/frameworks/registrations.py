@@ -118,6 +118,7 @@ if TYPE_CHECKING:
 
     class Abstract(BaseTool):
         def _run(self, tenant_id: int) -> None: ...
+        async def _arun(self, tenant_id: int) -> None: ...
 
     class Concrete(Abstract):  # E: tool-private (mypy only)
         name: str = "concrete"

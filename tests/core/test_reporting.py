@@ -201,3 +201,15 @@ def test_half_typed_code(project, typed):
     assert "typing_now.py:" in result.stdout
     assert "[tool-" not in result.stdout
     assert result.stderr == ""
+
+
+def test_ainvoke_takes_one_argument(project):
+    source = """
+        from toolveil import tool
+        @tool
+        def search(query: str) -> None: ...
+        async def main() -> None:
+            await search.ainvoke("{}", "{}")
+    """
+    [error] = project.write({"a.py": source}).errors()
+    assert "Too many" in error.message

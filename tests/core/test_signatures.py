@@ -185,6 +185,7 @@ def test_a_users_typed_dict_is_left_as_it_was():
     class Local(typing.TypedDict):
         page: int
 
+    assert Local.__annotations__  # Python 3.14 keeps them from their first use
     before = dict(vars(Local))
     assert echo(list[Local]).invoke({"value": [{"page": "1"}]}) == [{"page": 1}]
     assert vars(Local) == before

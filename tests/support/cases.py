@@ -22,7 +22,8 @@ def case_files(with_frameworks):
     folders = ["", "rules", "frameworks", *["py312"] * (sys.version_info >= (3, 12))]
     paths = [path for each in folders for path in sorted((ROOT / "test-data" / each).glob("*.py"))]
     needs = re.compile(
-        r"^\s*(from|import) (agents|agno|fastmcp|langchain_core|mcp|strands)\b", re.M
+        r"^\s*(from|import) (agents|agno|fastmcp|langchain_core|mcp|strands|toolveil.adapters)\b",
+        re.M,
     )
     return [
         path for path in paths if bool(needs.search(path.read_text("utf-8"))) == with_frameworks

@@ -50,6 +50,8 @@ def check_class(api: Api, program: Program, info: TypeInfo) -> None:
             is_own = method.info is info
             case = case_for(subject, usage)
             findings = rules.check(case)
+            if index and usage.schema:  # the twin shares the schema, and what is private in it
+                findings = [each for each in findings if each.code != rules.private.CODE]
             # What an inherited method has wrong by itself is reported on its own class.
             for finding in (
                 findings if is_own or usage.schema or site.entry.methods_attribute else ()

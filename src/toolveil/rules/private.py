@@ -44,11 +44,12 @@ def _in_fields(fields: Iterable[Field], case: Case) -> Iterator[Finding]:
         else:
             continue
         reported.append(path)
+        is_outermost = usage.own_schema and len(path) == 1
         yield Finding(
             CODE,
             path[0],
-            f'Field "{".".join(path)}" {cause}, but the model sees it and sets it; make it a '
-            f"parameter of its own, and {hiding}",
+            f'Field "{".".join(path)}" {cause}, but the model sees it and sets it; '
+            + (hiding if is_outermost else f"make it a parameter of its own, and {hiding}"),
         )
 
 
