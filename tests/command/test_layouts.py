@@ -123,3 +123,10 @@ def test_frameworks_are_looked_up_in_the_projects_environment(project, chosen_by
 def test_a_folder_that_cannot_hold_the_cache(project):
     project.write({"a.py": WRONG, ".toolveil_cache": "a file"})
     assert files_with_findings(project.report()) == ["a.py"]
+
+
+def test_the_cache_does_not_outlive_a_declaration(project):
+    source = "def team_tool(f): ...\n@team_tool\ndef f(agent: str): ..."
+    assert project.write({"team.py": source}).report()["findings"] == []
+    project.write({"mypy.ini": "[toolveil]\ndecorators = team.team_tool = toolveil.tool"})
+    assert files_with_findings(project.report()) == ["team.py"]
