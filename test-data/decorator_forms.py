@@ -1,5 +1,6 @@
 """Every way of writing the decorator."""
 
+import dataclasses
 import functools
 from collections.abc import Callable
 from typing import Any, AnyStr, ParamSpec, TypeVar
@@ -144,3 +145,11 @@ tool(shared_options.by_position, exclude_params=["timestamp"])
 tool(shared_options.stray)  # E: tool-exposed (runtime only)
 tool(called, name="reported_already")
 tool(shared_options.search, exclude_params=["query"])  # E: tool-exclude-default
+
+
+@dataclasses.dataclass
+class WithGeneratedMethods:
+    size: int = 0
+
+    @tool
+    def last(self, agent: str) -> None: ...  # E: tool-agent

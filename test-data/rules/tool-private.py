@@ -4,7 +4,7 @@ import dataclasses
 from fractions import Fraction
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar, Unpack
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 from typing_extensions import TypedDict
 
 from toolveil import REQUIRED, Toolset, tool
@@ -53,6 +53,10 @@ class Request(BaseModel):
     user: int
 
 
+class Aliased(BaseModel):
+    whose: int = Field(alias="tenantId")
+
+
 class Note(BaseModel):
     user: int
 
@@ -69,6 +73,8 @@ def any_case(tenantID: int, APISecret: str = "") -> None: ...  # E: tool-private
 def by_class(part: Share | None, parts: list[Fraction]) -> None: ...  # E: tool-private, tool-private (mypy only)
 @tool
 def deep(where: Filter) -> None: ...  # E: tool-private (mypy only)
+@tool
+def by_alias(where: Aliased) -> None: ...  # E: tool-private (mypy only)
 @tool
 def generic(page: Page[Pair]) -> None: ...  # E: tool-private (mypy only)
 @tool

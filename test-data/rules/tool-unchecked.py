@@ -38,6 +38,14 @@ if TYPE_CHECKING:
     @traced  # E: tool-unchecked (mypy only)
     def wrapped(query: str) -> None: ...
 
+    def optional(maybe: FastMCP[Any] | None) -> None:
+        @maybe.tool  # type: ignore[union-attr]  # E: tool-unchecked (mypy only)
+        def bare(query: str) -> None: ...
+        @maybe.tool()  # type: ignore[union-attr]
+        def called(query: str, *rest: str) -> None: ...  # E: tool-signature (mypy only)
+
+    tagged = functools.partial(server.tool, tags={"a"})  # E: tool-unchecked (mypy only)
+
     def generated(**values: Any) -> None: ...
     generated.__signature__ = None  # type: ignore[attr-defined]
     server.add_tool(generated)  # E: tool-unchecked (mypy only)

@@ -23,7 +23,7 @@ from mypy.nodes import (
     TypeInfo,
     Var,
 )
-from mypy.types import AnyType, FunctionLike, Instance, get_proper_type
+from mypy.types import AnyType, FunctionLike, Instance, UnionType, get_proper_type
 
 from toolveil.rules import unchecked
 from toolveil.rules.facts import Finding
@@ -103,8 +103,16 @@ def _calls(statement: Statement) -> Iterator[CallExpr]:
         if isinstance(each, CallExpr):
             name = getattr(each.callee, "name", "")
             is_named = name in _REGISTERING or name in _SHORT_NAMES or _NAMES_A_TOOL.search(name)
-            if is_named or not _LIST_KEYWORDS.isdisjoint(each.arg_names):
+            if is_named or not _LIST_KEYWORDS.isdisjoint(each.arg_names) or _may_pass_entry(each):
                 yield each
+
+
+def _may_pass_entry(call: CallExpr) -> bool:
+    """As in `partial(mcp.tool, ...)` and `map(tool, functions)`."""
+    first = getattr(call.args[0], "name", "") if call.args else ""
+    return getattr(call.callee, "name", "") in ("map", "partial") and bool(
+        _NAMES_A_TOOL.search(first)
+    )
 
 
 def _is_tool_spec(statement: Statement) -> bool:
@@ -135,6 +143,9 @@ def _check_decorators(api: Api, program: Program, node: Decorator, skipped: Func
         reason = None
         if skipped and (is_known or getattr(callee, "name", "") in _REGISTERING):
             reason = unchecked.unannotated_function(skipped.name)
+        elif is_known and isinstance(decorator, MemberExpr):  # mypy calls no hook on a union
+            if isinstance(get_proper_type(_compat.type_of(api, decorator.expr)), UnionType):
+                reason = unchecked.uncertain_receiver(syntax.spelling(decorator.expr))
         elif not any(is_entry) and isinstance(callee, RefExpr):
             reason = _why_decorator_is_unchecked(api, program, callee)
         if reason:
@@ -162,6 +173,9 @@ def _why_call_is_unchecked(
     if not isinstance(callee, RefExpr):
         return None
     name = getattr(callee, "name", "")
+    if _may_pass_entry(call):
+        is_entry = site_of(api, program, call.args[0])
+        return unchecked.passed_on(syntax.spelling(call.args[0])) if is_entry else None
     if site_of(api, program, callee):
         has_functions = not _LIST_KEYWORDS.isdisjoint(call.arg_names) or not name[0].isupper()
         return unchecked.unannotated_function(skipped.name) if skipped and has_functions else None

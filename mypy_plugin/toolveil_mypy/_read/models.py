@@ -58,9 +58,13 @@ def fields_within(
         return
     seen.add(typ)
     fields = own_fields(typ)
+    declared = _dataclass_fields(typ.type) if isinstance(typ, Instance) else []
+    aliases = {each["name"]: each.get("alias") for each in declared}
+    left_out = [each["name"] for each in declared if not each["is_in_init"] and not is_model(typ)]
     for name, field in fields.items():
-        if not (isinstance(typ, Instance) and _is_left_out_of_init(typ.type, name)):
-            yield Field((*path, name), arms_of(field), partial(_metadata, api, typ, name))
+        if name not in left_out:
+            metadata = partial(_metadata, api, typ, name)
+            yield Field((*path, name), arms_of(field), metadata, aliases.get(name))
             yield from fields_within(api, field, (*path, name), seen)
     for part in () if fields else _parts(typ):
         yield from fields_within(api, part, path, seen)
@@ -120,13 +124,6 @@ def _dataclass_fields(info: TypeInfo) -> list[dict[str, Any]]:
     """As mypy's own plugin has worked them out, inherited ones included."""
     found = (base.metadata["dataclass"] for base in info.mro if "dataclass" in base.metadata)
     return list(next(found, {}).get("attributes", ()))
-
-
-def _is_left_out_of_init(info: TypeInfo, name: str) -> bool:
-    is_dataclass = not any(map(info.has_base, _names.MODELS))
-    return is_dataclass and any(
-        each["name"] == name and not each["is_in_init"] for each in _dataclass_fields(info)
-    )
 
 
 def _metadata(api: Api, typ: ProperType, name: str) -> Metadata | None:

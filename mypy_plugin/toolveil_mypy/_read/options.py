@@ -69,7 +69,7 @@ class Options(NamedTuple):
             self.own_schema,
             models.schema_of(api, self.schema) if self.schema else None,
             models.own_fields(self.toolset_values) if self.toolset_values else (),
-            [_where_defined(api, each) for each in private],
+            [*private, *_where_defined(api, private)],
             self.unknown,
         )
 
@@ -153,10 +153,9 @@ def _has_known_fields(values: Type) -> bool:
     return is_known and bool(models.own_fields(values))
 
 
-def _where_defined(api: Api, entry: str) -> str:
-    """A private class may be given under the name that its package exports."""
-    found = _compat.loaded_class(api, entry)
-    return found.fullname if found else entry
+def _where_defined(api: Api, private: Sequence[str]) -> list[str]:
+    """A private class may be given under the name that another package exports."""
+    return [found.fullname for entry in private if (found := _compat.loaded_class(api, entry))]
 
 
 def _names_in(api: Api, expression: Expression) -> Iterator[tuple[str | None, Expression]]:

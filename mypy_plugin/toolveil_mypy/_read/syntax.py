@@ -93,7 +93,7 @@ def spelling(expression: Expression) -> str:
 def statements_at(api: Api, line: int) -> Iterator[Statement]:
     """The statements around a line, outermost first."""
     statements: Sequence[Statement] = _compat.current_module(api).defs
-    while index := bisect_right(statements, line, key=_LINE):
+    while index := bisect_right(statements, line, hi=_count_written(statements), key=_LINE):
         statement = statements[index - 1]
         yield statement
         statements = ()
@@ -123,6 +123,14 @@ def suites(statement: Statement) -> Sequence[Sequence[Statement]]:
         case MatchStmt():
             blocks = statement.bodies
     return [block.body for block in blocks if block]
+
+
+def _count_written(statements: Sequence[Statement]) -> int:
+    """A dataclass's generated methods come last, with the line of the class."""
+    count = len(statements)
+    while count > 1 and statements[count - 1].line < statements[0].line:
+        count -= 1
+    return count
 
 
 def _is_at(expression: Expression, position: Context) -> bool:

@@ -60,6 +60,7 @@ class Field(NamedTuple):
     path: tuple[str, ...]
     arms: Sequence[Arm]
     metadata: Callable[[], Metadata | None]
+    alias: str | None = None
 
 
 class Details:

@@ -34,10 +34,11 @@ def _in_fields(fields: Iterable[Field], case: Case) -> Iterator[Finding]:
     usage = case.usage
     hiding = "add that to exclude_params" if usage.entry.is_ours else usage.framework.hiding
     reported: list[tuple[str, ...]] = []
-    for path, arms, _ in fields:
+    for path, arms, _, alias in fields:
         if any(path[: len(outer)] == outer for outer in reported):
             continue
-        if entry := private_entry(path[-1], arms, usage.private):
+        entries = (private_entry(name, arms, usage.private) for name in (path[-1], alias) if name)
+        if entry := next(filter(None, entries), None):
             cause = f"is private ({entry})"
         elif path[-1] in usage.toolset_fields:
             cause = "has the name of a value of the toolset"

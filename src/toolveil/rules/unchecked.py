@@ -10,6 +10,14 @@ def untyped_receiver(receiver: str) -> Finding:
     return _finding(f"`{receiver}` {NO_TYPE}", f"annotate `{receiver}` with its class")
 
 
+def uncertain_receiver(receiver: str) -> Finding:
+    return _finding(f"`{receiver}` has several possible types", "assert which it is first")
+
+
+def passed_on(entry: str) -> Finding:
+    return _finding(f"`{entry}` is handed to another function", "call it on each tool directly")
+
+
 def unannotated_function(name: str) -> Finding:
     return _finding(
         f"mypy skips the unannotated function `{name}`", "annotate it, or set check_untyped_defs"
