@@ -114,6 +114,8 @@ class _ToolveilPlugin(Plugin):
         program, method = self._program, fullname.rpartition(".")[2]
         if fullname in _FACTORY_CALLS:
             return partial(made.apply_own_factory, program=program)
+        if method == "__init__" and self._entries.has_class(fullname.rpartition(".")[0]):
+            return partial(made.call_super_init, program=program)
         if method in self._entries.method_names and self._entries.has_method(fullname):
             return partial(made.call_method, program=program, method=method)
         if fullname not in _METHOD_HOOKS and program.is_surveyed(fullname):

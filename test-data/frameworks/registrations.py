@@ -124,6 +124,25 @@ if TYPE_CHECKING:
         name: str = "concrete"
         args_schema: type[BaseModel] = Arguments
 
+    class Nested(BaseTool):
+        class Inner(BaseModel):
+            tenant_id: int
+        name: str = "nested"
+        args_schema: type[BaseModel] = Inner
+        def _run(self, tenant_id: int) -> None: ...  # E: tool-private (mypy only)
+
+    class NamedLater(BaseTool):
+        def __init__(self) -> None:
+            super().__init__(name="later", description="Named later.")
+        def _run(self, tenant_id: int) -> None: ...  # E: tool-private (mypy only)
+
+    class Explicit(Toolkit):
+        def __init__(self) -> None:
+            Toolkit.__init__(self, tools=[private])  # E: tool-private (mypy only)
+
+    unpacked: dict[str, Any] = {"tools": [private]}  # E: tool-private (mypy only)
+    Agent(**unpacked)
+
     class Dynamic(BaseTool):
         name: str = "dynamic"
         def __init__(self, schema: Any) -> None:

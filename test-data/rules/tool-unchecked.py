@@ -22,6 +22,9 @@ if TYPE_CHECKING:
         @mcp.tool()  # E: tool-unchecked (mypy only)
         def decorated(query: str) -> None: ...
         mcp.add_tool(fine)  # E: tool-unchecked (mypy only)
+        alias = mcp.tool
+        @alias()  # E: tool-unchecked (mypy only)
+        def aliased(query: str) -> None: ...
         mcp.run(fine)
         for each in made:
             server.add_tool(each)

@@ -2,7 +2,7 @@
 
 import ast
 
-from mypy.nodes import Decorator, FuncDef, TypeInfo, Var
+from mypy.nodes import Decorator, FuncDef, TypeInfo
 from mypy.types import Type
 
 from toolveil import rules
@@ -42,6 +42,8 @@ def check_class(api: Api, program: Program, info: TypeInfo) -> None:
         tools = [(text if isinstance(text, str) else info.name, site.entry.methods)]
         options = _schema_options(api, own, site, is_named=name is not None)
     usage = options.usage(api, program.private(api))
+    if usage.private and usage.own_schema and not usage.schema and _attribute(api, own, "name"):
+        program.leave_unchecked(api, unchecked.handwritten_schema(), info.defn)
     for tool_name, names in tools:
         methods = [method for name in names if (method := _method(own, name))]
         for index, method in enumerate(methods):
@@ -70,17 +72,25 @@ def _method(own: list[TypeInfo], name: str) -> FuncDef | None:
 
 
 def _attribute(api: Api, own: list[TypeInfo], name: str) -> tuple[Source, ast.expr] | None:
-    """What the class, or the nearest of its own bases, assigns to a name in its body."""
+    """What the class, or the nearest of its own bases, assigns to a name or passes up under it."""
     for info in own:
-        symbol = info.names.get(name)
-        source = source_of(api, info.fullname) if symbol and isinstance(symbol.node, Var) else None
+        is_wanted = name in info.names or "__init__" in info.names
+        source = source_of(api, info.fullname) if is_wanted else None
         written = source and source.class_of(info)
-        for statement in written.body if source and written else ():
-            match statement:
-                case ast.Assign([ast.Name(target)], value) | ast.AnnAssign(
-                    ast.Name(target), _, value
-                ) if source and value and target == name:
-                    return source, value
+        for statement in written.body if written else ():
+            if source and (value := _value_given(statement, name)):
+                return source, value
+    return None
+
+
+def _value_given(statement: ast.stmt, name: str) -> ast.expr | None:
+    match statement:
+        case ast.Assign([ast.Name(target)], value) | ast.AnnAssign(ast.Name(target), _, value):
+            return value if target == name else None
+        case ast.FunctionDef(name="__init__"):
+            calls = [each for each in ast.walk(statement) if isinstance(each, ast.Call)]
+            upward = [each for each in calls if ast.unparse(each.func) == "super().__init__"]
+            return next((k.value for c in upward for k in c.keywords if k.arg == name), None)
     return None
 
 
@@ -96,7 +106,8 @@ def _schema_options(api: Api, own: list[TypeInfo], site: Site, is_named: bool) -
             value = next(
                 (k.value for k in value.keywords if k.arg == "default"), (*value.args, value)[0]
             )
-        if isinstance(found := source.symbol(value), TypeInfo):
+        inner = own[0].get(value.id) if isinstance(value, ast.Name) else None
+        if isinstance(found := inner.node if inner else source.symbol(value), TypeInfo):
             schema = _compat.any_instance(found)
     mentions = sum(_mentions(api, info, option) for info in own)
     overrides = any(name in info.names for info in own for name in _SCHEMA_OVERRIDES)

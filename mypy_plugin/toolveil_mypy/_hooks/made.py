@@ -4,6 +4,7 @@ import ast
 
 from mypy.nodes import (
     ARG_POS,
+    ARG_STAR2,
     CallExpr,
     Expression,
     FuncDef,
@@ -40,7 +41,7 @@ from toolveil_mypy._read.annotations import arms_of
 from toolveil_mypy._read.entries import Site
 from toolveil_mypy._read.flow import Flow, Item
 from toolveil_mypy._read.options import Options, read_options
-from toolveil_mypy._read.source import first_value, source_of
+from toolveil_mypy._read.source import current_source, first_value, source_of
 
 
 @never_crashes
@@ -66,7 +67,7 @@ def call_entry(ctx: CallContext, program: Program, site: Site) -> Type:
 
 
 @never_crashes
-def call_class(ctx: FunctionContext, program: Program, info: TypeInfo, site: Site) -> Type:
+def call_class(ctx: CallContext, program: Program, info: TypeInfo, site: Site) -> Type:
     if (
         site.is_wrapper
         and not program.entries.named(info.fullname)
@@ -77,7 +78,7 @@ def call_class(ctx: FunctionContext, program: Program, info: TypeInfo, site: Sit
 
 
 @never_crashes
-def call_super_init(ctx: FunctionContext, program: Program) -> Type:
+def call_super_init(ctx: CallContext, program: Program) -> Type:
     """mypy names this callee only "__init__ of Toolkit"."""
     match ctx.context:
         case CallExpr(callee=SuperExpr(info=TypeInfo() as info)):
@@ -276,7 +277,7 @@ def _lists(ctx: CallContext, call: CallExpr, site: Site) -> list[Expression]:
         if name in keywords
         for each in given
     ]
-    return [
+    return _unpacked_lists(ctx.api, call, keywords) + [
         argument
         for argument, name, kind in zip(call.args, call.arg_names, call.arg_kinds, strict=True)
         if name in keywords
@@ -288,6 +289,20 @@ def _lists(ctx: CallContext, call: CallExpr, site: Site) -> list[Expression]:
             )
         )
     ]
+
+
+def _unpacked_lists(api: Api, call: CallExpr, keywords: tuple[str, ...]) -> list[Expression]:
+    """In `Agent(**options)`, those that this module's dict of options begins with."""
+    found = []
+    for argument, kind in zip(call.args, call.arg_kinds, strict=True):
+        variable = getattr(argument, "node", None) if kind is ARG_STAR2 else None
+        is_here = isinstance(variable, Var) and source_of(api, variable.fullname or variable.name)
+        if isinstance(variable, Var) and is_here is current_source(api):
+            value = first_value(api, variable)
+            items = getattr(getattr(value, "analyzed", None) or value, "items", ())
+            pairs = [each for each in items if isinstance(each, tuple)]
+            found += [item for key, item in pairs if getattr(key, "value", None) in keywords]
+    return found
 
 
 def _function_arguments(

@@ -23,7 +23,7 @@ from mypy.nodes import (
     TypeInfo,
     Var,
 )
-from mypy.types import AnyType, FunctionLike, Instance, UnionType, get_proper_type
+from mypy.types import AnyType, FunctionLike, Instance, TypeVarType, UnionType, get_proper_type
 
 from toolveil.rules import unchecked
 from toolveil.rules.facts import Finding
@@ -34,7 +34,7 @@ from toolveil_mypy._hooks.made import site_of, site_of_method
 from toolveil_mypy._program import Program
 from toolveil_mypy._read import helpers, syntax
 from toolveil_mypy._read.entries import METHODS, PACKAGES, SITES, package_of
-from toolveil_mypy._read.source import current_source, source_of
+from toolveil_mypy._read.source import current_source, first_value, source_of
 
 _NAMES_A_TOOL = re.compile(r"(?:^|_)tool(?:$|_)|^kernel_function$|^ai_function$")
 # Of the entries' methods, those whose name alone says that they register a tool.
@@ -143,8 +143,9 @@ def _check_decorators(api: Api, program: Program, node: Decorator, skipped: Func
         reason = None
         if skipped and (is_known or getattr(callee, "name", "") in _REGISTERING):
             reason = unchecked.unannotated_function(skipped.name)
-        elif is_known and isinstance(decorator, MemberExpr):  # mypy calls no hook on a union
-            if isinstance(get_proper_type(_compat.type_of(api, decorator.expr)), UnionType):
+        elif is_known and isinstance(decorator, MemberExpr):  # mypy calls no hook for these
+            receiver = get_proper_type(_compat.type_of(api, decorator.expr))
+            if isinstance(receiver, (UnionType, TypeVarType)):
                 reason = unchecked.uncertain_receiver(syntax.spelling(decorator.expr))
         elif not any(is_entry) and isinstance(callee, RefExpr):
             reason = _why_decorator_is_unchecked(api, program, callee)
@@ -161,6 +162,9 @@ def _why_decorator_is_unchecked(api: Api, program: Program, callee: RefExpr) -> 
             api, program, definition, by_name=bool(_NAMES_A_TOOL.search(name))
         )
         return unchecked.undeclared_wrapper(definition.fullname, like) if like else None
+    aliased = first_value(api, callee.node) if isinstance(callee.node, Var) else None
+    if isinstance(aliased, MemberExpr) and aliased.name in _REGISTERING:
+        return _unknown_callee(api, aliased)
     if not _NAMES_A_TOOL.search(name) or package_of(_origin(api, callee)):
         return None
     return _unknown_callee(api, callee)

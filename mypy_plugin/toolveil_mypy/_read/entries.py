@@ -102,6 +102,10 @@ class Entries:
         node = _compat.module_member(self.modules, owner)
         return not isinstance(node, TypeInfo) or self.for_method(node, method) is not None
 
+    def has_class(self, fullname: str) -> bool:
+        node = _compat.module_member(self.modules, fullname)
+        return isinstance(node, TypeInfo) and self.for_class(node) is not None
+
     def for_class(self, info: TypeInfo) -> Site | None:
         site = self._inherited(info, "__init__", "")
         return None if site and (site.entry.methods or site.entry.methods_attribute) else site

@@ -69,7 +69,8 @@ def unreadable_file(cause: str) -> Finding:
 
 def unreachable() -> Finding:
     return _finding(
-        "mypy takes this code for unreachable", "annotate the variables in the conditions above it"
+        "mypy takes this code for unreachable",
+        "move it out of any test of the platform, or annotate what the conditions above it test",
     )
 
 
