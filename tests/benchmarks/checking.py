@@ -83,7 +83,6 @@ WORKLOADS = {
     "2,000 tools in one file": Workload(_IMPORT, _TOOL, 2000, 1),
     "A loop over a tuple of 600 tools": Workload(_IMPORT, _TOOL, 600, 1, tail=_LOOP),
 }
-LARGE_WORKLOADS = {"20,000 tools in one file": Workload(_IMPORT, _TOOL, 20_000, 1)}
 
 
 def _run(folder, *command):

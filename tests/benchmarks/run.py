@@ -1,8 +1,8 @@
 """The benchmark. It prints the tables of docs/performance.md, and draws its chart.
 
-    python tests/benchmarks/run.py [command] [runtime] [refusals] [mypy] [profile] [scale]
+    python tests/benchmarks/run.py [command] [runtime] [refusals] [mypy] [profile]
 
-With no argument it runs them all. The last three need valgrind.
+With no argument it runs them all. The last two need valgrind.
 """
 
 import argparse
@@ -77,18 +77,14 @@ def measure_command():
     )
 
 
-def count_instructions(workloads):
+def measure_mypy():
     table(
         ("Billions of instructions", "Without the plugin", "With it", "Ratio"),
         (
             (name, f"{without / 1e9:.2f}", f"{with_it / 1e9:.2f}", f"{with_it / without:.3f}")
-            for name, without, with_it in checking.whole_runs(workloads)
+            for name, without, with_it in checking.whole_runs(checking.WORKLOADS)
         ),
     )
-
-
-def measure_mypy():
-    count_instructions(checking.WORKLOADS)
     compared("The daemon's recheck", "ms", checking.daemon_recheck(), "without")
 
 
@@ -105,7 +101,6 @@ PARTS = {
     "refusals": measure_refusals,
     "mypy": measure_mypy,
     "profile": profile_mypy,
-    "scale": lambda: count_instructions(checking.LARGE_WORKLOADS),
 }
 
 
@@ -115,7 +110,7 @@ def main():
     parts = parser.parse_args().parts or PARTS
     for unknown in {*parts} - PARTS.keys():
         parser.error(f"no such part: {unknown}")
-    if {*parts} & {"mypy", "profile", "scale"} and not shutil.which("valgrind"):
+    if {*parts} & {"mypy", "profile"} and not shutil.which("valgrind"):
         parser.error("counting mypy's instructions needs valgrind on the PATH")
     versions = ", ".join(f"{name} {version(name)}" for name in ("mypy", "pydantic"))
     print(f"Python {platform.python_version()} on {platform.machine()}, {versions}")

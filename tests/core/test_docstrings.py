@@ -136,6 +136,11 @@ def test_a_line_that_opens_with_a_hidden_name_goes(entry):
         "Args:\n    cutoff: SECRET\n    retries: KEPT, though it is no parameter.",
         "Required:\n    A KEPT key.",
         "| cutoff | SECRET |\n| query | KEPT |",
+        '<param name="cutoff">SECRET</param>\n<param name="query">KEPT</param>',
+        "Args:\n    cutoff = SECRET\n    query = KEPT",
+        "- [x] cutoff: SECRET\n- [ ] query: KEPT",
+        "cutoff\n    SECRET\nquery\n    KEPT",
+        "cutoff\n: SECRET\n\nquery\n: KEPT",
         "Rows before the given\n`cutoff` are KEPT.",
     ],
 )
@@ -178,7 +183,9 @@ def test_generated_markup_loses_the_hidden_entries_and_nothing_else(data):
     lines = [f"{word('kept')}.", "", heading]
     for name in data.draw(st.permutations(["query", "limit", "cutoff", "user_id"])):
         kind = "secret" if name in ("cutoff", "user_id") else "kept"
-        written = data.draw(st.sampled_from(NAMES)).format(name) + data.draw(st.sampled_from(TYPES))
+        escaped = data.draw(st.sampled_from([name, name.replace("_", "\\_")]))
+        written = data.draw(st.sampled_from(NAMES)).format(escaped)
+        written += data.draw(st.sampled_from(TYPES))
         lines.append(entry.format(name=written, text=f"{word(kind)}."))
         if indent and data.draw(st.booleans()):
             lines.append(f"{indent}{word(kind)}")

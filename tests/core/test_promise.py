@@ -73,7 +73,7 @@ class Generated(NamedTuple):
 
 @st.composite
 def docstrings(draw, names):
-    text = draw(st.sampled_from(["", "Summary.\n", "Summary.\n\n", "Summary.\n\nMore.\n\n"]))
+    text = draw(st.sampled_from(["\n", "Summary.\n", "Summary.\n\n", "Summary.\n\nMore.\n\n"]))
     shuffled = draw(st.permutations(names))
     cut = draw(st.integers(0, len(names)))
     for group in filter(None, (shuffled[:cut], shuffled[cut:])):

@@ -45,7 +45,7 @@ def parse(arguments: Sequence[str]) -> Options:
     )
     add = parser.add_argument
     add("command", choices=["check"])
-    add("paths", nargs="*", metavar="PATH", help="files or folders (default: the current folder)")
+    add("paths", nargs="*", default=[], metavar="PATH", help="files or folders (default: .)")
     add("--python", metavar="EXE", help="the interpreter whose packages the project uses")
     repeated: dict[str, object] = {"action": "extend", "default": [], "type": _separated}
     for flag, name, text in (

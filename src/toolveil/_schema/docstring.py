@@ -163,7 +163,7 @@ class _Scanner:
         is_known = not self._known.isdisjoint(line.names)
         if not self._previous or line.is_item or is_underlined or self._previous.endswith("|"):
             return False
-        if is_known and (line.has_separator or line.is_marked_up or not line.text):
+        if is_known and (line.has_separator or line.is_marked_up or line.text[:1] in ("", "=")):
             return False
         if _REMARK.match(text) or _OTHER_HEADING.match(text) or _HEADING.match(text):
             return False
@@ -186,7 +186,8 @@ class _Scanner:
             return False
         starts_sentence = not self._previous or self._previous.endswith(_SENTENCE_ENDS)
         is_code = line.text.startswith(("=", ","))
-        return is_listed or line.is_item or (line.is_marked_up and starts_sentence and not is_code)
+        stands_out = line.is_marked_up or not line.text
+        return is_listed or line.is_item or (stands_out and starts_sentence and not is_code)
 
     def _is_misspelled_hidden(self, name: str) -> bool:
         if name in self._known:

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 _BULLET = re.compile(
     r"\s*(?:>\s+)?(?:(?:[-*+\u2022\u2013\u2014\u00b7]|\(?\d+[.)]|#+)\s+|-(?=\w)|\|)\s*"
+    r"(?:\[[ x]\] )?"
 )
 _TAG = re.compile(
     r"[:@\\](?:(?P<type>(?:kw|var|param)?type)|param(?:eter)?|arg(?:ument)?|key(?:word)?|kwarg|[ic]?var)"
-    r"(?:\[[\w, ]+\])?\s+(?:\{[^{}]*\}\s*)?",
+    r"(?:\[[\w, ]+\])?\s+(?:\{[^{}]*\}\s*)?|<(?:param|arg)\w*\s+name=",
     re.I,
 )
 _NAME = re.compile(
@@ -37,7 +38,7 @@ class Line(NamedTuple):
 def read_line(line: str, known: Collection[str]) -> Line:
     indent = len(line) - len(line.lstrip())
     bullet = _BULLET.match(line)
-    rest = line[bullet.end() if bullet else indent :].rstrip()
+    rest = line[bullet.end() if bullet else indent :].rstrip().replace("\\_", "_")
     if tag := _TAG.match(rest):
         names, text = _tagged(rest[tag.end() :], known, has_colon=rest[0] == ":")
         return Line(indent, names, text, True, is_tagged=True, gives_only_type=bool(tag["type"]))
