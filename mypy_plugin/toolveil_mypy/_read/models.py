@@ -107,7 +107,7 @@ def _parts(typ: ProperType) -> Sequence[Type]:
 
 def _field_names(info: TypeInfo) -> list[str]:
     if not any(map(info.has_base, _names.MODELS)):
-        return [each["name"] for each in _dataclass_fields(info) if not each["is_init_var"]]
+        return [each["name"] for each in _dataclass_fields(info) if not each.get("is_init_var")]
     return [
         name
         for base in reversed(info.mro)
@@ -121,7 +121,9 @@ def _field_names(info: TypeInfo) -> list[str]:
 
 
 def _dataclass_fields(info: TypeInfo) -> list[dict[str, Any]]:
-    """As mypy's own plugin has worked them out, inherited ones included."""
+    """As a plugin has worked them out, inherited ones included."""
+    if by_pydantic := info.metadata.get("pydantic-mypy-metadata"):  # its plugin replaces mypy's
+        return [{"is_in_init": True, **each} for each in by_pydantic.get("fields", {}).values()]
     found = (base.metadata["dataclass"] for base in info.mro if "dataclass" in base.metadata)
     return list(next(found, {}).get("attributes", ()))
 
