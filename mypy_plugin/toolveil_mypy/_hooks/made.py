@@ -216,9 +216,9 @@ def _check_items(api: Api, program: Program, items: list[Item], options: Options
     entry = options.usage(api, ()).entry
     for expression, place, is_collection in items:
         # Agno takes an asynchronous twin as a pair of the function and its tool's name.
-        is_twin = isinstance(expression, TupleExpr) and len(expression.items) == 2
-        if isinstance(expression, TupleExpr) and is_twin:
-            expression = expression.items[0]
+        is_twin = False
+        if isinstance(expression, TupleExpr) and len(expression.items) == 2:
+            expression, is_twin = expression.items[0], True
         typ = _compat.type_of(api, expression)
         if not is_collection:
             application = Application(typ, place, expression, is_listed=not is_twin)
@@ -296,8 +296,9 @@ def _unpacked_lists(api: Api, call: CallExpr, keywords: tuple[str, ...]) -> list
     found = []
     for argument, kind in zip(call.args, call.arg_kinds, strict=True):
         variable = getattr(argument, "node", None) if kind is ARG_STAR2 else None
-        is_here = isinstance(variable, Var) and source_of(api, variable.fullname or variable.name)
-        if isinstance(variable, Var) and is_here is current_source(api):
+        if not isinstance(variable, Var):
+            continue
+        if source_of(api, variable.fullname or variable.name) is current_source(api):
             value = first_value(api, variable)
             items = getattr(getattr(value, "analyzed", None) or value, "items", ())
             pairs = [each for each in items if isinstance(each, tuple)]

@@ -86,12 +86,8 @@ def _record_servers(
 
 def _classes(api: Api, argument: Expression, typ: Type) -> list[TypeInfo]:
     arms = [arm.type for arm in arms_of(typ)]
-    is_global = isinstance(argument, NameExpr) and "." in argument.fullname
-    if (
-        is_global
-        and isinstance(argument, NameExpr)
-        and all(isinstance(each, (AnyType, NoneType)) for each in arms)
-    ):
+    is_unknown = all(isinstance(each, (AnyType, NoneType)) for each in arms)
+    if is_unknown and isinstance(argument, NameExpr) and "." in argument.fullname:
         assigned = helpers.class_assigned(current_source(api), argument.name)  # `mcp = None`
         return [assigned] if assigned else []
     return [each.type for each in arms if isinstance(each, Instance)]

@@ -42,9 +42,11 @@ def registered_parameters(
             case ast.Call(args=[ast.Name(name), *_]) if source and written and name in types:
                 with_options = call.func if isinstance(call.func, ast.Call) else call
                 site = _site(source, entries, with_options.func, types)
+                if site is None or site.entry.takes_list or site.entry.is_ours:
+                    continue
                 is_touched = _values_of(written, name) or f"{name}.__sig" in ast.unparse(written)
                 keywords = {each.arg for each in with_options.keywords}
-                if site and not is_touched and keywords.isdisjoint(_options_read(site)):
+                if not is_touched and keywords.isdisjoint(_options_read(site)):
                     yield name, site
 
 
@@ -53,17 +55,14 @@ def _site(
 ) -> Site | None:
     symbol = source.symbol(callee)
     if symbol and (site := entries.named(symbol.fullname)):
-        return None if site.entry.takes_list or site.entry.is_ours else site
+        return site
     match callee:
         case ast.Attribute(ast.Name(name) as receiver, method):
             variable = source.symbol(receiver)
             typ = types.get(name) or (variable.type if isinstance(variable, Var) else None)
             for arm in arms_of(typ) if typ else ():
                 if isinstance(arm.type, Instance):
-                    site = entries.for_method(arm.type.type, method)
-                    return (
-                        site if site and not (site.entry.takes_list or site.entry.is_ours) else None
-                    )
+                    return entries.for_method(arm.type.type, method)
     return None
 
 

@@ -45,14 +45,14 @@ def gather(files: list[Path], outputs: list[Output], disabled: Collection[str]) 
             for t in records(lines, "tool")
         }
         tools |= listed
-        findings |= {each for each in _findings(path, file, lines) if each.code not in disabled}
-        places.update(_unchecked(path, file, lines, has_tools=bool(listed)))
+        source = _source_lines(path)
+        findings |= {each for each in _findings(source, file, lines) if each.code not in disabled}
+        places.update(_unchecked(source, file, lines, has_tools=bool(listed)))
     return Result(len(files), sorted(tools), sorted(findings), sorted(places))
 
 
-def _findings(path: Path, file: str, lines: list[str]) -> Iterator[Finding]:
+def _findings(source: list[str], file: str, lines: list[str]) -> Iterator[Finding]:
     matches = [match for line in lines if "  [tool-" in line and (match := _FINDING.search(line))]
-    source = _source_lines(path) if matches else []
     for match in matches:
         line, start = int(match[1]), int(match[2] or 1) - 1
         text = source[line - 1] if line <= len(source) else ""
@@ -69,9 +69,8 @@ def _named_part(text: str, message: str) -> tuple[int, int]:
     return found.span() if found else (len(text) - len(text.lstrip()), len(text))
 
 
-def _unchecked(path: Path, file: str, lines: list[str], has_tools: bool) -> list[Unchecked]:
+def _unchecked(source: list[str], file: str, lines: list[str], has_tools: bool) -> list[Unchecked]:
     found = list(records(lines, "unchecked"))
-    source = _source_lines(path)
     opening = takewhile(lambda line: line.lstrip()[:1] in ("", "#"), source)
     if not any(records(lines, "module")) or any(map(_IGNORES_ALL.match, opening)):
         is_of_interest = any("tool" in line.lower() for line in source)

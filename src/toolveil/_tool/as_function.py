@@ -181,11 +181,11 @@ def _by_keyword_too(parameter: inspect.Parameter) -> inspect.Parameter:
 
 def _name_that_is_filled(fullname: str) -> str | None:
     """The one name under which the installed release fills this context, if it insists on one."""
-    from importlib.metadata import version
-
     for framework in FRAMEWORKS:
         for context in framework.contexts:
             if context.only_by_name and fullname in context.types:
+                from importlib.metadata import version
+
                 with suppress(ImportError, ValueError):  # it was not installed by a package manager
                     major = int(version(framework.distribution).partition(".")[0])
                     if context.before_major and major >= context.before_major:
