@@ -12,7 +12,9 @@ from support.mypy_runs import ROOT
 from toolveil import REQUIRED, per_call, provide, tool
 
 QUERY = '{"query": "q"}'
-# What each tool in test-data/pickles returns. Release 250235d wrote them.
+# Release 250235d wrote the pickles of version 1, and 9bfbb33 those of version 2.
+every_version = pytest.mark.parametrize("version", ["v1", "v2"])
+# What each stored tool returns.
 STORED = {
     "anonymous": ("q", "t", 0),
     "called": ("q", "t", 0),
@@ -25,23 +27,37 @@ STORED = {
 }
 
 
-def stored(name):
-    return pickle.loads((ROOT / f"test-data/pickles/{name}.pickle").read_bytes())
+def stored(name, version="v2"):
+    return pickle.loads((ROOT / f"test-data/pickles/{version}/{name}.pickle").read_bytes())
 
 
 def again(value):
     return pickle.loads(pickle.dumps(value))
 
 
+@every_version
 @pytest.mark.parametrize("name", STORED)
-def test_a_stored_tool_loads_and_is_stored_again(name):
-    assert stored(name).invoke(QUERY) == again(stored(name)).invoke(QUERY) == STORED[name]
+def test_a_stored_tool_loads_and_is_stored_again(name, version):
+    loaded = stored(name, version)
+    assert loaded.invoke(QUERY) == again(loaded).invoke(QUERY) == STORED[name]
 
 
-def test_what_else_was_stored():
-    assert stored("decorated") is picklable.decorated
-    assert stored("required") is REQUIRED
-    assert (stored("local").name, stored("local").description) == ("renamed", "Told.")
+@every_version
+def test_what_else_was_stored(version):
+    assert stored("decorated", version) is picklable.decorated
+    assert stored("required", version) is REQUIRED
+    local = stored("local", version)
+    assert (local.name, local.description) == ("renamed", "Told.")
+
+
+@pytest.mark.parametrize("duplicate", [lambda loaded: loaded, again])
+def test_stored_toolsets_and_factories(duplicate):
+    rebound = duplicate(stored("toolset")).bind(picklable.Request("ann"))
+    for run in (duplicate(stored("toolset_bound")), rebound):
+        assert run.invoke("in_set", QUERY) == ("q", "ann", [])
+        assert run.invoke("plain", QUERY) == ("q", "t", "ann")
+    assert duplicate(stored("toolset_member")).invoke(QUERY) == ("q", "ann", [])
+    assert duplicate(stored("per_call")).invoke(QUERY) == ("q", [], 0)
 
 
 @pytest.mark.parametrize(
