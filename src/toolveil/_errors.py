@@ -25,3 +25,10 @@ class MissingValueError(RuntimeError):
     def __init__(self, message: str, parameters: tuple[str, ...] = ()) -> None:
         super().__init__(message)
         self.parameters = parameters
+
+
+class CleanupError(RuntimeError):
+    """The body ran, and then a `per_call` context manager failed on leaving, as a commit may.
+
+    The manager's own error is the `__cause__`. It is kept out of the text, which reaches the model.
+    """

@@ -79,7 +79,7 @@ def running(function):
 
 def seeming_to_run(function):
     def wrapper(*args, **kwargs):
-        return function(*args, **kwargs) or wait  # noqa: F821
+        return function(*args, **kwargs) or metrics.send()  # noqa: F821
 
     return functools.wraps(function)(wrapper)
 
@@ -88,7 +88,8 @@ def test_an_async_def_under_a_plain_wrapper():
     assert inspect.iscoroutinefunction(function_of(passing_on(coroutine)))
     assert inspect.isasyncgenfunction(function_of(passing_on(async_generator)))
     assert asyncio.run(function_of(passing_on(coroutine))()) == 1
-    assert function_of(running(coroutine))() == function_of(seeming_to_run(coroutine))() == 1
+    assert asyncio.run(function_of(seeming_to_run(coroutine))()) == 1
+    assert asyncio.run(function_of(running(coroutine))()) == 1
 
 
 class Paging(TypedDict, total=False):

@@ -4,11 +4,21 @@ import asyncio
 import functools
 import sqlite3
 import threading
-from contextlib import asynccontextmanager, closing, contextmanager
+import time
+from contextlib import asynccontextmanager, closing, contextmanager, nullcontext
 
+import anyio
 import pytest
 
-from toolveil import REQUIRED, ArgumentError, MissingValueError, per_call, provide, tool
+from toolveil import (
+    REQUIRED,
+    ArgumentError,
+    CleanupError,
+    MissingValueError,
+    per_call,
+    provide,
+    tool,
+)
 
 
 @pytest.fixture
@@ -58,6 +68,12 @@ def bodies(log):
     def wrapped(function):
         return functools.wraps(function)(lambda *args, **kwargs: function(*args, **kwargs))
 
+    def later(function):
+        async def body(fails: bool = False, db=REQUIRED):
+            return function(fails, db)
+
+        return body
+
     return {
         "plain": plain,
         "coroutine": coroutine,
@@ -66,6 +82,10 @@ def bodies(log):
         "wrapped coroutine": wrapped(coroutine),
         "wrapped generator": wrapped(generator),
         "returning a coroutine": lambda fails=False, db=REQUIRED: coroutine(fails, db),
+        "returning a generator": lambda fails=False, db=REQUIRED: generator(fails, db),
+        "returning an async one": lambda fails=False, db=REQUIRED: async_generator(fails, db),
+        "awaiting to a generator": later(generator),
+        "awaiting to an async one": later(async_generator),
     }
 
 
@@ -107,7 +127,7 @@ def test_it_is_left_when_the_body_is_done(log, kind, route):
     ]
 
 
-@pytest.mark.parametrize("kind", ["plain", "coroutine", "async generator"])
+@pytest.mark.parametrize("kind", ["plain", "coroutine", "async generator", "wrapped coroutine"])
 def test_asynchronous_factories(log, kind):
     async def connect():
         return "awaited"
@@ -171,7 +191,7 @@ def test_a_failed_clean_up_tells_the_model_nothing():
         yield
         raise OSError("INSERT secret")
 
-    with pytest.raises(RuntimeError, match="could not be completed") as caught:
+    with pytest.raises(CleanupError, match="could not be completed") as caught:
         tool(lambda db=per_call(committing): None).invoke({})
     assert "secret" not in repr(caught.value)
 
@@ -221,6 +241,108 @@ def test_a_connection_stays_in_its_thread():
         return await asyncio.gather(*(one.ainvoke({}) for _ in range(50)))
 
     assert asyncio.run(main()) == [1] * 50
+
+
+@pytest.mark.parametrize("route", ["invoke", "ainvoke"])
+@pytest.mark.parametrize("kind", ["returning a generator", "returning an async one"])
+def test_a_returned_generator_that_is_closed_unstarted(log, kind, route):
+    made = tool(bodies(log)[kind], exclude_params=["db"]).bind(db=resource(log))
+
+    async def main():
+        result = made.invoke({}) if route == "invoke" else await made.ainvoke({})
+        await result.aclose() if "async" in kind else result.close()
+        assert (log[0], log[-1]) == ("open db", "close db")
+
+    asyncio.run(main())
+
+
+def test_a_wrapped_coroutine_with_an_asynchronous_factory_under_invoke(log):
+    made = tool(bodies(log)["wrapped coroutine"], exclude_params=["db"])
+    assert asyncio.run(made.bind(db=resource(log, is_async=True)).invoke({})) == "db"
+    assert log == ["open db", "use db", "close db"]
+
+
+@pytest.mark.parametrize("is_async", [False, True])
+def test_a_timeout_while_a_factory_runs_releases_what_it_made(log, is_async):
+    started, go = threading.Event(), threading.Event()
+
+    def slow():
+        started.set()
+        go.wait(60)
+        return resource(log, is_async=is_async).factory()
+
+    async def main():
+        task = asyncio.create_task(tool(lambda db=per_call(slow): log.append("ran")).ainvoke({}))
+        await asyncio.to_thread(started.wait, 60)
+        task.cancel()
+        await asyncio.sleep(0)
+        go.set()
+        with pytest.raises(asyncio.CancelledError):
+            await task
+
+    asyncio.run(main())
+    assert log == ["open db", "db saw CancelledError", "close db"]
+
+
+@pytest.mark.parametrize("value", [per_call(int), 0])
+def test_a_body_that_raises_stop_iteration(value):
+    made = tool(lambda db=0: next(iter(())), exclude_params=["db"]).bind(db=value)
+    with pytest.raises(RuntimeError, match="StopIteration"):
+        asyncio.run(asyncio.wait_for(made.ainvoke({}), 60))
+
+
+@pytest.mark.parametrize("kind", ["plain", "coroutine", "async generator"])
+def test_a_release_finishes_when_anyio_cancels(log, kind, monkeypatch):
+    waits, wait = [], asyncio.wait
+    monkeypatch.setattr(asyncio, "wait", lambda futures: waits.append(1) or wait(futures))
+
+    @asynccontextmanager
+    async def session():
+        async with anyio.create_task_group() if kind != "async generator" else nullcontext():
+            try:
+                yield
+            finally:
+                await anyio.sleep(0.01)
+                log.append("released")
+
+    def plain(db=per_call(session)):
+        time.sleep(0.2)
+
+    async def coroutine(db=per_call(session)):
+        await anyio.sleep_forever()
+
+    async def async_generator(db=per_call(session)):
+        yield await anyio.sleep_forever()
+
+    async def main():
+        body = {"plain": plain, "coroutine": coroutine}.get(kind, async_generator)
+        with anyio.move_on_after(0.05):
+            await finish(tool(body).ainvoke({}))
+
+    anyio.run(main)
+    assert log == ["released"]
+    assert len(waits) < 10
+
+
+def test_many_calls_share_a_pool_of_threads_and_nested_ones_do_not_wait_for_it():
+    threads = set()
+
+    @tool
+    def inner(db=per_call(int)):
+        return 1
+
+    @tool
+    def outer(nested: bool, db=per_call(int)):
+        threads.add(threading.current_thread())
+        return inner.ainvoke({}) if nested else 1
+
+    async def main(nested):
+        calls = [outer.ainvoke({"nested": nested}) for _ in range(300)]
+        return sum(await asyncio.wait_for(asyncio.gather(*calls), 60))
+
+    assert asyncio.run(main(False)) == 300
+    assert len(threads) <= 32
+    assert asyncio.run(main(True)) == 300
 
 
 def test_it_takes_a_function():

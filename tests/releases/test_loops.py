@@ -10,7 +10,7 @@ from typing import Optional
 import pytest
 
 from support.installed import EVERY_LOOP, RELEASES, is_in
-from toolveil import REQUIRED, MissingValueError, per_call, provide, tool
+from toolveil import REQUIRED, MissingValueError, isolated, per_call, provide, tool
 
 ADAPTERS = {
     f"{name} adapter": pkgutil.resolve_name(f"toolveil.adapters.{name}:{decorator}")
@@ -79,6 +79,40 @@ def test_twenty_runs_each_see_their_own_value(way, supply, search, calls):
         assert "timestamp" not in str(exchange)
         assert "secret" not in str(exchange)
     assert sorted(calls) == sorted((f"q{n}", f"secret{n}", n) for n in range(20))
+
+
+@every_way
+@pytest.mark.parametrize("wrap", [lambda function: function, isolated], ids=["bare", "isolated"])
+def test_a_streamed_reply_for_each_request(way, wrap, calls):
+    def search(query: str, timestamp: str = REQUIRED) -> str:
+        """Search.
+
+        Args:
+            query: The words.
+        """
+        calls.append((query, timestamp))
+        return "found"
+
+    async def search_async(query: str, timestamp: str = REQUIRED) -> str:
+        return search(query, timestamp)
+
+    # AutoGen's threads for plain functions get no context.
+    made = tool(search_async if way == "autogen" else search, exclude_params=["timestamp"])
+
+    @wrap
+    async def reply(number):
+        with provide(made, timestamp=f"t{number}"):
+            yield "thinking"
+            yield await run(way, made, {"query": f"q{number}"})
+
+    async def request(number):
+        return [each async for each in reply(number)]
+
+    async def main():
+        await asyncio.gather(*map(request, range(5)))
+
+    asyncio.run(main())
+    assert sorted(calls) == [(f"q{number}", f"t{number}") for number in range(5)]
 
 
 @every_way
@@ -170,7 +204,7 @@ def running_unseen(function, finish=asyncio.run):
         (way, wrap)
         for way in (*RELEASES, *ADAPTERS)
         for wrap in (passing_on, running, running_unseen)
-        if wrap is running or way not in TAKE_NO_ASYNC_DEF
+        if way not in TAKE_NO_ASYNC_DEF
     ],
 )
 def test_an_async_def_under_a_plain_wrapper_runs(way, wrap):

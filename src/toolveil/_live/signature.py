@@ -20,8 +20,6 @@ Kind = Literal["plain", "coroutine", "generator", "async generator"]
 
 # In the order of inspect's own.
 _PARAMETER_KINDS: tuple[facts.Kind, ...] = ("positional-only", "either", "*", "keyword-only", "**")
-# The words by which a plain wrapper shows that it runs the coroutine, and does not pass it on.
-_RUNS_IT = re.compile(r"(?<![a-z])(run|sync|syncify|wait|block|blocking|portal|send)(?![a-z])")
 
 if sys.version_info >= (3, 14):
     from annotationlib import Format
@@ -100,8 +98,6 @@ class Signature:
         for layer in self._layers:
             if _kind(layer) in ("coroutine", "async generator"):
                 return _kind(layer)
-            if isinstance(layer, FunctionType) and _RUNS_IT.search(_names_in(layer)):
-                break
         return "plain"
 
     def docstring(self) -> str:
@@ -189,10 +185,6 @@ def _kind(function: object) -> Kind:
     if inspect.isasyncgenfunction(function):
         return "async generator"
     return "generator" if inspect.isgeneratorfunction(function) else "plain"
-
-
-def _names_in(function: FunctionType) -> str:
-    return " ".join((*function.__code__.co_names, *function.__code__.co_freevars))
 
 
 def _default(value: object) -> facts.Default:

@@ -1,15 +1,14 @@
 """The one place that runs a body."""
 
 import inspect
-from collections.abc import AsyncIterator, Callable, Generator, Mapping, Sequence
-from contextlib import AsyncExitStack, ExitStack, aclosing
+from collections.abc import Callable, Mapping, Sequence
 from copy import copy
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any
 
 from toolveil._live.definition import Definition
 from toolveil._live.signature import EMPTY
 from toolveil._values.binding import Binding, Unmade
-from toolveil._values.per_call import make_values, make_values_async
 
 
 def run(
@@ -21,7 +20,10 @@ def run(
 ) -> Any:
     """Calls the function with leading `args`, the named values, and `rest` for its `*args`."""
     if type(hidden) is Unmade:
-        return _WITH_FACTORIES[definition.kind](_Call(definition, values, hidden, args, rest))
+        from toolveil._tool.lifetime import with_resources
+
+        body = partial(run, definition, values, args=args, rest=rest)
+        return with_resources(definition, body, hidden)
     if definition.takes_keywords_as_given and not args and not rest:
         return definition.function(**values, **hidden)
     values |= hidden
@@ -39,12 +41,14 @@ async def run_off_the_loop(
     """Runs a plain function in a thread, and awaits what it returns if that is awaitable."""
     import asyncio
 
-    if definition.kind == "plain" and type(hidden) is Unmade:
-        from toolveil._tool.worker import Worker
+    from toolveil._tool.threads import call_for_future
 
-        with Worker() as worker:
-            return await _awaiting(_Call(definition, values, hidden, args, rest), worker.step)
-    result = await asyncio.to_thread(run, definition, values, hidden, args, rest)
+    if type(hidden) is Unmade and definition.kind != "async generator":
+        from toolveil._tool.lifetime import with_resources_in_thread
+
+        body = partial(run, definition, values, args=args, rest=rest)
+        return await with_resources_in_thread(definition, body, hidden)
+    result = await asyncio.to_thread(call_for_future, run, definition, values, hidden, args, rest)
     return await result if inspect.isawaitable(result) else result
 
 
@@ -86,74 +90,3 @@ def _positional(
             raise TypeError(f"{definition.name}() missing required argument: {name!r}")
         leading.append(value)
     return leading
-
-
-class _Call(NamedTuple):
-    """A call whose hidden values are not all made yet."""
-
-    definition: Definition
-    values: dict[str, Any]
-    hidden: Mapping[str, Any]
-    args: Sequence[Any]
-    rest: Sequence[Any]
-
-    def in_order(self) -> dict[str, Any]:
-        return {name: self.hidden[name] for name in self.definition.roles if name in self.hidden}
-
-    def run(self, made: Mapping[str, Any]) -> Any:
-        return run(self.definition, self.values, made, self.args, self.rest)
-
-
-def _calling(call: _Call) -> Any:
-    with ExitStack() as stack:
-        result = call.run(make_values(call.definition.name, call.in_order(), stack))
-        # A plain wrapper, or a lambda, may hand back a body that has not run yet.
-        if inspect.iscoroutine(result):
-            return _finish_coroutine(result, stack.pop_all())
-        if inspect.isgenerator(result):
-            return _finish_generator(result, stack.pop_all())
-        return result
-
-
-async def _finish_coroutine(coroutine: Any, stack: ExitStack) -> Any:
-    with stack:
-        return await coroutine
-
-
-def _finish_generator(generator: Any, stack: ExitStack) -> Generator[Any, Any, Any]:
-    with stack:
-        return (yield from generator)
-
-
-async def _here(function: Callable[..., Any], *args: Any) -> Any:
-    return function(*args)
-
-
-async def _awaiting(call: _Call, step: Callable[..., Any] = _here) -> Any:
-    async with AsyncExitStack() as stack:
-        made = await make_values_async(call.definition.name, call.in_order(), stack, step)
-        result = await step(call.run, made)
-        if inspect.isgenerator(result):  # it cannot outlive the values that it reads
-            return iter(await step(list, result))
-        return await result if inspect.isawaitable(result) else result
-
-
-def _iterating(call: _Call) -> Generator[Any, Any, Any]:
-    with ExitStack() as stack:
-        return (yield from call.run(make_values(call.definition.name, call.in_order(), stack)))
-
-
-async def _iterating_async(call: _Call) -> AsyncIterator[Any]:
-    async with AsyncExitStack() as stack:
-        made = await make_values_async(call.definition.name, call.in_order(), stack, _here)
-        async with aclosing(call.run(made)) as items:
-            async for item in items:
-                yield item
-
-
-_WITH_FACTORIES: dict[str, Callable[[_Call], Any]] = {
-    "plain": _calling,
-    "coroutine": _awaiting,
-    "generator": _iterating,
-    "async generator": _iterating_async,
-}

@@ -10,7 +10,7 @@ from toolveil._markers import UNSET, PerCall
 from toolveil._schema.formats import Format
 from toolveil._tool.decorator import Names, ToolDecorator, excluded_names, make_tool
 from toolveil._tool.tool import Arguments, Tool
-from toolveil._values.blocks import opened
+from toolveil._values.blocks import Block
 from toolveil._values.provide import offers
 from toolveil.rules.roles import context_name
 
@@ -96,7 +96,7 @@ class Toolset(Generic[V]):
     def provide(self, instance: V, /) -> AbstractContextManager[None]:
         """Supplies the instance's values to calls inside the block. They end with it."""
         bindings = [each._toolveil_binding for each in self]
-        return opened(offers(bindings, self._values_of(instance)), outlives=False)
+        return Block(offers(bindings, self._values_of(instance)))
 
     @overload
     def schemas(self, format: None = None, *, strict: bool = False) -> list[dict[str, Any]]: ...

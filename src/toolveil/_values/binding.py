@@ -3,13 +3,15 @@
 import sys
 import weakref
 from collections.abc import Collection, Iterable, Mapping
+from functools import partial
 from typing import Any
 
 from toolveil._arguments.interface import Interface
 from toolveil._errors import MissingValueError
 from toolveil._live.definition import Definition
 from toolveil._markers import REQUIRED, UNSET, PerCall
-from toolveil._values.blocks import own_blocks
+from toolveil._values.blocks import Block, Refusal
+from toolveil._values.choice import provided_values
 from toolveil.rules.spelling import suggestion
 
 
@@ -77,16 +79,12 @@ class Binding:
         if self._is_ready and not given:
             return self.values
         values = {**self.values, **given} if given else self.values
-        for block in own_blocks():
-            for listed, offered in block.offers:
-                if listed._lineage.key in self._lineage.keys and (
-                    not listed.values or listed._has_receiver_of(values)
-                ):
-                    values = offered | values if values else offered
+        if provided := provided_values(partial(self._offered_by, values)):
+            values = provided | values if values else provided
         if self.definition.unfinished_defaults and len(values) < len(self.definition.hidden):
             values = self._with_defaults(values)
         for name in values:
-            if (value := values[name]) is REQUIRED:
+            if (value := values[name]) is REQUIRED or type(value) is Refusal:
                 raise _missing(self.definition, values)
             if type(value) is PerCall:
                 values = Unmade(values)
@@ -100,6 +98,16 @@ class Binding:
         if context is not UNSET and self.definition.context:
             given[self.definition.context] = context
         return given
+
+    def _offered_by(self, values: Mapping[str, Any], block: Block) -> dict[str, Any]:
+        """Returns what a block offers this tool, as itself or as a copy of a listed one."""
+        offered: dict[str, Any] = {}
+        for listed, of_listed in block.offers:
+            if listed._lineage.key in self._lineage.keys and (
+                not listed.values or listed._has_receiver_of(values)
+            ):
+                offered = of_listed | offered if offered else of_listed
+        return offered
 
     def _has_receiver_of(self, values: Mapping[str, Any]) -> bool:
         """A method that is listed through an instance, or a class, stands for it alone."""
@@ -148,9 +156,14 @@ def not_set_up(tool_name: str, names: tuple[str, ...], detail: str) -> MissingVa
 
 
 def _missing(definition: Definition, values: Mapping[str, Any]) -> MissingValueError:
-    names = tuple(name for name in definition.roles if values.get(name) is REQUIRED)
+    refusals = {name: each for name, each in values.items() if type(each) is Refusal}
+    names = tuple(
+        name for name in definition.roles if name in refusals or values.get(name) is REQUIRED
+    )
     remedy = "Supply it with bind() or provide()."
-    if definition.receiver in names:
+    if refusals:
+        remedy = next(iter(refusals.values())).reason
+    elif definition.receiver in names:
         remedy = "Reach the tool through an instance, or put @tool above @classmethod."
     detail = f'Tool "{definition.name}" has no value for: {", ".join(names)}. {remedy}'
     return not_set_up(definition.name, names, detail)

@@ -1,134 +1,158 @@
-"""Tells which `provide` blocks belong to the run that is calling.
+"""Keeps track of the open `provide` blocks.
 
-A ContextVar alone cannot. One that is set inside a generator stays set in whoever drives it, so
-two streams that one task advances in turn would see each other's values. A block that is opened
-inside a generator is therefore held by that generator, and counts only while it runs.
+A ContextVar holds them, so that tasks and threads inherit them. That is not enough for a block
+that a generator holds across a `yield`, because a ContextVar that is set inside a generator stays
+set in its consumer. Such a block is *streamed*, and is also recorded under the generator's frame.
 """
 
+import gc
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from contextvars import ContextVar, copy_context
-from functools import partial
+import weakref
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from contextvars import Context, ContextVar
 from types import FrameType
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
-from toolveil._markers import REQUIRED
-from toolveil._values.frames import enclosing_streams, is_running
+from toolveil._values import stack
 
-if TYPE_CHECKING:
-    from toolveil._values.binding import Binding
 
-Offers = list[tuple["Binding", dict[str, Any]]]
+class Refusal(NamedTuple):
+    """Stands in for a value that a call must not get. The reason goes to the log."""
+
+    reason: str
+
+
+ENDED = Refusal(
+    "The provide() block that this work was started in has ended. Keep the block open until the "
+    "work is done, or use bind() for a worker or a session that outlives it."
+)
+
+Offers = list[tuple[Any, dict[str, Any]]]
+"""The bindings that a block lists, each with the values that it gets."""
+
+current: ContextVar[tuple["Block", ...]] = ContextVar("toolveil_blocks", default=())
+"""The blocks that this Context has opened or inherited, innermost first."""
+
+held: dict[FrameType, tuple["Block", ...]] = {}
+"""The blocks that each generator has open, innermost first."""
+
+_probe: ContextVar[None] = ContextVar("toolveil_probe")
+
+
+class _NotingLookup:
+    """Wraps `__exit__`, to tell a `with` statement from a call of `__enter__`.
+
+    Only the statement looks up `__exit__` on the instance before it enters.
+    """
+
+    def __init__(self, method: Callable[..., None]) -> None:
+        self._method = method
+
+    def __get__(self, block: "Block | None", owner: type) -> Callable[..., None]:
+        if block is not None:
+            block.is_in_with_statement = True
+        return self._method.__get__(block, owner)  # type: ignore[no-any-return]
 
 
 class Block:
-    __slots__ = ("_home", "holder", "is_contested", "offers", "rivals")
+    """One use of `provide`: a context manager that offers values while it is open."""
 
-    def __init__(self, offers: Offers, holder: FrameType | None = None) -> None:
+    is_in_with_statement = False
+    has_ended = False
+    is_streamed = False
+    holders: Sequence[FrameType] = ()
+    """The generators that may yield while it is open."""
+    enclosing: Sequence["Block"] = ()
+    """The blocks that were current, and open, when it was opened."""
+    inside: Sequence["Block"] = ()
+    """The held blocks whose generators were on the stack when it was opened."""
+    isolates: FrameType | None = None
+    """Set on the empty block that parts an isolated generator's blocks from its consumer's."""
+    _home: "weakref.ref[Context] | None" = None
+    _task: "weakref.ref[Any] | None" = None
+
+    def __init__(self, offers: Offers) -> None:
         self.offers = offers
-        self.holder = holder
-        """The frame of the generator that it was opened in."""
-        self.rivals: Sequence[Block] = ()
-        """The paused streams' blocks that it was opened beside."""
-        self.is_contested = False
-        self._home = _homes.set(None)
+
+    def __enter__(self) -> None:
+        if self._home is not None:
+            raise RuntimeError("a provide() block can be entered only once; call provide() again")
+        blocks = current_blocks()
+        self.enclosing = [block for block in blocks if not block.has_ended]
+        self.inside = held_on_stack()
+        # A `with` statement in an ordinary function ends before any generator can yield.
+        if not self.is_in_with_statement or stack.is_generator(sys._getframe(1)):
+            self._find_holders()
+        for frame in self.holders:
+            held[frame] = (self, *held.get(frame, ()))
+        self.move_home()
+        current.set((self, *blocks))
+
+    @_NotingLookup
+    def __exit__(self, *failure: object) -> None:
+        self.has_ended = True
+        self.offers = [(listed, dict.fromkeys(values, ENDED)) for listed, values in self.offers]
+        for frame in self.holders:
+            held[frame] = tuple(block for block in held[frame] if block is not self)
+            if not held[frame]:
+                del held[frame]
+        self.holders = self.enclosing = self.inside = ()
+        current.set(tuple(block for block in current.get() if block is not self))
+
+    def move_home(self) -> None:
+        """Makes the running Context, and its task, the ones that own this block."""
+        self._home, self._task = weakref.ref(_running_context()), None
+        with suppress(KeyError, RuntimeError, TypeError):  # no asyncio task is running
+            if self.is_streamed:
+                self._task = weakref.ref(sys.modules["asyncio"].current_task())
+
+    def leave_home(self) -> None:
+        """Leaves the block with no owner, while its isolated generator is paused."""
+        self._home = self._task = None
 
     def is_at_home(self) -> bool:
-        """Whether this is the very context that opened it, and not a copy. Only a token knows."""
-        try:
-            _homes.reset(self._home)
-        except (ValueError, RuntimeError):
+        """True in the Context that owns the block, and False in a task's or a thread's copy."""
+        return self._home is not None and self._home() is _running_context()
+
+    def is_adrift(self) -> bool:
+        """True if its generator has outlived its Context, as when each step gets a new task."""
+        if not self.is_streamed or self._home is None:
             return False
-        self._home = _homes.set(None)
-        return True
+        task = self._task and self._task()
+        return self._home() is None or bool(task and task.done())
 
-    def is_in_doubt(self) -> bool:
-        """Another thread cannot see who started it. It is sure only of a lone running stream."""
-        if self.holder is None:
-            return any(rival.holder and is_running(rival.holder) for rival in self.rivals)
-        return self.is_contested or not is_running(self.holder)
-
-    def without_values(self) -> Offers:
-        return [(binding, dict.fromkeys(values, REQUIRED)) for binding, values in self.offers]
-
-
-_blocks: ContextVar[tuple[Block, ...]] = ContextVar("toolveil_blocks", default=())
-_homes: ContextVar[None] = ContextVar("toolveil_homes")
-# By frame as well, because a server may run each step of a stream in a new context.
-_held: dict[FrameType, tuple[Block, ...]] = {}
+    def _find_holders(self) -> None:
+        isolated = [block.isolates for block in self.enclosing]
+        self.holders = []
+        for frame in stack.enclosing_generators():
+            self.holders.append(frame)
+            if frame in isolated:
+                return
+            # A context manager's generator opens the block for whoever is entering it.
+            if not stack.is_entered_by_contextlib(frame):
+                self.is_streamed = not stack.is_setting_up_fixture()
+                return
 
 
-def own_blocks() -> Sequence[Block]:
-    """The blocks of the calling run, innermost first."""
-    if not _held:
-        return _blocks.get()
-    blocks = [block for frame in enclosing_streams() for block in _held.get(frame, ())]
-    for block in _blocks.get():
-        if block.is_at_home() if block.holder or block.rivals else True:
-            blocks += [] if block.holder else [block]
-        elif block not in blocks:
-            blocks.append(Block(block.without_values()) if block.is_in_doubt() else block)
+def current_blocks() -> tuple[Block, ...]:
+    """Returns this Context's blocks, less those of its own that were closed from another."""
+    blocks = current.get()
+    for block in blocks:
+        if block.has_ended and block.is_at_home():
+            blocks = tuple(other for other in blocks if other is not block)
+            current.set(blocks)
     return blocks
 
 
-@contextmanager
-def opened(offers: Offers, *, outlives: bool) -> Iterator[None]:
-    """`outlives` lets a task that was started inside the block keep the values after it."""
-    streams = list(enclosing_streams())
-    block = Block([(binding, {**values}) for binding, values in offers], next(iter(streams), None))
-    others = tuple(each for each in _blocks.get() if each.offers)
-    block.rivals = [
-        each for each in others if each.holder not in (None, *streams) and each.is_at_home()
-    ]
-    for each in (block, *block.rivals) if block.rivals else ():
-        each.is_contested = True
-    _blocks.set((block, *others))
-    opened_at = _hold(block, block.holder) if block.holder else None
-    try:
-        yield
-    finally:
-        _close(block, opened_at, outlives)
+def held_on_stack() -> list[Block]:
+    """Returns the blocks of the generators that are calling, innermost first."""
+    generators = stack.enclosing_generators() if held else ()
+    return [block for frame in generators for block in held.get(frame, ())]
 
 
-def _hold(block: Block, holder: FrameType) -> int:
-    _held[holder] = (block, *_held.get(holder, ()))
-    with suppress(KeyError, RuntimeError):  # there is no event loop
-        loop = sys.modules["asyncio"].get_running_loop()
-        factory = loop.get_task_factory()
-        if getattr(factory, "func", None) is not _start_task:
-            loop.set_task_factory(partial(_start_task, factory))
-    return holder.f_lasti
-
-
-def _close(block: Block, opened_at: int | None, outlives: bool) -> None:
-    holder = block.holder
-    for _, values in () if outlives else block.offers:
-        values.update(dict.fromkeys(values, REQUIRED))
-    if not block.is_at_home():
-        block.offers = []  # the context that opened it cannot be changed from here
-    elif holder and holder.f_lasti != opened_at:
-        block.offers = block.without_values()  # a thread that has it may be the driver's
-    block.holder, block.rivals = None, ()
-    _blocks.set(tuple(each for each in _blocks.get() if each is not block))
-    if holder:
-        _held[holder] = tuple(each for each in _held[holder] if each is not block)
-        if not _held[holder]:
-            del _held[holder]
-
-
-def _start_task(factory: Any, loop: Any, coroutine: Any, **options: Any) -> Any:
-    """A task factory that settles a task's blocks while the stack still shows who starts it."""
-    if _held:
-        context = options.get("context")
-        if context is None:
-            context = options["context"] = copy_context()
-        if context.get(_blocks, ()) is _blocks.get():
-            settled = tuple(
-                Block(each.offers) if each.holder or each.rivals else each for each in own_blocks()
-            )
-            with suppress(RuntimeError):  # it is the running context itself
-                context.run(_blocks.set, settled)
-    if factory:
-        return factory(loop, coroutine, **options)
-    return sys.modules["asyncio"].Task(coroutine, loop=loop, **options)
+def _running_context() -> Context:
+    # Python has no accessor for it, but a Token refers to the Context that it was made in.
+    token = _probe.set(None)
+    _probe.reset(token)
+    return next(each for each in gc.get_referents(token) if type(each) is Context)

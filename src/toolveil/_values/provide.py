@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from types import MethodType
 
 from toolveil._values.binding import Binding, check_names
-from toolveil._values.blocks import Offers, opened
+from toolveil._values.blocks import Block, Offers
 
 # Where wrappers, and the frameworks' tool objects, keep the function that they were given.
 _INNER = ("__wrapped__", "func", "coroutine", "fn", "function", "entrypoint", "_func", "real_fn")
@@ -16,10 +16,12 @@ def provide(*tools: object, **values: object) -> AbstractContextManager[None]:
 
     Each value goes to the listed tools that hide that name, and to their bound copies. Blocks
     nest, and the innermost wins. Takes tools, and what `as_function()` and the adapters return.
+
+    The values end with the block: a task that outlives it gets `MissingValueError`.
     """
     bindings = [_binding_of(each) for each in tools]
     check_names("provide", values, bindings)
-    return opened(offers(bindings, values), outlives=True)
+    return Block(offers(bindings, values))
 
 
 def offers(bindings: Iterable[Binding], values: Mapping[str, object]) -> Offers:

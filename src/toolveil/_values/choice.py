@@ -1,0 +1,110 @@
+"""Decides which block's value a call gets. Where that is not sure, the call gets a refusal."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from toolveil._values.blocks import Block, Refusal, current_blocks, held, held_on_stack
+
+_REMEDY = "Put @toolveil.isolated on the generator function, or use bind()."
+_PAUSED = Refusal(
+    "A generator holds a provide() block across a yield, and this call is not on that "
+    f"generator's stack. {_REMEDY}"
+)
+_RIVALS = Refusal(
+    "A generator's provide() block and another block offer different values, and nothing tells "
+    f"which of them this call belongs to. {_REMEDY}"
+)
+_ADRIFT = Refusal(
+    "A generator that holds a provide() block is stepped in a new task or thread each time, and "
+    f"this call may be part of its work. {_REMEDY}"
+)
+
+
+def provided_values(offered_by: Callable[[Block], Mapping[str, Any]]) -> dict[str, Any]:
+    """Returns what the open blocks give one call. `offered_by` reads a block for its tool."""
+    blocks = current_blocks()
+    values: dict[str, Any] = {}
+    involves_generators = bool(held)
+    for block in reversed(blocks):
+        values |= offered_by(block)  # the innermost wins
+        involves_generators |= block.is_streamed
+    if not involves_generators:
+        return values
+
+    on_stack = held_on_stack()
+    adrift = [
+        block
+        for of_generator in list(held.values())
+        for block in of_generator
+        if block.is_adrift() and block not in blocks
+    ]
+    offers = {block: offered_by(block) for block in (*on_stack, *blocks, *adrift)}
+    for name in {name for offered in offers.values() for name in offered}:
+        candidates = {block: offered[name] for block, offered in offers.items() if name in offered}
+        values[name] = _choose(candidates, on_stack, blocks, adrift)
+    return values
+
+
+def _choose(
+    candidates: Mapping[Block, Any],
+    on_stack: Sequence[Block],
+    blocks: Sequence[Block],
+    adrift: Sequence[Block],
+) -> Any:
+    """Picks one parameter's value from the blocks that offer it."""
+    inherited = [block for block in blocks if block in candidates]
+    if own := next((block for block in on_stack if block in candidates), None):
+        # Only an ordinary block that the generator's own callee has opened comes before it.
+        nested = (block for block in inherited if own in block.inside and not block.is_streamed)
+        return candidates[next(nested, own)]
+    if not inherited:
+        return _ADRIFT
+
+    innermost, value = inherited[0], candidates[inherited[0]]
+    if innermost.has_ended:
+        return value
+    for stream in adrift:
+        if innermost in stream.enclosing and not _is_same(candidates.get(stream, value), value):
+            return _ADRIFT
+    others = _possible_owners(innermost, blocks, candidates)
+    if any(_is_rival(each, innermost) and not _is_same(candidates[each], value) for each in others):
+        return _RIVALS
+    # In the consumer's own Context a paused generator's value is fine only if it is the
+    # consumer's as well.
+    is_paused = all(block.is_streamed and block.is_at_home() for block in (innermost, *others))
+    return _PAUSED if is_paused else value
+
+
+def _possible_owners(
+    innermost: Block, blocks: Sequence[Block], candidates: Mapping[Block, Any]
+) -> list[Block]:
+    """Returns the blocks, further out than the innermost, that the call might belong to."""
+    owners: list[Block] = []
+    is_past_ordinary = not innermost.is_streamed
+    for block in blocks[blocks.index(innermost) + 1 :]:
+        if block.isolates and is_past_ordinary:  # the call is that isolated generator's work
+            break
+        if block in candidates and (block.is_streamed or not is_past_ordinary):
+            is_past_ordinary = is_past_ordinary or not block.is_streamed
+            # One that had ended before the innermost began cannot have started this work.
+            if not block.has_ended or block in innermost.enclosing:
+                owners.append(block)
+    return owners
+
+
+def _is_rival(outer: Block, innermost: Block) -> bool:
+    """True if a call that has both blocks may belong to the outer one."""
+    if innermost.is_streamed:
+        return outer.holders[-1:] != innermost.holders[-1:]  # one generator's blocks simply nest
+    if not outer.is_streamed or outer in innermost.inside:
+        return False
+    # A task that inherited a stream's block may open one of its own.
+    return outer.is_at_home() or not innermost.is_at_home()
+
+
+def _is_same(one: object, other: object) -> bool:
+    """Compares by identity, or by equality if the values are immutable, as hashing suggests."""
+    with suppress(Exception):
+        return one is other or (type(one) is type(other) and len({one, other}) == 1)
+    return False
