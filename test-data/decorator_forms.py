@@ -134,7 +134,7 @@ tool(plain, exclude_params=["timestamp"])  # E: tool-exclude-default
 tool(exclude_params=["timestamp"])(plain)  # E: tool-exclude-default
 hiding_cutoff(plain)  # E: tool-exclude-default
 function_schema(plain, exclude_params=["timestamp"])  # E: tool-exclude-default
-function_schema(func=plain, exclude_params=["time"])  # E: tool-exclude-unknown
+function_schema(func=plain, exclude_params=["timestamp"])  # E: tool-exclude-default
 tool(Service().plain, exclude_params=["token"])  # E: tool-agent
 tool(Service())  # E: tool-agent
 tool(lambda query: query, exclude_params=["query"])  # E: tool-exclude-default
@@ -142,7 +142,7 @@ tool(functools.partial(plain, timestamp=""), exclude_params=["timestamp"])
 tool(functools.partial(plain, ""), exclude_params=["timestamp"])  # E: tool-exclude-default
 tool(shared_options.lookup, exclude_params=["timestamp"])  # E: tool-agent, tool-exclude-default
 tool(shared_options.by_position, exclude_params=["timestamp"])
-tool(shared_options.stray)  # E: tool-exposed (runtime only)
+tool(shared_options.stray)  # E: tool-exposed
 tool(called, name="reported_already")
 tool(shared_options.search, exclude_params=["query"])  # E: tool-exclude-default
 

@@ -70,7 +70,7 @@ def overwritten(tool_context: str) -> None: ...  # E: tool-context
 def foreign(ctx: OwnContext) -> None: ...  # E: tool-context
 @tool
 def reserved(cls: str = "x") -> None: ...  # E: tool-reserved
-@tool(name="n", exclude_params=["user", "usr"])  # E: tool-exclude-unknown
+@tool(name="n", exclude_params=["user"])
 def excluded(user: int) -> None: ...  # E: tool-exclude-default
 
 @function_tool

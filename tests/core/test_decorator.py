@@ -93,7 +93,7 @@ def test_a_tool_warns_once_and_keeps_working():
     with pytest.warns(UserWarning) as caught:
         line = inspect.currentframe().f_lineno + 2
 
-        @tool(exclude_params=["user", "nothing"])
+        @tool(exclude_params=["user"])
         def confused(agent: dict, user: int):
             return agent, user
 
@@ -103,7 +103,7 @@ def test_a_tool_warns_once_and_keeps_working():
         with pytest.raises(MissingValueError):
             confused.invoke("{}", agent=agent)
     codes = [each.message.code for each in caught]
-    assert codes == ["tool-agent", "tool-exclude-default", "tool-exclude-unknown"]
+    assert codes == ["tool-agent", "tool-exclude-default"]
     assert {(each.filename, each.lineno) for each in caught} == {(__file__, line)}
     assert str(caught[0].message).endswith("rename it, or annotate it as Agent  [tool-agent]")
     assert pickle.loads(pickle.dumps(caught[0].message)).code == "tool-agent"

@@ -3,13 +3,15 @@
 import asyncio
 import copy
 import dataclasses
+import functools
 import gc
 import pickle
 import tracemalloc
-from typing import NamedTuple
+from typing import NamedTuple, Unpack
 
 import pytest
 from pydantic import BaseModel
+from typing_extensions import TypedDict
 
 from support import picklable
 from toolveil import (
@@ -47,7 +49,7 @@ def toolset(cls=Data):
         db.append(order)
         return user_id, db
 
-    @tools.tool(name="who", exclude_params=["region"], context="ctx")
+    @tools.tool(name="who", exclude_params=["region", "user_id"], context="ctx")
     async def whoami(agent=None, ctx=None, user_id: str = "nobody", region: str = "eu"):
         return user_id, region, agent, ctx
 
@@ -132,12 +134,59 @@ def test_provided_values_end_with_the_block():
 
 
 def test_it_takes_a_tool_and_applies_the_rules():
-    existing = tool(lambda user_id="", key="": (user_id, key), exclude_params=["key"], name="old")
+    existing = tool(
+        lambda user_id=REQUIRED, key="": (user_id, key),
+        exclude_params=["key", "user_id"],
+        name="old",
+    )
     run = Toolset(Data).bind(Data("ann"))
     assert run.tool(existing.bind(key="k")).invoke({}) == run.invoke("old", {}) == ("ann", "k")
-    assert existing.hidden == {"key"}
+    assert existing.hidden == {"key", "user_id"}
     with pytest.warns(ToolWarning, match="tool-exclude-default"):
         run.tool(lambda user_id: None)
+
+
+def test_a_public_property_is_a_field_and_is_read_only_if_a_tool_takes_it():
+    class Session(BaseModel):
+        token: str
+
+        @property
+        def user_id(self):
+            return self.token.upper()
+
+        @functools.cached_property
+        def role(self):
+            return "reader"
+
+        @property
+        def broken(self):
+            raise AssertionError
+
+    tools = Toolset(Session)
+    tools.tool(lambda model_extra, user_id=REQUIRED: user_id, name="who")
+    run = tools.bind(Session(token="ann"))
+    assert run["who"].hidden == {"user_id"}
+    assert run.invoke("who", {"model_extra": 1}) == "ANN"
+    assert run.tool(lambda role=REQUIRED: role).invoke({}) == "reader"
+
+
+def test_a_field_may_be_a_key_of_unpack():
+    class Keys(TypedDict):
+        user_id: str
+        page: int
+
+    tools = Toolset(Data)
+
+    @tools.tool
+    def listing(**keys: Unpack[Keys]):
+        return keys
+
+    run = tools.bind(Data("ann"))
+    assert list(listing.schema()["parameters"]["properties"]) == ["page"]
+    assert run.invoke("listing", {"page": 1}) == {"page": 1, "user_id": "ann"}
+    assert run.as_functions()[0](page=1) == {"page": 1, "user_id": "ann"}
+    with pytest.raises(MissingValueError):
+        listing.invoke({"page": 1})
 
 
 @pytest.mark.parametrize(

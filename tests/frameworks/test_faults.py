@@ -1,6 +1,7 @@
 """toolveil beside what particular frameworks do."""
 
 import asyncio
+import inspect
 from typing import Annotated
 
 import fastapi
@@ -8,7 +9,9 @@ import httpx
 import pytest
 import strands
 from fastmcp.dependencies import Depends
+from langchain_core.tools import InjectedToolArg
 from langchain_core.tools import tool as langchain_tool
+from langgraph.prebuilt import InjectedState  # noqa: F401
 
 from support.loops import LOOPS, strands_agent
 from toolveil import REQUIRED, MissingValueError, ToolWarning, provide, tool
@@ -63,6 +66,38 @@ def test_a_dependency_that_fastmcp_will_never_see_is_reported():
     with pytest.warns(ToolWarning, match='"user"'):
         search.as_function()
     search.bind(user="ann").as_function()
+
+
+@pytest.mark.parametrize(
+    ("annotation", "default"),
+    [
+        (Annotated[str, InjectedToolArg], REQUIRED),
+        (Annotated[str, InjectedToolArg()] | None, None),
+        ("Annotated[str, InjectedState('user')]", ""),
+        (Annotated[str, fastapi.Depends(str)], ""),
+        (str, fastapi.Depends(str)),
+        (str, Depends(str)),
+    ],
+    ids=range(6),
+)
+def test_another_librarys_marker_hides_a_parameter(annotation, default):
+    @tool
+    def search(query: str, user: annotation = default):
+        return user
+
+    assert list(inspect.signature(search.as_function()).parameters) == ["query"]
+    assert search.bind(user="ann").invoke({"query": "q"}) == "ann"
+    if default not in (None, ""):  # the body never gets the marker
+        with pytest.raises(MissingValueError):
+            search.invoke({"query": "q"})
+
+
+@pytest.mark.parametrize("adapter", [strands_tool, function_tool])
+def test_a_mistake_that_would_leak_stops_an_adapter(adapter):
+    def search(query: str, user: str = "") -> str: ...
+
+    with pytest.warns(ToolWarning), pytest.raises(TypeError, match="tool-exclude-unknown"):
+        adapter(search, exclude_params=["usr"])
 
 
 def test_provide_takes_what_langchain_makes():

@@ -69,7 +69,7 @@ def check(
         if subject is None or not entry.is_ours:
             return result
     if options.toolset_values:
-        subject.details.toolset_fields = models.own_fields(options.toolset_values)
+        subject.details.toolset_fields = models.toolset_fields(options.toolset_values)
 
     hidden, agent_type = None, options.agent_type
     if class_name == _names.TOOL_FUNCTION:
@@ -117,9 +117,9 @@ def check(
 
 
 def case_for(subject: Subject, usage: Usage) -> Case:
-    if usage.entry.is_ours:
-        return case_of(subject.facts, usage)
     facts = subject.with_written_defaults()
+    if usage.entry.is_ours:
+        return case_of(facts, usage)
     return case_of(facts if is_unbound_for_frameworks(facts) else facts._replace(owner=None), usage)
 
 
@@ -186,7 +186,8 @@ def _hidden_type(api: Api, subject: Subject, case: Case) -> TypedDictType | None
         if (roles.get(each.name) == "value" and each.default in ("missing", "required"))
         or (roles.get(each.name) == "context" and context_type(each.arms))
     ]
-    return make_hidden(api, subject.declared_types(roles), unsettled)
+    keys = {key: typ for key, typ in subject.details.unpacked_types().items() if key in roles}
+    return make_hidden(api, subject.declared_types(roles) | keys, [*unsettled, *keys])
 
 
 def _check_redefinition(

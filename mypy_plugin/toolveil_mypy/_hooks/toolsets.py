@@ -6,7 +6,7 @@ from mypy.types import Instance, Type, get_proper_type
 from toolveil_mypy import _compat
 from toolveil_mypy._carry.hidden import make_hidden
 from toolveil_mypy._compat import never_crashes
-from toolveil_mypy._read.models import own_fields
+from toolveil_mypy._read.models import toolset_fields
 
 
 @never_crashes
@@ -16,5 +16,5 @@ def note_fields(ctx: FunctionContext) -> Type:
     values = get_proper_type(toolset.args[0]) if isinstance(toolset, Instance) else None
     if not isinstance(toolset, Instance) or not isinstance(values, Instance):
         return ctx.default_return_type
-    fields = make_hidden(ctx.api, own_fields(values), ())
+    fields = make_hidden(ctx.api, toolset_fields(values), ())
     return toolset.copy_modified(args=[_compat.attach(values, "toolveil fields", fields)])

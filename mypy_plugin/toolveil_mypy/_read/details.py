@@ -1,11 +1,11 @@
 """The facts about a function that are read only when a rule is about to report."""
 
 import ast
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 
 from mypy.nodes import FuncDef, TypeInfo, Var
-from mypy.types import Type, TypedDictType, get_proper_type
+from mypy.types import Instance, ParamSpecType, Type, TypedDictType, get_proper_type
 
 from toolveil.rules.facts import Default, Details, Field, Metadata
 from toolveil_mypy import _compat, _names
@@ -14,7 +14,7 @@ from toolveil_mypy._read import models
 from toolveil_mypy._read.absent_names import absent_names
 from toolveil_mypy._read.annotations import is_untyped
 from toolveil_mypy._read.entries import package_of
-from toolveil_mypy._read.metadata import metadata_of
+from toolveil_mypy._read.metadata import class_of_value, metadata_of
 from toolveil_mypy._read.source import (
     FunctionSyntax,
     Source,
@@ -22,6 +22,9 @@ from toolveil_mypy._read.source import (
     current_source,
     source_of,
 )
+
+_FIELD_DEFAULTS = ("default", "default_factory")
+_HIDING_DEFAULTS = (_names.REQUIRED, _names.PER_CALL)
 
 
 class StaticDetails(Details):
@@ -55,6 +58,30 @@ class StaticDetails(Details):
     def may_be_dependency(self, name: str) -> bool:
         value = self._defaults.get(name)
         return self._source is None or value is None or _may_be_dependency(self._source, value)
+
+    def default_class(self, name: str) -> Collection[str]:
+        value = self._defaults.get(name)
+        return class_of_value(self._source, value) if self._source and value else ()
+
+    def has_ordinary_default(self, name: str) -> bool:
+        value = self._defaults.get(name)
+        if isinstance(value, ast.Call) and {*self.default_class(name)} & {*_names.FIELDS}:
+            given = [*value.args, *(k.value for k in value.keywords if k.arg in _FIELD_DEFAULTS)]
+            return any(ast.unparse(each) != "..." for each in given)
+        return not self.may_be_dependency(name)
+
+    def unpacked_types(self) -> Mapping[str, Type]:
+        keywords = self._types.get(self._keywords or "")
+        typ = get_proper_type(keywords)
+        return typ.items if isinstance(typ, TypedDictType) else {}
+
+    def unpacked_keys(self) -> Collection[str]:
+        return self.unpacked_types().keys()
+
+    def takes_any_keyword(self, name: str) -> bool:
+        typ = get_proper_type(self._types[name])
+        is_object = isinstance(typ, Instance) and typ.type.fullname == "builtins.object"
+        return is_object or isinstance(typ, ParamSpecType) or is_untyped(typ)
 
     def is_untyped(self, name: str) -> bool:
         if not is_untyped(self._types[name]):
@@ -145,7 +172,7 @@ def _may_be_dependency(source: Source, value: ast.expr, depth: int = 0) -> bool:
     if not isinstance(value, (ast.Call, ast.Name, ast.Attribute)):
         return False
     symbol = source.symbol(value.func if isinstance(value, ast.Call) else value)
-    if symbol is None or package_of(symbol.fullname):
+    if symbol is None or package_of(symbol.fullname) or symbol.fullname in _HIDING_DEFAULTS:
         return True
     if isinstance(symbol, Var) and not isinstance(value, ast.Call) and depth < 5:
         defined = assigned_value(source.api, symbol)

@@ -7,6 +7,7 @@ from mypy.nodes import Decorator, FuncDef, OverloadedFuncDef, TypeAlias, TypeInf
 from mypy.types import CallableType, Type, get_proper_type
 
 from toolveil.rules.facts import ANYTHING, Metadata
+from toolveil.rules.markers import MADE_BY, SKIP_JSON_SCHEMA
 from toolveil_mypy import _names
 from toolveil_mypy._read.annotations import arms_of
 from toolveil_mypy._read.source import Source, assigned_value
@@ -35,6 +36,14 @@ def metadata_of(source: Source, annotation: ast.expr | None) -> Metadata | None:
     )
 
 
+def class_of_value(source: Source, value: ast.expr) -> list[str]:
+    """The full names of a marker's class and of its bases. Empty if they are unknown."""
+    try:
+        return _ancestry(source, value)
+    except (_UnreadableError, RecursionError):
+        return []
+
+
 def _walk(source: Source, node: ast.expr, is_inside: bool, seen: tuple[object, ...] = ()) -> _Found:
     """Each piece of metadata: whether it is inside another type, and its class's ancestry."""
     if isinstance(node, ast.Constant):
@@ -56,6 +65,8 @@ def _walk(source: Source, node: ast.expr, is_inside: bool, seen: tuple[object, .
         yield from _walk(source, arguments[0], is_inside, seen)
         for item in arguments[1:]:
             yield is_inside, _ancestry(source, item)
+    elif fullname == SKIP_JSON_SCHEMA:  # for type checkers, it is an alias that drops itself
+        yield is_inside, [fullname]
     elif isinstance(symbol, TypeAlias) and not fullname.startswith(_STANDARD):
         if (defined := assigned_value(source.api, symbol)) is None:
             raise _UnreadableError
@@ -83,6 +94,8 @@ def _ancestry(source: Source, item: ast.expr) -> list[str]:
     if isinstance(symbol, (FuncDef, OverloadedFuncDef, Decorator)):
         if symbol.fullname in _names.FIELDS:
             return [symbol.fullname]
+        if symbol.fullname in MADE_BY:
+            return [MADE_BY[symbol.fullname]]
         signature = get_proper_type(symbol.type)
         if isinstance(signature, CallableType):
             return _ancestry_of_type(signature.ret_type)

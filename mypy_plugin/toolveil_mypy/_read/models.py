@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
-from mypy.nodes import TypeInfo, Var
+from mypy.nodes import Decorator, OverloadedFuncDef, TypeInfo, Var
 from mypy.types import (
     CallableType,
     Instance,
@@ -48,6 +48,24 @@ def own_fields(annotation: Type) -> dict[str, Type]:
         return {}
     members = {name: _compat.member_type(typ, name) for name in _field_names(typ.type)}
     return {name: member for name, member in members.items() if member}
+
+
+def toolset_fields(annotation: Type) -> dict[str, Type]:
+    """The fields of a toolset's class, with its public properties."""
+    typ = get_proper_type(annotation)
+    instance = typ.partial_fallback if isinstance(typ, TupleType) else typ
+    if not isinstance(instance, Instance):
+        return own_fields(typ)
+    properties = {
+        name: _compat.member_type(instance, name)
+        for base in instance.type.mro
+        if not base.fullname.startswith(("pydantic.", "builtins.", "typing."))
+        for name, symbol in base.names.items()
+        if isinstance(symbol.node, (Decorator, OverloadedFuncDef))
+        and (symbol.node.var if isinstance(symbol.node, Decorator) else symbol.node).is_property
+        and not name.startswith("_")
+    }
+    return own_fields(typ) | {name: member for name, member in properties.items() if member}
 
 
 def fields_within(

@@ -68,7 +68,7 @@ class Options(NamedTuple):
             self.strict,
             self.own_schema,
             models.schema_of(api, self.schema) if self.schema else None,
-            models.own_fields(self.toolset_values) if self.toolset_values else (),
+            models.toolset_fields(self.toolset_values) if self.toolset_values else (),
             [*private, *_where_defined(api, private)],
             self.unknown,
         )
@@ -150,7 +150,7 @@ def _toolset_values(ctx: CallContext) -> Type | None:
 
 def _has_known_fields(values: Type) -> bool:
     is_known = all(arm.ancestry for arm in arms_of(values))
-    return is_known and bool(models.own_fields(values))
+    return is_known and bool(models.toolset_fields(values))
 
 
 def _where_defined(api: Api, private: Sequence[str]) -> list[str]:

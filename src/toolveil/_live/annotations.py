@@ -13,6 +13,7 @@ import typing_extensions
 
 _ALIASES = (typing_extensions.TypeAliasType, getattr(typing, "TypeAliasType", ()))
 UNIONS = (typing.Union, types.UnionType)
+UNPACK = (typing.Unpack, typing_extensions.Unpack)
 _UNKNOWN = object()
 
 
@@ -35,8 +36,19 @@ class Scope(NamedTuple):
             return [LiveArm(annotation, self)]
         return [LiveArm(member, self) for member in self._members(annotation, {}, ())]
 
+    def metadata(self, annotation: Any) -> list[tuple[object, bool]]:
+        """Returns each piece of `Annotated` metadata, and whether it is inside a union."""
+        found: list[tuple[object, bool]] = []
+        if type(annotation) is not type:
+            list(self._members(annotation, {}, (), found))
+        return found
+
     def _members(
-        self, annotation: Any, variables: Mapping[Any, Any], seen: tuple[object, ...]
+        self,
+        annotation: Any,
+        variables: Mapping[Any, Any],
+        seen: tuple[object, ...],
+        metadata: list[tuple[object, bool]] | None = None,
     ) -> Iterator[Any]:
         if any(annotation is earlier for earlier in seen):
             return
@@ -51,6 +63,9 @@ class Scope(NamedTuple):
             parts = arguments
         elif origin is Annotated:
             parts = arguments[:1]
+            if metadata is not None:
+                is_in_union = any(get_origin(outer) in UNIONS for outer in seen)
+                metadata += [(item, is_in_union) for item in arguments[1:]]
         elif origin is Literal:
             parts = [type(value) for value in arguments]
         elif isinstance(annotation, typing.NewType):
@@ -71,7 +86,7 @@ class Scope(NamedTuple):
             yield annotation
             return
         for part in parts:
-            yield from scope._members(part, variables, (*seen, annotation))
+            yield from scope._members(part, variables, (*seen, annotation), metadata)
 
     def _evaluate(self, text: str) -> Sequence[Any]:
         """What `text` stands for, or its parts if some of its names are only for type checkers."""
@@ -104,7 +119,7 @@ class LiveArm:
         self.annotation = annotation
         self._scope = scope
         self.cls = _class_of(annotation)
-        self.ancestry = _ancestry(self.cls) if self.cls else ()
+        self.ancestry = ancestry_of(self.cls) if self.cls else ()
 
     def protocol_members(self) -> Collection[str] | None:
         if self.cls is None:
@@ -187,7 +202,7 @@ def _class_of(annotation: Any) -> type | None:
     return cls if isinstance(cls, type) else None
 
 
-def _ancestry(cls: type) -> tuple[str, ...]:
+def ancestry_of(cls: type) -> tuple[str, ...]:
     if cls.__mro__[-2:] == (Any, object):
         return ()
     names = [f"{base.__module__}.{base.__qualname__}" for base in cls.__mro__]
@@ -195,7 +210,7 @@ def _ancestry(cls: type) -> tuple[str, ...]:
         # A TypedDict's bases are missing from its MRO.
         for base in vars(cls).get("__orig_bases__", ()):
             if typing_extensions.is_typeddict(base):
-                names += _ancestry(base)
+                names += ancestry_of(base)
     return tuple(names)
 
 

@@ -1,7 +1,6 @@
 """A function with its options: which parameters are hidden, and what the rules find."""
 
 import inspect
-import typing
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -10,16 +9,17 @@ from typing import Any, NamedTuple, NotRequired, Required, get_args, get_origin
 import typing_extensions
 
 from toolveil import rules
-from toolveil._live.annotations import models_within
+from toolveil._errors import ToolWarning
+from toolveil._live.annotations import UNPACK, models_within
 from toolveil._live.signature import EMPTY, POSITIONAL, Signature, is_field
 from toolveil._markers import REQUIRED, PerCall
 from toolveil.frameworks import TOOLVEIL
 from toolveil.frameworks.row import Framework
 from toolveil.rules.arms import context_type
 from toolveil.rules.facts import Role, Usage
+from toolveil.rules.markers import is_dependency
 from toolveil.rules.roles import case_of
 
-_UNPACK = (typing.Unpack, typing_extensions.Unpack)
 _QUALIFIERS: tuple[object, ...] = (Required, NotRequired, typing_extensions.ReadOnly)
 
 
@@ -92,7 +92,15 @@ class Definition:
         defaults = {name: each.default for name, each in parameters.items()} | signature.fixed
         self.fields = {name: each for name, each in defaults.items() if is_field(each)}
         self.takes_keywords_as_given = not self.by_position and not self.fields
-        self.required = [name for name in self.roles if _is_required(defaults[name])]
+        self.dependencies = [
+            each.name for each in case.having("value") if is_dependency(each, case.function)
+        ]
+        """Those whose default is another library's marker, which nothing here resolves."""
+        # A hidden key of `**kwargs: Unpack[...]` has no default.
+        defaults = dict.fromkeys(self.roles, EMPTY) | defaults
+        self.required = [
+            name for name in self.roles if _is_required(defaults[name]) or name in self.dependencies
+        ]
         self.unfinished_defaults = {
             name: defaults[name]
             for name in self.roles
@@ -115,7 +123,13 @@ class Definition:
         return names - self.hidden_names
 
     def visible_parameters(self) -> list[inspect.Parameter]:
-        """The model's parameters, resolved, with one for each key of `**kwargs: Unpack[...]`."""
+        """The model's parameters, resolved, with one for each key of `**kwargs: Unpack[...]`.
+
+        Every way of serving a model begins here, so this is where a mistake stops the tool.
+        """
+        for finding in self.findings:
+            if finding.stops:
+                raise TypeError(str(ToolWarning(finding.message, finding.code)))
         visible = [
             each
             for name, parameter in self.signature.parameters.items()
@@ -178,7 +192,7 @@ def _is_required(default: Any) -> bool:
 
 def _unpacked(parameter: inspect.Parameter) -> Iterator[inspect.Parameter]:
     is_keywords = parameter.kind is parameter.VAR_KEYWORD
-    if not is_keywords or get_origin(parameter.annotation) not in _UNPACK:
+    if not is_keywords or get_origin(parameter.annotation) not in UNPACK:
         yield parameter
         return
     keywords = get_args(parameter.annotation)[0]

@@ -4,11 +4,12 @@ import functools
 import inspect
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
 from types import FrameType, FunctionType, MethodType
-from typing import Any, Literal
+from typing import Any, Literal, ParamSpecKwargs, get_args, get_origin
 
-from toolveil._live.annotations import LiveArm, Scope, loaded_class
+from toolveil._live.annotations import UNPACK, LiveArm, Scope, ancestry_of, loaded_class
 from toolveil._markers import REQUIRED, PerCall
 from toolveil.rules import facts
 
@@ -128,7 +129,38 @@ class Signature:
 
 class _Details(facts.Details):
     def __init__(self, signature: Signature) -> None:
+        self._signature = signature
         self._parameters = signature.parameters
+
+    def metadata(self, name: str) -> facts.Metadata:
+        found = self._signature.scope.metadata(self._parameters[name].annotation)
+        outermost = [_names_of_marker(item) for item, is_in_union in found if not is_in_union]
+        return facts.Metadata(
+            {name for names in outermost for name in names} if outermost else None,
+            {name for item, is_in_union in found if is_in_union for name in _names_of_marker(item)},
+        )
+
+    def default_class(self, name: str) -> Collection[str]:
+        return ancestry_of(type(self._parameters[name].default))
+
+    def has_ordinary_default(self, name: str) -> bool:
+        default = self._parameters[name].default
+        return not (is_field(default) and default.is_required())
+
+    def unpacked_keys(self) -> Collection[str]:
+        for parameter in self._parameters.values():
+            if parameter.kind is parameter.VAR_KEYWORD:
+                with suppress(Exception):  # the schema will say what is wrong
+                    annotation = self._signature.scope.resolve(parameter.annotation)
+                    if get_origin(annotation) in UNPACK:
+                        return [*get_args(annotation)[0].__annotations__]
+        return ()
+
+    def takes_any_keyword(self, name: str) -> bool:
+        return any(
+            arm.cls is object or isinstance(arm.annotation, ParamSpecKwargs)
+            for arm in self._signature.arms(name)
+        )
 
     def is_untyped(self, name: str) -> bool:
         annotation = self._parameters[name].annotation
@@ -137,6 +169,12 @@ class _Details(facts.Details):
     def may_be_dependency(self, name: str) -> bool:
         default = self._parameters[name].default
         return not (isinstance(default, (str, int, float)) or is_field(default))
+
+
+def _names_of_marker(item: object) -> Collection[str]:
+    if isinstance(item, dict):
+        return [key for key, value in item.items() if value is False]
+    return ancestry_of(item if isinstance(item, type) else type(item))
 
 
 def is_field(default: object) -> bool:

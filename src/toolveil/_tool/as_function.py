@@ -19,7 +19,6 @@ from toolveil.rules.exclude_default import unresolved_dependency
 
 Call = Callable[[tuple[Any, ...], dict[str, Any]], Any]
 _BY_EITHER = inspect.Parameter.POSITIONAL_OR_KEYWORD
-_DEPENDENCIES = {name for framework in FRAMEWORKS for name in framework.dependencies}
 
 
 class Shown(NamedTuple):
@@ -166,11 +165,9 @@ def _finished(result: Any) -> Any:
 
 def _warn_of_dependencies(binding: Binding) -> None:
     definition = binding.definition
-    for name, parameter in definition.signature.parameters.items():
-        if definition.roles.get(name) == "value" and name not in binding.values:
-            marker = definition.signature.scope.arms(type(parameter.default))
-            if context_type(marker, _DEPENDENCIES):
-                warn(unresolved_dependency(name))
+    for name in definition.dependencies:
+        if name in definition.options.excluded and name not in binding.values:
+            warn(unresolved_dependency(name))
 
 
 def _by_keyword_too(parameter: inspect.Parameter) -> inspect.Parameter:

@@ -73,7 +73,8 @@ def tool(
     Three names are reserved, and always hidden. `agent` receives the invoking agent, so its
     annotation must be able to hold one. `self` and `cls` are a method's first parameter.
     Also hidden are a parameter annotated with a framework's context type, one whose default is
-    `REQUIRED` or a `per_call`, and a keyword fixed by a partial. Mistakes give a `ToolWarning`.
+    `REQUIRED` or a `per_call`, one with another library's hiding marker, and a keyword fixed by
+    a partial. A mistake gives a `ToolWarning`. One that would leak also stops the tool.
 
     Args:
         func: A function, method, coroutine, generator, partial or callable object.
@@ -138,12 +139,13 @@ def define(source: object, options: Options, host: Host) -> Binding:
         has_receiver = earlier.receiver in original.values
         definition = Definition(earlier.signature, options, home, host, has_receiver)
         binding = original.copy(original.values, definition)
-        reported = {finding.name for finding in earlier.findings}
+        earlier_findings = earlier.findings
     else:
         definition = Definition(Signature(source), options, home, host)
-        binding, reported = Binding(Interface(definition), {}), set()
+        binding, earlier_findings = Binding(Interface(definition), {}), []
+    reported = {finding.name for finding in earlier_findings}
     for finding in definition.findings:
-        if finding.name not in reported:
+        if finding.name not in reported or (finding.stops and finding not in earlier_findings):
             warn(finding, frame_defining(definition.signature.innermost))
     return binding
 

@@ -1,7 +1,8 @@
 """A named collection of tools that share the application's values."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
+from functools import cached_property
 from typing import Any, Generic, ParamSpec, TypeVar, get_origin, overload
 
 from toolveil._arguments.refusal import unknown_tool
@@ -22,14 +23,25 @@ R = TypeVar("R")
 class Toolset(Generic[V]):
     """Tools in which every parameter that is named like a field of `values` is hidden.
 
-    `values` is a dataclass, a pydantic model or a NamedTuple.
+    `values` is a dataclass, a pydantic model or a NamedTuple. Its public properties count as
+    fields.
     """
 
-    __slots__ = ("__weakref__", "_class", "_fields", "_tools", "_values")
+    __slots__ = (
+        "__weakref__",
+        "_class",
+        "_fields",
+        "_instance",
+        "_properties",
+        "_tools",
+        "_values",
+    )
 
     def __init__(self, values: type[V], /) -> None:
         self._class: type[V] = get_origin(values) or values
         self._fields = _field_names(self._class)
+        self._properties = _property_names(self._class)
+        self._instance: V | None = None
         self._tools: dict[str, Tool] = {}
         self._values: dict[str, Any] = {}
 
@@ -74,9 +86,11 @@ class Toolset(Generic[V]):
         options = Options(excluded, context_name(context), agent_type, name, description)
 
         def decorate(func: Callable[P, R], /) -> Tool[P, R]:
-            made = make_tool(func, options._replace(toolset_fields=self._fields))
+            made = make_tool(func, options._replace(toolset_fields=self._fields + self._properties))
             if made.name in self._tools:
                 raise ValueError(f'The toolset already has a tool named "{made.name}"; pass name=')
+            if self._instance is not None:
+                self._values |= self._property_values(self._instance, [made])
             if self._values:
                 made = Tool(made._toolveil_binding.bind(self._values))
             self._tools[made.name] = made
@@ -87,6 +101,7 @@ class Toolset(Generic[V]):
     def bind(self, instance: V, /) -> "Toolset[V]":
         """A new toolset whose tools have the instance's values. This one is unchanged."""
         bound = Toolset(self._class)
+        bound._instance = instance
         bound._values = values = self._values_of(instance)
         bound._tools = {
             name: Tool(each._toolveil_binding.bind(values)) for name, each in self._tools.items()
@@ -160,7 +175,27 @@ class Toolset(Generic[V]):
                 f"The toolset takes an instance of {self._class.__name__}, "
                 f"not {type(instance).__name__}"
             )
-        return {name: getattr(instance, name) for name in self._fields}
+        values = {name: getattr(instance, name) for name in self._fields}
+        return values | self._property_values(instance, self)
+
+    def _property_values(self, instance: object, tools: Iterable[Tool]) -> dict[str, Any]:
+        """Evaluates only the properties that these tools take: another may be slow, or raise."""
+        wanted = (name for name in self._properties if any(name in each.hidden for each in tools))
+        return {name: getattr(instance, name) for name in wanted}
+
+
+def _property_names(cls: type) -> tuple[str, ...]:
+    members = {
+        name: member
+        for base in reversed(cls.__mro__)
+        if not base.__module__.startswith("pydantic.")
+        for name, member in vars(base).items()
+    }
+    return tuple(
+        name
+        for name, member in members.items()
+        if isinstance(member, (property, cached_property)) and not name.startswith("_")
+    )
 
 
 def _field_names(cls: Any) -> tuple[str, ...]:

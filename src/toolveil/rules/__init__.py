@@ -23,7 +23,7 @@ from toolveil.rules import (
 )
 from toolveil.rules.facts import Case, Finding
 
-# A parameter gets the findings of the first rule that has any for it.
+# A parameter gets the findings of the first rule that has any for it, and all that stop.
 _IN_ORDER = (
     agent,
     reserved,
@@ -46,10 +46,11 @@ def check(case: Case) -> list[Finding]:
     findings: list[Finding] = []
     for rule in _IN_ORDER:
         for finding in rule.check(case):
-            if finding not in findings and all(
+            is_first = all(
                 other.name != finding.name or other.code == finding.code == private.CODE
                 for other in findings
-            ):
+            )
+            if (is_first or finding.stops) and finding not in findings:
                 findings.append(finding)
     if len(findings) > 1:
         places = {each.name: index for index, each in enumerate(case.function.parameters)}

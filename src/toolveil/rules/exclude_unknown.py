@@ -19,4 +19,5 @@ def check(case: Case) -> Iterator[Finding]:
                 name,
                 f'Excluded name "{name}" is not a named parameter{hint}, so the model can still '
                 "see the one that was meant; correct the name, or remove it",
+                stops=True,
             )

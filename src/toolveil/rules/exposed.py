@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from toolveil.frameworks.row import Entry, Framework
 from toolveil.rules.context import marker_in_union
 from toolveil.rules.facts import Case, Finding, Parameter
+from toolveil.rules.markers import has_hiding_marker
 from toolveil.rules.private import private_entry
 from toolveil.rules.roles import is_excluded, is_marked
 
@@ -34,6 +35,8 @@ def _under_ours(parameter: Parameter, case: Case) -> str | None:
     if roles[name] != "value" or is_excluded(name, usage) or name in function.fixed:
         return None
     if "excluded" in usage.unknown or "context_name" in usage.unknown:
+        return None
+    if has_hiding_marker(parameter, function):
         return None
     return (
         f'Parameter "{name}" is REQUIRED but not excluded, so only its default hides it; '

@@ -73,6 +73,22 @@ class Details:
         """Whether the default may be a marker such as `Depends(...)`."""
         return True
 
+    def default_class(self, name: str) -> Collection[str]:
+        """The full names of the default's class and of its bases, if it is a library's object."""
+        return ()
+
+    def has_ordinary_default(self, name: str) -> bool:
+        """Whether the default is known to be a value that the body could be given."""
+        return False
+
+    def unpacked_keys(self) -> Collection[str]:
+        """The keys of `**kwargs: Unpack[...]`."""
+        return ()
+
+    def takes_any_keyword(self, name: str) -> bool:
+        """Whether `**name` says nothing of its values: no type, `Any`, `object` or `P.kwargs`."""
+        return False
+
     def is_untyped(self, name: str) -> bool:
         """Whether it has no annotation, or an explicit `Any`."""
         return False
@@ -166,3 +182,5 @@ class Finding(NamedTuple):
     name: str
     """The parameter, or the excluded name, that it is about."""
     message: str
+    stops: bool = False
+    """The mistake would leak, so the tool refuses to serve a model until it is mended."""

@@ -26,7 +26,8 @@ def check(case: Case) -> Iterator[Finding]:
         if findings and not may_be_hidden(parameter, case):
             yield from findings
     for variadic in function.variadics:
-        for finding in _in_fields(function.details.fields(variadic.name), case):
+        fields = function.details.fields(variadic.name)
+        for finding in _in_fields((f for f in fields if f.path[0] not in case.roles), case):
             yield finding._replace(name=variadic.name)
 
 

@@ -3,6 +3,7 @@
 from toolveil.frameworks.row import Context
 from toolveil.rules.arms import context_type, is_exactly, is_only_context, is_plain_data
 from toolveil.rules.facts import Case, Function, Parameter, Role, Usage
+from toolveil.rules.markers import has_hiding_marker
 
 RECEIVERS = ("self", "cls")
 
@@ -13,6 +14,9 @@ def case_of(function: Function, usage: Usage) -> Case:
     for parameter in function.parameters:
         if role := role_of(parameter, function, usage):
             roles[parameter.name] = role
+    if usage.entry.is_ours and function.variadics:
+        keys = function.details.unpacked_keys()
+        roles |= {key: "value" for key in keys if is_excluded(key, usage)}
     return Case(function, usage, roles)
 
 
@@ -83,7 +87,9 @@ def _role_under_ours(parameter: Parameter, function: Function, usage: Usage) -> 
         return "context"
     if is_excluded(name, usage) or parameter.default in ("required", "per call"):
         return "value"
-    return "receiver" if parameter.first and function.owner is not None else None
+    if parameter.first and function.owner is not None:
+        return "receiver"
+    return "value" if has_hiding_marker(parameter, function) else None
 
 
 def _role_under_theirs(parameter: Parameter, function: Function, usage: Usage) -> Role | None:

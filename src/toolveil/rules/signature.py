@@ -45,6 +45,38 @@ def check(case: Case) -> Iterator[Finding]:
                     f"{framework.name} {limit.effect}; {remedy}",
                 )
     yield from _schema_mismatches(case)
+    if usage.entry.is_ours:
+        yield from _bare_wrapper(case)
+        yield from _method_in_toolset(case)
+
+
+def _bare_wrapper(case: Case) -> Iterator[Finding]:
+    """Finds `(*args, **kwargs)`: what is left of a signature under a wrapper without `wraps`."""
+    function = case.function
+    if len(function.variadics) < 2 or case.having(None, "value"):
+        return
+    keywords = function.variadics[1].name
+    if function.details.takes_any_keyword(keywords):
+        yield Finding(
+            CODE,
+            keywords,
+            f'The function takes only "*{function.variadics[0].name}" and "**{keywords}", so the '
+            "model could set any parameter behind them; if it is a wrapper, give it "
+            "functools.wraps, and otherwise name each parameter",
+            stops=True,
+        )
+
+
+def _method_in_toolset(case: Case) -> Iterator[Finding]:
+    if case.usage.toolset_fields and case.function.owner is not None:
+        for receiver in case.having("receiver"):
+            yield Finding(
+                CODE,
+                receiver.name,
+                f'Parameter "{receiver.name}" belongs to a method that is decorated in its class, '
+                "so the toolset has no instance to call it on; add the bound method, as in "
+                "tools.tool(service.method)",
+            )
 
 
 def _having_shape(limit: Limit, case: Case) -> list[Parameter]:

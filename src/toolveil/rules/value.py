@@ -1,12 +1,22 @@
 from collections.abc import Iterator
 
-from toolveil.rules.facts import Case, Finding
+from toolveil.rules.facts import Case, Finding, Parameter
+from toolveil.rules.markers import has_hiding_marker
 
 CODE = "tool-value"
-SUMMARY = "Check that a parameter can hold the toolset's value of its name"
+SUMMARY = "Check that a parameter is meant for, and can hold, the toolset's value of its name"
 
 
 def check(case: Case) -> Iterator[Finding]:
+    for parameter in case.function.parameters if case.usage.toolset_fields else ():
+        if _is_captured(parameter, case):
+            yield Finding(
+                CODE,
+                parameter.name,
+                f'Parameter "{parameter.name}" has an ordinary default, but the toolset\'s value '
+                "of that name would replace it; make the default toolveil.REQUIRED, or rename it",
+                stops=True,
+            )
     for name in case.usage.toolset_fields:
         if types := case.function.details.cannot_hold_field(name):
             yield Finding(
@@ -15,3 +25,18 @@ def check(case: Case) -> Iterator[Finding]:
                 f'Parameter "{name}" receives the toolset\'s value of type {types[1]}, which its '
                 f"annotation {types[0]} cannot hold; change one of them, or rename it",
             )
+
+
+def _is_captured(parameter: Parameter, case: Case) -> bool:
+    """True if only its name says that the parameter is the toolset's, which may be by chance."""
+    function, usage, roles = case
+    name = parameter.name
+    return (
+        name in usage.toolset_fields
+        and roles[name] == "value"
+        and parameter.default in ("none", "other")
+        and not (name in usage.excluded or "excluded" in usage.unknown or name in function.fixed)
+        and function.all_fixed_known
+        and function.details.has_ordinary_default(name)
+        and not has_hiding_marker(parameter, function)
+    )

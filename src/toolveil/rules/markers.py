@@ -1,0 +1,52 @@
+"""Other libraries' ways to mark a parameter as the application's. toolveil hides these too."""
+
+from toolveil.rules.facts import Function, Parameter
+
+_FASTAPI = "fastapi.params.Depends"
+_FASTMCP = "uncalled_for.base.Dependency"
+_FASTMCP_FUNCTIONS = (
+    *("CurrentAccessToken", "CurrentContext", "CurrentFastMCP", "CurrentHeaders"),
+    *("CurrentRequest", "OptionalCurrentContext", "TokenClaim"),
+)
+
+DEPENDENCIES = frozenset({_FASTAPI, _FASTMCP, "docket.dependencies.Dependency"})
+"""The base classes of defaults that stand for a value which some library supplies."""
+
+MADE_BY = {
+    "fastapi.param_functions.Depends": _FASTAPI,
+    "fastapi.param_functions.Security": _FASTAPI,
+    "docket.dependencies.Depends": "docket.dependencies.Dependency",
+    "uncalled_for.functional.Depends": _FASTMCP,
+    "uncalled_for.shared.Shared": _FASTMCP,
+    **{f"fastmcp.server.dependencies.{name}": _FASTMCP for name in _FASTMCP_FUNCTIONS},
+}
+"""What each function really returns. Their annotations say something else, to suit a default."""
+
+SKIP_JSON_SCHEMA = "pydantic.json_schema.SkipJsonSchema"
+
+_IN_ANNOTATED = DEPENDENCIES | {
+    "langchain_core.tools.base.InjectedToolArg",
+    "mcp.server.mcpserver.resolve.Resolve",
+    "include_in_function_choices",  # Semantic Kernel's key, set to False
+}
+
+
+def has_hiding_marker(parameter: Parameter, function: Function) -> bool:
+    """True if the parameter's default or its `Annotated` metadata is such a marker."""
+    if is_dependency(parameter, function):
+        return True
+    metadata = function.details.metadata(parameter.name)
+    if metadata is None:
+        return False
+    outermost = metadata.outermost or ()
+    # In a union, as in `int | SkipJsonSchema[None]`, that one hides only its own member.
+    return SKIP_JSON_SCHEMA in outermost or not _IN_ANNOTATED.isdisjoint(
+        (*outermost, *metadata.inside_union)
+    )
+
+
+def is_dependency(parameter: Parameter, function: Function) -> bool:
+    """True if the parameter's default is a marker such as `Depends(...)`."""
+    return parameter.default == "other" and not DEPENDENCIES.isdisjoint(
+        function.details.default_class(parameter.name)
+    )
