@@ -7,8 +7,9 @@ import tracemalloc
 from types import MappingProxyType
 from typing import Annotated, Any, Literal
 
+import pydantic
 import pytest
-from pydantic import AfterValidator, BaseModel, BeforeValidator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
 
 from toolveil import ArgumentError, tool
 
@@ -241,5 +242,45 @@ def test_many_errors_inside_a_model_are_not_all_described():
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
-    assert "where: Too many problems" in text
+    # These two releases cannot be made to stop early inside a model.
+    lists_all = pydantic.VERSION.startswith(("2.11.", "2.12."))
+    assert ("where: Too many problems" if lists_all else "where.tags.0") in text
+    assert "tags.1" not in text
     assert peak < 10 * len(sent)
+
+
+class And(BaseModel):
+    kind: Literal["and"]
+    terms: "list[And | Or]" = []
+
+
+class Or(BaseModel):
+    kind: Literal["or"]
+    terms: "list[And | Or]" = []
+
+
+class Tagged(BaseModel):
+    kind: Literal["and"]
+    terms: "list[Annotated[Tagged | Leaf, Field(discriminator='kind')]]" = []
+
+
+class Leaf(BaseModel):
+    kind: Literal["or"]
+
+
+def tree_of(levels, innermost):
+    tree = {"kind": innermost}
+    for _ in range(levels):
+        tree = {"kind": "and", "terms": [tree]}
+    return tree
+
+
+def test_a_recursive_union_is_refused_before_its_cost_explodes():
+    @tool
+    def solve(plain: And | Or | None = None, tagged: Tagged | None = None):
+        return plain or tagged
+
+    assert solve.invoke({"plain": tree_of(10, "or")}).kind == "and"
+    assert solve.invoke({"tagged": tree_of(60, "or")}).kind == "and"
+    for sent in (tree_of(30, "typo"), json.dumps(tree_of(30, "typo")), tree_of(90, "or")):
+        assert "too deep" in refusal({"plain": sent}, solve)

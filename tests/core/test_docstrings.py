@@ -1,5 +1,8 @@
 """A hidden parameter's entry goes, however it is written. The rest stays."""
 
+import re
+import sys
+from re._parser import parse
 from typing import Unpack
 
 import pytest
@@ -8,6 +11,7 @@ from hypothesis import strategies as st
 from typing_extensions import TypedDict
 
 from toolveil import tool
+from toolveil._schema import docstring, lines
 
 STYLES = {
     "google": "Find.\n\nArgs:\n    query: The words.\n    cutoff: SECRET\n",
@@ -117,6 +121,24 @@ def test_a_visible_entry_keeps_its_lines():
         "1. __cutoff__ \u2014 SECRET",
         "<b>cutoff</b>: SECRET",
         "`cutoff` is SECRET.",
+        "(optional) cutoff: SECRET",
+        "Args:\n    [required] {string} cutoff SECRET",
+        "Optional cutoff: SECRET",
+        "\N{LOCK} cutoff: SECRET",
+        "1\ufe0f\u20e3 cutoff - SECRET",
+        ":lock: cutoff: SECRET",
+        "b. cutoff: SECRET",
+        "iv) cutoff: SECRET",
+        "2.1. cutoff: SECRET",
+        "<li><code>cutoff</code> SECRET</li>",
+        '<tr><td class="a">cutoff</td><td>SECRET</td></tr>',
+        "&bull;&nbsp;cutoff: SECRET",
+        "> - - cutoff: SECRET",
+        ":param: cutoff: SECRET",
+        "limit[int], cutoff[str]: SECRET",
+        "Returns:\nRows.\ncutoff: SECRET",
+        "Args:\n    cutoff: One of:\n    - SECRET\n    - all: SECRET",
+        "* cutoff: One of:\n1. SECRET\n2. SECRET",
     ],
 )
 def test_a_line_that_opens_with_a_hidden_name_goes(entry):
@@ -134,6 +156,12 @@ def test_a_line_that_opens_with_a_hidden_name_goes(entry):
         "Args:\n    Required:\n        query: KEPT\n    Optional:\n        cutoff: SECRET",
         "Args:\nOptional:\n    cutoff: SECRET\nRequired:\n    query: KEPT",
         "Args:\n    cutoff: SECRET\n    retries: KEPT, though it is no parameter.",
+        "Args:\n    cutoff: SECRET\n    Retries: KEPT, though it is no parameter.",
+        "Args:\n    cutoff: SECRET\n    cutoffs: KEPT, though it is close.",
+        "- cutoff: SECRET\n- Something KEPT",
+        "Optional cutoff filters are KEPT.",
+        "Pass one,\ne.g. cutoff times, which are KEPT.",
+        "Example:\n    >>> cutoff: str = 'KEPT'",
         "Required:\n    A KEPT key.",
         "| cutoff | SECRET |\n| query | KEPT |",
         '<param name="cutoff">SECRET</param>\n<param name="query">KEPT</param>',
@@ -149,6 +177,59 @@ def test_everything_else_stays(text):
     for shown in (str(find.schema()), find.as_function().__doc__):
         assert "KEPT" in shown
         assert "SECRET" not in shown
+
+
+def test_a_backslash_in_a_description_stays():
+    find = documented("Args:\n    query: Write \\_ for an underscore.")
+    assert "Write \\_ for" in find.schema()["parameters"]["properties"]["query"]["description"]
+
+
+PIECES = [
+    *"-*_`([{<>)]}|:,.#&=@\\ \t\n",
+    *("\n ", "--", "1.", "b. ", "<a>", " and ", "A", "query", "cutoff", "query: a", "cutoff: a"),
+    *("Args:", "Args:\n", "Returns:", ":param ", "@param ", "\n---\n", "\N{LOCK}", "optional "),
+]
+
+
+def steps_to_read(text):
+    steps = 0
+
+    def count(frame, event, argument):
+        nonlocal steps
+        steps += 1
+        return count
+
+    earlier = sys.gettrace()
+    sys.settrace(count)
+    try:
+        docstring.read_docstring(text, ["query"], ["cutoff"])
+    finally:
+        sys.settrace(earlier)
+    return steps
+
+
+@given(*[st.lists(st.sampled_from(PIECES), max_size=5).map("".join)] * 3, st.booleans())
+def test_any_text_is_read_in_linear_steps(head, repeated, tail, is_nested):
+    def text(times):
+        indents = (" " * number * is_nested for number in range(times))
+        return head + "".join(repeated.replace("\n", f"\n{each}") for each in indents) + tail
+
+    steps_to_read(text(2))  # for the imports
+    assert steps_to_read(text(120)) <= 4.5 * steps_to_read(text(30)) + 1000
+
+
+def test_no_pattern_can_backtrack_without_bound():
+    """Steps inside `re` cannot be counted, but a possessive repeat never takes one back."""
+    values = [*vars(docstring).values(), *vars(lines).values()]
+    patterns = [each.pattern for each in values if isinstance(each, re.Pattern)]
+    assert len(patterns) > 10
+    for pattern in patterns:
+        assert not re.search(r"(MAX|MIN)_REPEAT, \(\d+, MAXREPEAT", repr(parse(pattern))), pattern
+
+
+def test_a_table_with_long_rules_is_read():
+    text = f"Find.\n\n|{'-' * 100_000}|\n{'-' * 100_000} \n| cutoff | SECRET |"
+    assert documented(text).description == text.rpartition("\n")[0].rstrip()
 
 
 NAMES = ["{}", "`{}`", "``{}``", "**{}**", "*{}*", '"{}"', "'{}'", "[{}]", "<{}>", "**`{}`**"]

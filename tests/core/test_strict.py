@@ -12,7 +12,7 @@ import pytest
 from pydantic import BaseModel, Field, WithJsonSchema
 
 from support.strict_rules import assert_strict
-from toolveil import ArgumentError, tool
+from toolveil import ArgumentError, ToolWarning, tool
 from toolveil._schema.formats import Format
 
 
@@ -99,7 +99,9 @@ def test_a_bound_that_the_provider_refuses_goes_into_the_description(format):
         "type": "integer",
         "description": "How many. (minimum: 1)",
     }
-    assert schema["properties"]["spot"]["description"] == "(minItems: 2, maxItems: 2)"
+    assert (
+        schema["properties"]["spot"]["description"] == "(minItems: 2, maxItems: 2, default: [0, 0])"
+    )
     assert schema["properties"]["size"] == {"$ref": "#/$defs/Size", "description": "How big."}
     assert {"type": "null"} in schema["properties"]["note"]["anyOf"]
     with pytest.raises(ArgumentError, match="greater than or equal to 1"):
@@ -111,7 +113,72 @@ def test_a_bound_that_the_provider_refuses_goes_into_the_description(format):
 def test_no_pattern_has_lookaround():
     def code(text: Annotated[str, WithJsonSchema({"type": "string", "pattern": "^(?!x)"})]): ...
 
-    assert tool(code).schema(strict=True)["parameters"]["properties"]["text"] == {"type": "string"}
+    assert tool(code).schema(strict=True)["parameters"]["properties"]["text"] == {
+        "type": "string",
+        "description": "(pattern: ^(?!x))",
+    }
+
+
+def shown(annotation, format, strict=False, default=...):
+    def function(value: annotation = Field(default)): ...
+
+    schema = tool(function).schema(format, strict=strict)
+    parameters = schema.get("parameters") or schema.get("parameters_json_schema")
+    return (parameters or schema["input_schema"])["properties"]["value"]
+
+
+@pytest.mark.parametrize("format", [None, "anthropic"])
+def test_what_strict_mode_drops_is_described(format):
+    assert shown(int | None, format, True, default=10)["description"] == "(default: 10)"
+    assert shown(set[int], format, True)["description"] == "(uniqueItems: true)"
+    assert shown(Path, format, True)["description"] == "(format: path)"
+
+
+@pytest.mark.parametrize("strict", [False, True])
+@pytest.mark.parametrize("format", ["openai-responses", "gemini"])
+def test_a_pattern_that_only_pydantic_reads_is_described_and_enforced(format, strict):
+    letters = Annotated[str, Field(pattern=r"^\p{L}+$")]
+    described = {"type": "string", "description": r"(pattern: ^\p{L}+$)"}
+    assert shown(list[letters], format, strict)["items"] == described
+    assert "patternProperties" not in shown(dict[letters, int], format)
+
+    def greet(name: letters): ...
+
+    with pytest.raises(ArgumentError):
+        tool(greet).invoke({"name": "1"})
+
+
+def test_a_literal_that_openai_refuses_is_a_described_string():
+    assert shown(Literal['5"', "a\nb"], "openai-responses", True) == {
+        "type": "string",
+        "description": r'(one of: ["5\"", "a\nb"])',
+    }
+    assert "const" not in shown(Literal['"'], "openai-responses", True)
+    assert shown(Literal['"', 1], "openai-responses", True)["anyOf"][0].keys() == {
+        "type",
+        "description",
+    }
+    assert shown(Literal['5"', "b"], "anthropic", True)["enum"] == ['5"', "b"]
+
+
+class Chain(BaseModel):
+    next: "Chain | int"
+
+
+def test_gemini():
+    assert shown(Literal["a"], "gemini") == {"enum": ["a"], "type": "string"}
+    assert adopt.schema("gemini", strict=True) == adopt.schema("gemini")
+    assert "const" not in str(adopt.schema("gemini"))
+    with pytest.raises(TypeError, match="Chain holds itself"):
+        shown(Chain, "gemini")
+
+
+@pytest.mark.parametrize("key", ["größe", "a b", "x" * 65])
+def test_a_key_that_bedrock_refuses(key):
+    made = tool(lambda value=Field(alias=key): None, name="function")
+    assert key in made.schema("mcp")["inputSchema"]["properties"]
+    with pytest.warns(ToolWarning, match=f'"{key}".*tool-name'):
+        made.schema("bedrock")
 
 
 @pytest.mark.parametrize("format", ["openai", "openai-responses", "gemini"])

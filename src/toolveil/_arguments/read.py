@@ -9,6 +9,7 @@ from pydantic_core import ValidationError, from_json, to_json
 from toolveil._arguments.fail_fast import failing_fast
 from toolveil._arguments.refusal import problem_at, refusal, unknown_key
 from toolveil._arguments.repair import NotFiniteError, repair
+from toolveil._arguments.union_cost import TooCostlyError, check_cost, may_multiply
 from toolveil._errors import ArgumentError
 from toolveil._live.definition import Definition
 from toolveil._live.signature import VARIADIC
@@ -28,6 +29,7 @@ class Reader:
         self._schema = inputs.schema
         self._named = failing_fast(inputs.named)
         self._extra = failing_fast(inputs.extra) if inputs.extra else None
+        self._may_multiply = may_multiply(inputs.schema)
         self._is_simple = not inputs.extra and _keeps_floats_finite(inputs.schema)
         parameters = definition.signature.parameters.values()
         named = {each.name for each in parameters if each.kind not in VARIADIC}
@@ -37,7 +39,9 @@ class Reader:
         """Well-formed text costs one call into pydantic."""
         if type(arguments) is not str or len(arguments) > _SURELY_FITS:
             arguments = self._text(arguments)
-        if not self._is_simple and (self._extra or _MAY_BE_INFINITE.search(arguments)):
+        if not self._is_simple and (
+            self._extra or self._may_multiply or _MAY_BE_INFINITE.search(arguments)
+        ):
             return self._read_with_repairs(arguments, None)
         try:
             return self._named.validate_json(arguments)  # type: ignore[no-any-return]
@@ -71,9 +75,15 @@ class Reader:
         sent = self._parse(text)
         try:
             is_repaired = repair(sent, self._schema) or not text.lstrip(" \t\r\n").startswith("{")
+            if self._may_multiply:
+                check_cost(sent, self._schema)
             if failure is None or is_repaired or not text.rstrip(" \t\r\n").endswith("}"):
                 return self._validate_all(sent)
             raise failure
+        except TooCostlyError:
+            raise self._refuse(
+                "The arguments are too deep or too large for their type; send less at a time"
+            ) from None
         except NotFiniteError as error:
             raise self._refuse(problem_at(error.path, "Input should be a finite number")) from None
         except ValidationError as error:

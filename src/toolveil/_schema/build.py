@@ -15,6 +15,7 @@ from typing_extensions import TypedDict
 from toolveil._live.annotations import UNIONS, Scope
 from toolveil._live.definition import Definition, Omitted
 from toolveil._live.signature import EMPTY, VARIADIC
+from toolveil._schema.providers import describe_unportable_patterns
 from toolveil._schema.typed_dicts import readable_by_pydantic
 
 _CONFIG = ConfigDict(extra="forbid", allow_inf_nan=False)
@@ -104,6 +105,7 @@ def _build(parameters: Sequence[inspect.Parameter]) -> Inputs:
         schema["$defs"] = generated["$defs"]
         for definition in generated["$defs"].values():
             _drop_titles(definition)
+    describe_unportable_patterns(schema)
     return Inputs(named, of_extra, schema)
 
 

@@ -12,21 +12,32 @@ from typing import NamedTuple
 
 from toolveil._schema.lines import Line, read_line
 
+# Every repeat is possessive (`*+`, `++`), so that no pattern can take more than linear time.
 _TITLE = (
-    r"(?:(?!example|sample)(?:[a-z]+[ -]){0,2}(?:arg(?:ument)?s?|param(?:eter)?s?|kwargs|inputs?)"
-    r"|required|optional)(?:\s*\(.*\))?"
+    r"(?:(?!example|sample)(?:[a-z]++[ -]){0,2}(?:arg(?:ument)?s?|param(?:eter)?s?|kwargs|inputs?)"
+    r"|required|optional)(?:\s*+\([^()]*+\))?"
 )
-_HEADING = re.compile(rf"\s*(?P<markup>#+\s*|[*_:]*){_TITLE}[*_]*(?P<colon>:?)[*_]*\s*$", re.I)
+_HEADING = re.compile(
+    rf"\s*+(?P<markup>#++\s*+|[*_:]*+){_TITLE}[*_]*+(?P<colon>:?)[*_]*+\s*+$", re.I
+)
 _INLINE_HEADING = re.compile(
-    rf"(?P<heading>(?P<indent>\s*)[*_]*{_TITLE}:[*_]*)\s+(?P<rest>\S.*)", re.I
+    rf"(?P<heading>(?P<indent>\s*+)[*_]*+{_TITLE}:[*_]*+)\s++(?P<rest>\S.*+)", re.I
 )
-_OTHER_HEADING = re.compile(r"\s*(?:#+ |[*_]*[A-Z][\w ]*[*_]*:[*_]*\s*$|[:@]\w[^:]*:|@\w+ |```)")
-_RESULTS = re.compile(r"[\s#*_:@]*(?:returns?|yields?|raises?)[*_]*\s*(?::|$)", re.I)
+_OTHER_HEADING = re.compile(
+    r"\s*+(?:#++ |[*_]*+[A-Z][\w ]*+\**+:[*_]*+\s*+$|[:@]\w[^:]*+:|@\w++ |```)"
+)
+_RESULTS = re.compile(r"[\s#*_:@]*+(?:returns?|yields?|raises?)[*_]*+\s*+(?::|$)", re.I)
 _REMARK = re.compile(
-    r"[\s*_]*(?:(?i:returns?|yields?|raises?|(?:example|usage|sample)[\w ]*|notes?|warnings?|tips?"
-    r"|important|caution|hint|see also)|[A-Z][A-Z ]+)[*_]*\s*:"
+    r"[\s*_]*+(?:(?i:returns?|yields?|raises?|(?:example|usage|sample)[\w ]*+|notes?|warnings?"
+    r"|tips?|important|caution|hint|see also)|[A-Z][A-Z ]++)[*_]*+\s*+:"
 )
-_UNDERLINE = re.compile(r"\s*[-=~]{3,}\s*$")
+_UNDERLINE = re.compile(r"\s*+[-=~]{3,}+\s*+$")
+# These introduce a detail of the entry above them, and not an entry of their own.
+_DETAILS = {
+    *("allowed", "choices", "constraints", "default", "defaults", "format", "max", "maximum"),
+    *("min", "minimum", "options", "pattern", "range", "source", "type", "unit", "units", "values"),
+}
+_MAX_OPEN_SECTIONS = 8
 _SENTENCE_ENDS = (".", "!", "?", ":")
 
 
@@ -67,19 +78,19 @@ _Owner = _Entry | _Section | None
 
 def read_docstring(text: str, visible: Collection[str], hidden: Collection[str]) -> Docstring:
     lines = list(_Scanner(visible, hidden).scan(text))
-    kept = [(line, owner) for line, owner in lines if _stays(owner)]
-    entries = dict.fromkeys(owner for _, owner in kept if isinstance(owner, _Entry))
-    parameters: dict[str, str] = {}
-    for entry in entries:
+    staying = {owner for owner in {owner for _, owner in lines} if _stays(owner)}
+    kept = [(line, owner) for line, owner in lines if owner in staying]
+    descriptions: dict[str, list[str]] = {}
+    for entry in dict.fromkeys(owner for _, owner in kept if isinstance(owner, _Entry)):
         first, *rest = entry.description
-        description = f"{first}\n{inspect.cleandoc(chr(10).join(['', *rest]))}" if rest else first
-        for name in entry.line.names if description.strip() else ():
-            parameters[name] = f"{parameters.get(name, '')}\n{description}".strip()
+        description = f"{first}\n{inspect.cleandoc(chr(10).join(['', *rest]))}".strip()
+        for name in {*entry.line.names} & {*visible} if description else ():
+            descriptions.setdefault(name, []).append(description)
     return Docstring(
         text if len(kept) == len(lines) else _join([line for line, _ in kept]),
         _join([line for line, owner in kept if _is_prose(owner)]),
         _join([line for line, owner in kept if not _is_prose(owner)]),
-        parameters,
+        {name: "\n".join(parts) for name, parts in descriptions.items()},
     )
 
 
@@ -91,6 +102,12 @@ def _stays(owner: _Owner) -> bool:
 
 def _is_prose(owner: _Owner) -> bool:
     return owner is None or (isinstance(owner, _Section) and not owner.entries)
+
+
+def _is_detail(line: Line, entry: _Entry) -> bool:
+    """True for a line such as `Format: ISO 8601`, directly below an entry."""
+    label = line.names[0]
+    return label[0].isupper() and (label.lower() in _DETAILS or not entry.is_hidden)
 
 
 def _join(lines: list[str]) -> str:
@@ -108,9 +125,14 @@ class _Scanner:
         self._results: _Section | None = None
         """The section that describes what is returned or raised, whose names are not parameters."""
         self._previous = ""
+        self._undocumented = {*hidden}
+        """The hidden names with no entry under their own spelling."""
 
     def scan(self, text: str) -> Iterator[tuple[str, _Owner]]:
         lines = [part for line in text.splitlines() for part in self._split_heading(line)]
+        for read in (read_line(line, self._known) for line in lines):
+            if read.has_separator:
+                self._undocumented.difference_update(read.names)
         owner: _Owner = None
         blanks = 0
         for line, following in zip(lines, [*lines[1:], ""], strict=False):
@@ -161,13 +183,15 @@ class _Scanner:
         if line.indent != entry.line.indent or line.is_tagged:
             return line.indent > entry.line.indent and not line.is_tagged
         is_known = not self._known.isdisjoint(line.names)
-        if not self._previous or line.is_item or is_underlined or self._previous.endswith("|"):
+        if not self._previous or is_underlined or self._previous.endswith("|"):
             return False
+        if line.is_item:  # a list that belongs to the entry has bullets unlike the entry's own
+            return entry.is_hidden and not is_known and line.bullet not in ("", entry.line.bullet)
         if is_known and (line.has_separator or line.is_marked_up or line.text[:1] in ("", "=")):
             return False
         if _REMARK.match(text) or _OTHER_HEADING.match(text) or _HEADING.match(text):
             return False
-        if line.has_separator and not line.names[0][0].isupper():
+        if line.has_separator and not _is_detail(line, entry):
             return False  # an entry for something else
         is_at_margin = not self._sections or line.indent <= self._sections[-1].indent
         is_after_list = entry.line.is_item and is_at_margin
@@ -195,7 +219,7 @@ class _Scanner:
         import difflib
 
         nearest = difflib.get_close_matches(name.lower(), sorted(self._known), n=1, cutoff=0.8)
-        return not self._hidden.isdisjoint(nearest)
+        return not self._undocumented.isdisjoint(nearest)
 
     def _opens_visible_entry(self, line: Line, text: str) -> bool:
         if self._known.isdisjoint(line.names) or text.lstrip().startswith("|"):
@@ -226,6 +250,7 @@ class _Scanner:
         self._sections = [
             each for each in self._sections if each.indent < line.indent or not each.entries
         ]
+        del self._sections[_MAX_OPEN_SECTIONS - 1 :]
         self._sections.append(_Section(line.indent, is_underlined))
         return self._sections[-1]
 
@@ -240,8 +265,8 @@ class _Scanner:
         for section in self._sections:
             section.has_prose = section.has_prose or not _REMARK.match(text)
         if _RESULTS.match(text):
-            # Text on the heading's own line leaves only deeper lines to the section.
-            inner_indent = line.indent + 1 if line.text else None
+            # Only NumPy's underlined heading holds lines that are no deeper than itself.
+            inner_indent = None if is_underlined else line.indent + 1
             self._results = _Section(line.indent, is_underlined, inner_indent)
         elif self._results and is_heading and line.indent <= self._results.indent:
             self._results = None

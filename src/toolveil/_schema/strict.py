@@ -5,8 +5,7 @@ import re
 from typing import Any, NamedTuple
 
 from toolveil._schema.formats import Format
-
-Schema = dict[str, Any]
+from toolveil._schema.walk import Schema, describe
 
 _NOTES = ("title", "description")
 _BOUNDS = (
@@ -15,6 +14,7 @@ _BOUNDS = (
 )
 _FORMATS = ("date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid")
 _LOOKAROUND = re.compile(r"\(\?<?[=!]")
+_QUOTE_OR_CONTROL = re.compile(r'["\x00-\x1f]')
 _NULL = {"type": "null"}
 
 
@@ -24,9 +24,16 @@ class _Dialect(NamedTuple):
     takes_recursion: bool
     requires_every_key: bool
     types_literals: bool = True
+    takes_any_literal: bool = True
 
 
-_OPENAI = _Dialect(_FORMATS, takes_bounds=True, takes_recursion=True, requires_every_key=True)
+_OPENAI = _Dialect(
+    _FORMATS,
+    takes_bounds=True,
+    takes_recursion=True,
+    requires_every_key=True,
+    takes_any_literal=False,
+)
 _ANTHROPIC = _Dialect(
     (*_FORMATS, "uri"), takes_bounds=False, takes_recursion=False, requires_every_key=False
 )
@@ -123,19 +130,28 @@ class _Rewriter:
     def _accepted_keywords(self, schema: Schema) -> Schema:
         """Validation still enforces what is dropped, so the model is told of it in words."""
         kept = {key: schema[key] for key in ("type", *_NOTES, "enum", "const") if key in schema}
-        if schema.get("format") in self._dialect.formats:
-            kept["format"] = schema["format"]
         dropped = []
-        for key in filter(schema.__contains__, _BOUNDS):
-            if key == "pattern" and _LOOKAROUND.search(schema[key]):
-                continue
-            if self._dialect.takes_bounds or (key == "minItems" and schema[key] <= 1):
-                kept[key] = schema[key]
-            else:
-                dropped.append(
-                    f"{key}: {schema[key] if key == 'pattern' else json.dumps(schema[key])}"
-                )
-        return _described(kept, kept.get("description"), f"({', '.join(dropped)})" * bool(dropped))
+        for key in filter(schema.__contains__, (*_BOUNDS, "format", "uniqueItems", "default")):
+            value = schema[key]
+            if self._accepts(key, value):
+                kept[key] = value
+            elif value is not None:
+                dropped.append(f"{key}: {value if key in ('pattern', 'format') else _json(value)}")
+        literals = [kept["const"]] if "const" in kept else kept.get("enum", ())
+        if kept.get("type") == "string" and not all(map(self._accepts_literal, literals)):
+            del kept["const" if "const" in kept else "enum"]
+            dropped.insert(0, f"one of: {_json(literals)}")
+        return describe(kept, *dropped)
+
+    def _accepts(self, keyword: str, value: Any) -> bool:
+        if keyword == "format":
+            return value in self._dialect.formats
+        if keyword not in _BOUNDS or (keyword == "pattern" and _LOOKAROUND.search(value)):
+            return False
+        return self._dialect.takes_bounds or (keyword == "minItems" and value <= 1)
+
+    def _accepts_literal(self, value: object) -> bool:
+        return self._dialect.takes_any_literal or not _QUOTE_OR_CONTROL.search(str(value))
 
     def _define(self, name: str) -> None:
         if name not in self.definitions:
@@ -143,6 +159,10 @@ class _Rewriter:
             self.definitions[name] = self._rewrite(self._original.get(name))
         elif not self.definitions[name] and not self._dialect.takes_recursion:
             raise _UnsupportedError(f"a recursive model, {name}, which this provider refuses")
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
 
 
 def _described(schema: Schema, *parts: str | None) -> Schema:

@@ -50,7 +50,7 @@ class View:
     def schema(self, format: Format | None, strict: bool) -> dict[str, Any]:
         definition = self._definition
         parameters: dict[str, Any] = json.loads(json.dumps(self.inputs.schema))  # a fast deep copy
-        if strict:
+        if strict and format != "gemini":  # Gemini has no strict subset
             from toolveil._schema.strict import strict_schema
 
             variadic = next(reversed(definition.signature.parameters), None)

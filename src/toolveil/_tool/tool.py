@@ -88,8 +88,9 @@ class Tool(Generic[P, R, H]):
 
         `strict` keeps to the subset of JSON Schema that the provider's strict mode accepts.
         """
-        schema = self._toolveil_binding.interface.view.schema(format, strict)
-        if format and (finding := name_rule.check(self.name, format)):
+        view = self._toolveil_binding.interface.view
+        schema, keys = view.schema(format, strict), view.inputs.schema["properties"]
+        for finding in name_rule.check(self.name, keys, format) if format else ():
             warn(finding)
         return schema
 

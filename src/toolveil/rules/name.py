@@ -1,9 +1,10 @@
 import re
+from collections.abc import Iterable, Iterator
 
 from toolveil.rules.facts import Finding
 
 CODE = "tool-name"
-SUMMARY = "Check that the provider accepts the tool's name"
+SUMMARY = "Check that the provider accepts the names of the tool and its parameters"
 
 _PLAIN = 'letters, digits, "_" and "-"'
 # By format: the pattern, the same in words, and the greatest length.
@@ -15,13 +16,25 @@ _ACCEPTED = {
     "gemini": (r"[a-zA-Z_][\w.:-]*", 'a letter or "_", then also digits, ".", ":" and "-"', 128),
     "mcp": (r"[\w.-]+", 'letters, digits, "_", "." and "-"', 128),
 }
+_KEY = re.compile(r"[\w.-]{1,64}", re.ASCII)
+_LIMITING_KEYS = ("anthropic", "bedrock")
 
 
-def check(name: str, format: str) -> Finding | None:
+def check(name: str, keys: Iterable[str], format: str) -> Iterator[Finding]:
+    """`keys` are the schema's top-level properties."""
+    for key in keys if format in _LIMITING_KEYS else ():
+        if not _KEY.fullmatch(key):
+            yield Finding(
+                CODE,
+                key,
+                f'Parameter name "{key}" will be refused in the "{format}" format, which takes '
+                'letters, digits, "_", "." and "-", up to 64 characters; rename it, or give it '
+                "an alias",
+            )
     pattern, words, length = _ACCEPTED[format]
     if len(name) <= length and re.fullmatch(pattern, name, re.ASCII):
-        return None
-    return Finding(
+        return
+    yield Finding(
         CODE,
         name,
         f'Tool name "{name}" will be refused in the "{format}" format, which takes {words}, up to '

@@ -1,0 +1,62 @@
+"""Mends what providers refuse in any schema, strict or not."""
+
+import re
+import warnings
+from collections.abc import Iterator
+
+from toolveil._schema.walk import Schema, describe, recursive_definitions, subschemas
+
+
+def describe_unportable_patterns(schema: Schema) -> None:
+    r"""Moves patterns such as `\p{L}`, which only pydantic's engine reads, into descriptions."""
+    for part in subschemas(schema):
+        if "pattern" in part and not _compiles(part["pattern"]):
+            describe(part, f"pattern: {part.pop('pattern')}")
+        for pattern in [each for each in part.get("patternProperties", ()) if not _compiles(each)]:
+            part["additionalProperties"] = part["patternProperties"].pop(pattern)
+            describe(part, f"pattern of the keys: {pattern}")
+        if part.get("patternProperties") == {}:
+            del part["patternProperties"]
+
+
+def give_arrays_items(schema: Schema) -> None:
+    """Adds `items` to a tuple, which has only `prefixItems`. OpenAI and Gemini insist on it."""
+    for part in reversed(list(subschemas(schema))):
+        if part.get("type") == "array" and not isinstance(part.get("items"), dict):
+            items = part.get("prefixItems") or [{}]
+            options = [item for index, item in enumerate(items) if item not in items[:index]]
+            part["items"] = dict(options[0]) if len(options) == 1 else {"anyOf": options}
+
+
+def suit_gemini(tool_name: str, schema: Schema) -> None:
+    """Writes each `const` as an `enum`, and refuses a loop of required references."""
+    for part in subschemas(schema):
+        if "const" in part:
+            part["enum"] = [part.pop("const")]
+    for name in recursive_definitions(schema.get("$defs", {}), _required_parts):
+        raise TypeError(
+            f'Tool "{tool_name}" has no schema for Gemini, because {name} holds itself through '
+            "required fields alone; give one of them a default"
+        )
+
+
+def _required_parts(schema: Schema) -> Iterator[Schema]:
+    """Yields the parts that Gemini must expand: it can stop at null, or at an empty array."""
+    yield schema
+    properties = schema.get("properties", {})
+    parts = [properties[key] for key in schema.get("required", ()) if key in properties]
+    members = schema.get("anyOf") or schema.get("oneOf") or []
+    parts += [] if {"type": "null"} in members else members
+    parts += [schema.get("items")] if schema.get("minItems") else []
+    for part in (*parts, *schema.get("prefixItems", ()), *schema.get("allOf", ())):
+        if isinstance(part, dict):
+            yield from _required_parts(part)
+
+
+def _compiles(pattern: str) -> bool:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            re.compile(pattern)
+    except (re.error, OverflowError):
+        return False
+    return True
