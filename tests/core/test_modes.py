@@ -136,12 +136,13 @@ def test_tool_unbound_as_the_docs_turn_it_on(check):
 def test_a_toolset_is_followed_across_modules(check):
     values = "import dataclasses, toolveil\n@dataclasses.dataclass\nclass Request:\n    {}\n"
     values += "tools = toolveil.Toolset(Request)\nnamed = tools.tool(name='n')"
-    user = "from values import named, tools\n@tools.tool\ndef f(user: int = 0) -> None: ...\n"
-    user += "@named\ndef g(user: int = 0) -> None: ..."
+    user = "from values import named, tools\nfrom toolveil import REQUIRED\n"
+    user += "@tools.tool\ndef f(user: int = REQUIRED) -> None: ...\n"
+    user += "@named\ndef g(user: int = REQUIRED) -> None: ..."
     assert check({"values.py": values.format("user: int"), "user.py": user}) == []
     assert check({"values.py": values.format("user: str")}) == ["tool-value"] * 2
     assert check({"user.py": f"{user}\n\n"}) == ["tool-value"] * 2
-    assert check({"values.py": values.format("other: str")}) == []
+    assert check({"values.py": values.format("other: str")}) == ["tool-exposed"] * 2
 
 
 def test_findings_follow_the_private_names(check, project, tmp_path):

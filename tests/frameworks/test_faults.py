@@ -158,3 +158,15 @@ def no_schema(query: str, thing: Annotated[Plain, "a thing"]): ...
 def test_an_adapter_names_what_its_framework_refuses(adapter, function, name):
     with pytest.raises(TypeError, match=f'parameter "{name}" of tool "{function.__name__}"'):
         adapter(function)
+
+
+def test_a_written_strands_schema_loses_the_hidden_properties():
+    properties = {"query": {"type": "string"}, "user": {"type": "string"}}
+    schema = {"json": {"type": "object", "properties": properties, "required": ["query", "user"]}}
+
+    @strands_tool(exclude_params=["user"], inputSchema=schema)
+    def search(query: str, user: str = "") -> str: ...
+
+    assert "user" not in str(search.tool_spec)
+    assert "query" in str(search.tool_spec)
+    assert "user" in properties

@@ -71,12 +71,27 @@ def tool(
         if isinstance(func, DecoratedFunctionTool):
             description = binding.interface.view.without_hidden(func.tool_spec["description"])
             defaults = {"name": func.tool_name, "description": description.text}
-        make = strands.tool(context=CONTEXT, **defaults | keywords)
+        given = defaults | keywords
+        if given.get("inputSchema"):
+            given["inputSchema"] = _less_hidden(given["inputSchema"], binding.definition.hidden)
+        make = strands.tool(context=CONTEXT, **given)
         return naming_the_culprit(
             binding, STRANDS, lambda shown: make(_for_strands(binding, shown))
         )
 
     return decorate if func is None else decorate(func)
+
+
+def _less_hidden(schema: dict[str, Any], hidden: frozenset[str]) -> dict[str, Any]:
+    """Copies a schema that the user wrote, without the hidden properties."""
+    if "json" in schema:  # Strands takes it in Bedrock's envelope too
+        return schema | {"json": _less_hidden(schema["json"], hidden)}
+    copy = {**schema}
+    if "properties" in schema:
+        copy["properties"] = {k: v for k, v in schema["properties"].items() if k not in hidden}
+    if "required" in schema:
+        copy["required"] = [name for name in schema["required"] if name not in hidden]
+    return copy
 
 
 def _for_strands(binding: Binding, visible: list[inspect.Parameter]) -> Callable[..., Any]:
