@@ -7,32 +7,31 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import wraps
+from importlib.util import decode_source
+from pathlib import Path
 from typing import Concatenate, NoReturn, ParamSpec, TypeVar, cast
 
 from mypy import erasetype, maptype, messages, subtypes, typeops, typevars
 from mypy.checker import TypeChecker
 from mypy.errorcodes import ErrorCode
-from mypy.errors import CompileError, Errors
+from mypy.errors import CompileError
 from mypy.nodes import (
     ARG_POS,
-    CallExpr,
     Context,
     Decorator,
     Expression,
-    ExpressionStmt,
     FuncDef,
     MypyFile,
     Node,
     RefExpr,
-    Statement,
     SymbolNode,
     TempNode,
     TypeInfo,
 )
 from mypy.options import Options
 from mypy.plugin import (
-    AnalyzeTypeContext,
     CheckerPluginInterface,
+    ClassDefContext,
     FunctionContext,
     FunctionSigContext,
     MethodContext,
@@ -40,11 +39,9 @@ from mypy.plugin import (
 )
 from mypy.semanal import SemanticAnalyzer
 from mypy.server.subexpr import get_subexpressions
-from mypy.typeanal import TypeAnalyser
 from mypy.types import (
     CallableType,
     Instance,
-    NoneType,
     Type,
     TypeVarId,
     get_proper_type,
@@ -66,25 +63,42 @@ _CODES = {
     code: ErrorCode(code, description, "toolveil", code not in rules.OPT_IN_CODES)
     for code, description in rules.CODES.items()
 }
+_AFTER_MYPYS_OWN_PATCHES = 100
+_FAILURE = ErrorCode("toolveil-failure", "Say when the plugin itself fails", "toolveil")
 
 
 def never_crashes(
     hook: Callable[Concatenate[_Context, _Rest], _Result],
 ) -> Callable[Concatenate[_Context, _Rest], _Result]:
-    """Falls back on mypy's own answer if a hook fails, except under `--raise-exceptions`."""
+    """Makes a hook that fails give a note, and fall back on mypy's own answer."""
 
     @wraps(hook)
     def guarded(ctx: _Context, /, *args: _Rest.args, **kwargs: _Rest.kwargs) -> _Result:
         try:
             return hook(ctx, *args, **kwargs)
-        except Exception:
-            if ctx.api.options.raise_exceptions:
-                raise
-            if isinstance(ctx, (FunctionContext, MethodContext)):
-                return cast(_Result, ctx.default_return_type)
-            return cast(_Result, ctx.default_signature)
+        except Exception as error:
+            note_failure(ctx.api, error, ctx.context)
+        if isinstance(ctx, (FunctionContext, MethodContext)):
+            return cast(_Result, ctx.default_return_type)
+        return cast(_Result, ctx.default_signature)
 
     return guarded
+
+
+def note_failure(api: Api, error: Exception, where: Context) -> None:
+    """Says that the plugin has failed, once for each module, so that each one's cache has it."""
+    if api.options.raise_exceptions:
+        raise error
+    earlier = api.msg.errors.error_info_map.get(api.path, ())
+    if not any(each.code is _FAILURE for each in earlier):
+        with _unwatched(api):
+            api.msg.note(
+                f"toolveil failed with {type(error).__name__}, so tools in this file may be "
+                "unchecked; please report it in toolveil's issue tracker, with the output of "
+                "mypy --raise-exceptions",
+                where,
+                code=_FAILURE,
+            )
 
 
 def report(api: Api, finding: Finding, where: Context) -> None:
@@ -92,10 +106,11 @@ def report(api: Api, finding: Finding, where: Context) -> None:
         api.fail(finding.message, where, code=_CODES[finding.code])
 
 
-def note_for_the_command(api: Api, text: str) -> None:
-    """A note on no line, where no ignore comment reaches. mypy caches it with the module."""
-    with _unwatched(api):
-        api.msg.errors.report(-1, -1, text, severity="note")
+def is_silenced(api: Api, code: str, where: Context) -> bool:
+    """True if the code is disabled, or an ignore comment on that line names it."""
+    errors = api.msg.errors
+    ignored = errors.ignored_lines.get(api.path, {}).get(where.line, ())
+    return code in ignored or not errors.is_error_code_enabled(_CODES[code])
 
 
 @contextmanager
@@ -115,53 +130,42 @@ def is_enabled(options: Options, code: str) -> bool:
 
 
 def is_reported(api: Api) -> bool:
-    """Not in an installed library, nor in a function that mypy is going to check again."""
+    """False in an installed library, and in a function that mypy is going to check again."""
     checker = _checker(api)
     return not checker.current_node_deferred and api.path not in checker.errors.ignored_files
 
 
-def module_being_begun(ctx: AnalyzeTypeContext) -> tuple[MypyFile, Options] | None:
-    """mypy has no hook for a module, but first of all it analyses the type of its `__name__`."""
-    if ctx.type.name != "__builtins__.str":
-        return None
-    analyzer = cast(SemanticAnalyzer, cast(TypeAnalyser, ctx.api).api)
-    module = analyzer.cur_mod_node
-    is_first = "__name__" not in module.names
-    return (module, analyzer.options) if is_first else None
+class _ClassChecker:
+    """Stands in for the type checker, which has no hook for a class, after semantic analysis."""
+
+    current_node_deferred = False
+
+    def __init__(self, analyzer: SemanticAnalyzer) -> None:
+        self.tree, self.path = analyzer.cur_mod_node, analyzer.cur_mod_node.path
+        self.modules, self.options = analyzer.modules, analyzer.options
+        self.errors, self.msg = analyzer.errors, analyzer.msg
+        self.named_generic_type = analyzer.named_type
+
+    def fail(self, message: str, where: Context, code: ErrorCode) -> None:
+        self.msg.fail(message, where, code=code)
 
 
-def is_silenced(ctx: AnalyzeTypeContext, module: MypyFile) -> bool:
-    analyzer = cast(SemanticAnalyzer, cast(TypeAnalyser, ctx.api).api)
-    return module.is_stub or module.path in analyzer.errors.ignored_files
+def after_analysis(ctx: ClassDefContext, check: Callable[[Api], None]) -> None:
+    """Has mypy call `check` once every name in the class's module is resolved."""
+    analyzer = cast(SemanticAnalyzer, ctx.api)
+    checker = _ClassChecker(analyzer)
+    api = cast(Api, checker)
 
+    def patch() -> None:
+        # The analyzer has moved on to other files by now.
+        checker.errors.set_file(checker.path, checker.tree.fullname, checker.options)
+        try:
+            check(api)
+        except Exception as error:
+            note_failure(api, error, ctx.cls)
 
-def usual_type(ctx: AnalyzeTypeContext, info: TypeInfo) -> Type:
-    analyser, typ = cast(TypeAnalyser, ctx.api), ctx.type
-    return analyser.analyze_type_with_type_info(info, typ.args, typ, typ.empty_tuple_index)
-
-
-def probe(name: str, line: int, fallback: Instance) -> Statement:
-    """A statement that does nothing but have mypy call the function hook of that name."""
-    callee = TempNode(CallableType([], [], [], NoneType(), fallback, name=name))
-    call = CallExpr(callee, [], [], [])
-    statement = ExpressionStmt(call)
-    for node in (callee, call, statement):
-        node.set_line(line, 0)
-    return statement
-
-
-def is_probe(statement: Statement) -> bool:
-    call = statement.expr if isinstance(statement, ExpressionStmt) else None
-    return isinstance(call, CallExpr) and isinstance(call.callee, TempNode)
-
-
-def parse(api: Api, module: MypyFile, text: str) -> Sequence[Statement]:
-    """Another module's statements, with no names resolved. Its tree is gone by now."""
-    from mypy import fastparse
-
-    return fastparse.parse(
-        text, module.path, module.fullname, Errors(api.options), api.options
-    ).defs
+    if is_reported(api):
+        analyzer.schedule_patch(_AFTER_MYPYS_OWN_PATCHES, patch)
 
 
 def abort(message: str) -> NoReturn:
@@ -169,7 +173,7 @@ def abort(message: str) -> NoReturn:
 
 
 def restart_daemon_on_change(entry_module: str, fingerprint: str) -> None:
-    """`dmypy run` compares only the entry module's text and its `__version__`."""
+    """Sets the plugin's `__version__`, since `dmypy run` compares only that and one file."""
     sys.modules[entry_module].__version__ = fingerprint  # type: ignore[attr-defined]
 
 
@@ -182,12 +186,13 @@ def modules(api: Api) -> dict[str, MypyFile]:
 
 
 def source_text(api: Api, module: MypyFile) -> str:
-    """Under an editor, the text that is being checked is the unsaved buffer."""
+    """Returns the text that mypy checks, which under an editor is the unsaved buffer."""
     errors = api.msg.errors
     path = errors.find_shadow_file_mapping(module.path) or module.path
+    # Not errors.read_source: it also splits lines at a form feed, which Python does not.
     try:
-        return "\n".join((errors.read_source and errors.read_source(path)) or ())
-    except (OSError, UnicodeError):
+        return decode_source(Path(path).read_bytes())
+    except (OSError, SyntaxError, UnicodeError):
         return ""
 
 
@@ -231,7 +236,7 @@ def inferred_type(api: Api, expression: Expression) -> Type | None:
 
 
 def type_below(api: Api, decorator: Decorator, index: int) -> Type:
-    """The type that reaches `decorator.decorators[index]`, after those below it."""
+    """Infers the type that reaches `decorator.decorators[index]`, after those below it."""
     checker = _checker(api)
     typ: Type = checker.function_type(decorator.func)
     for below in reversed(decorator.decorators[index + 1 :]):
@@ -249,7 +254,7 @@ def call_signature(instance: Instance) -> Type | None:
 
 
 def partial_signature(instance: Instance) -> CallableType | None:
-    """What mypy's own plugin has worked out for a `functools.partial`."""
+    """Returns what mypy's own plugin has worked out for a `functools.partial`."""
     signature = get_proper_type(attached(instance, "__mypy_partial"))
     return signature if isinstance(signature, CallableType) else None
 

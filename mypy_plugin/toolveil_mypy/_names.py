@@ -17,7 +17,7 @@ STRANDS_TOOL: Final = "strands.tools.decorator.DecoratedFunctionTool"
 PARTIAL: Final = "functools.partial"
 WRAPPED: Final = "functools._Wrapped"
 CACHED: Final = "functools._lru_cache_wrapper"
+FUNCTIONS: Final = (TOOL, TOOL_FUNCTION, PARTIAL, WRAPPED, CACHED)
+"""The classes whose instances stand for the function that they were made from."""
 MODELS: Final = ("pydantic.main.BaseModel", "pydantic.v1.main.BaseModel")
 FIELDS: Final = ("pydantic.fields.Field", "pydantic.v1.fields.Field")
-PROBE: Final = "<toolveil probe>"
-RECEIVER_PROBE: Final = "<toolveil receivers>"

@@ -1,7 +1,23 @@
 """The names that pickles refer to. This module does not move, and no name leaves it."""
 
-from toolveil._tool.pickling import find_tool, load_tool, load_toolset
-from toolveil._tool.pickling import look_up as _look_up
-from toolveil._tool.pickling import rebuild as _rebuild
+from typing import Any
+
+from toolveil._live.definition import Options
+from toolveil._tool.pickling import find_tool, load_binding
+from toolveil._tool.tool import Tool, load_tool
+from toolveil._tool.toolset import load_toolset
 
 __all__ = ["_look_up", "_rebuild", "find_tool", "load_tool", "load_toolset"]
+
+
+def _look_up(make: type[Tool], reference: str, values: dict[str, Any]) -> Any:
+    """Opens a version 1 pickle of a tool that its module holds."""
+    tool = find_tool(reference)
+    return make(tool._toolveil_binding.bind(values)) if values else tool
+
+
+def _rebuild(
+    make: type[Tool], source: object, options: Options, home: str, values: dict[str, Any]
+) -> Tool:
+    """Opens a version 1 pickle that holds the function itself."""
+    return make(load_binding(None, source, options, home).copy(values))

@@ -111,7 +111,7 @@ if typing.TYPE_CHECKING:
     provide(search, timestmap="t")  # E: call-arg (mypy only)
     provide(excluded, user="x")  # E: arg-type (mypy only)
     provide(Service().method, user="x")  # E: arg-type (mypy only)
-    provide(tool(contexts.bind(), exclude_params=[]), d=1)  # E: call-arg (mypy only)
+    provide(tool(any_frameworks_agent.bind(), exclude_params=[]), d=1)  # E: call-arg (mypy only)
     adapted = [search]
     adapted.append(openai_agent)
     provide(adapted[1], agent=None)

@@ -70,7 +70,7 @@ if TYPE_CHECKING:
 
     @strands.tool(name="erased")
     @erased
-    def unknown_signature(agent: str) -> None: ...
+    def unknown_signature(agent: str) -> None: ...  # E: tool-agent (command only)
     @strands.tool(**options)
     def unknown_options(ctx: strands.ToolContext) -> None: ...
     @strands.tool(context="agent")

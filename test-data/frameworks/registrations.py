@@ -62,8 +62,8 @@ if TYPE_CHECKING:
         Agent(tools=tools + FINE)
         tools = [private]
         Agent(tools=list(FINE) if is_wanted else None)
-        Agent(tools=cast(Any, TOOLS))  # E: tool-reserved (mypy only)
-        Agent(tools=[*listed_elsewhere.TOOLS, required])  # E: tool-exposed, tool-reserved (mypy only)
+        Agent(tools=cast(Any, TOOLS))  # E: tool-reserved (command only)
+        Agent(tools=[*listed_elsewhere.TOOLS, required])  # E: tool-exposed (mypy only)
         for function in (fine, private):  # E: tool-private (mypy only)
             server.tool()(function)
         pairs: list[tuple[str, Any]] = [("a", fine), ("b", private)]  # E: tool-private (mypy only)

@@ -1,6 +1,5 @@
 """Registrations that cannot be checked."""
 
-# mypy: enable-error-code=tool-unchecked
 import functools
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
@@ -19,44 +18,44 @@ if TYPE_CHECKING:
     def find_tools() -> list[Any]: ...
 
     def register(mcp: Any, made: list[Tool]) -> None:
-        @mcp.tool()  # E: tool-unchecked (mypy only)
+        @mcp.tool()  # E: tool-unchecked (command only)
         def decorated(query: str) -> None: ...
-        mcp.add_tool(fine)  # E: tool-unchecked (mypy only)
+        mcp.add_tool(fine)  # E: tool-unchecked (command only)
         alias = mcp.tool
-        @alias()  # E: tool-unchecked (mypy only)
+        @alias()  # E: tool-unchecked (command only)
         def aliased(query: str) -> None: ...
         mcp.run(fine)
         for each in made:
             server.add_tool(each)
 
-    @server.tool  # E: tool-unchecked (mypy only)
-    @erasing
+    @server.tool
+    @erasing  # E: tool-unchecked (command only)
     def erased(query: str) -> None: ...
 
     def traced(function: Callable[..., Any]) -> Any:
         @functools.wraps(function)
         def wrapper(*args: Any, **kwargs: Any) -> Any: ...
-        return server.tool(wrapper)  # E: tool-unchecked (mypy only)
+        return server.tool(wrapper)
 
-    @traced  # E: tool-unchecked (mypy only)
+    @traced
     def wrapped(query: str) -> None: ...
 
     def optional(maybe: FastMCP[Any] | None) -> None:
-        @maybe.tool  # type: ignore[union-attr]  # E: tool-unchecked (mypy only)
+        @maybe.tool  # type: ignore[union-attr]
         def bare(query: str) -> None: ...
         @maybe.tool()  # type: ignore[union-attr]
         def called(query: str, *rest: str) -> None: ...  # E: tool-signature (mypy only)
 
-    tagged = functools.partial(server.tool, tags={"a"})  # E: tool-unchecked (mypy only)
+    tagged = functools.partial(server.tool, tags={"a"})
 
-    def generated(**values: Any) -> None: ...
+    def generated(**values: Any) -> None: ...  # E: tool-unchecked (command only)
     generated.__signature__ = None  # type: ignore[attr-defined]
-    server.add_tool(generated)  # E: tool-unchecked (mypy only)
+    server.add_tool(generated)
 
     def lists(options: dict[str, Any]) -> None:
-        Agent(tools=find_tools())  # E: tool-unchecked (mypy only)
+        Agent(tools=find_tools())  # E: tool-unchecked (command only)
         Agent(tools=[fine], **options)
-        agents.FunctionTool(**options)  # E: tool-unchecked (mypy only)
+        agents.FunctionTool(**options)  # E: tool-unchecked (command only)
 
     @server.tool
     @functools.cache

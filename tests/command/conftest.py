@@ -1,5 +1,7 @@
 import pytest
 
+from support.checks import Checked, write
+
 
 @pytest.fixture
 def project(new_project):
@@ -7,3 +9,9 @@ def project(new_project):
     project = new_project()
     (project.folder / "mypy.ini").unlink()
     return project
+
+
+@pytest.fixture
+def check(tmp_path):
+    """Writes files, and checks them in this process with `user_id` private."""
+    return lambda files, **options: Checked(write(tmp_path, files), **options)

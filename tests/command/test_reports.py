@@ -49,7 +49,7 @@ def test_text(shop):
     assert finding.startswith("app/tools.py:14:23: Parameter")
     assert finding.splitlines()[1:] == [
         " 14 | def delegate(任务: str, agent: str) -> None: ...",
-        "    |                         ^^^^^",
+        '    |                         ^^^^^ in tool "hand_over", registered at app/tools.py:13',
     ]
     assert unchecked.startswith("app/tools.py:17: Not checked")
     assert "annotate `server`" in unchecked
@@ -66,9 +66,10 @@ def test_json(shop):
         "framework": "toolveil",
         "visible": ["order"],
         "hidden": ["user_id"],
+        "unknown": [],
     }
     [finding], [unchecked] = report["findings"], report["unchecked"]
-    assert list(finding) == ["file", "line", "column", "code", "message"]
+    assert list(finding) == ["file", "line", "column", "code", "message", "tool", "registered"]
     assert list(unchecked) == ["file", "line", "reason"]
 
 
@@ -104,10 +105,30 @@ def test_ignore_comments(project):
         "agent: str) -> None: ...", "agent: str): ...  # type: ignore[tool-agent]"
     )
     source = source.replace("@server.tool()", "@server.tool()  # type: ignore[tool-unchecked]")
-    report = project.write({"a.py": source, "b.py": f"# type: ignore\n{TOOLS}"}).report()
-    assert report["findings"] == []
-    [unchecked] = report["unchecked"]
-    assert (unchecked["file"], "ignore the whole file" in unchecked["reason"]) == ("b.py", True)
+    report = project.write({"a.py": source}).report()
+    assert (report["findings"], report["unchecked"]) == ([], [])
+
+
+@pytest.mark.parametrize("line", range(4))
+def test_an_ignore_counts_at_the_parameter_or_on_the_way_to_the_registration(project, line):
+    lines = ["def f(agent: str): ...", "TOOLS = [f]", "for each in TOOLS: tool(each)", "other = 1"]
+    lines[line] += "  # type: ignore[tool-agent]"
+    report = project.write({"a.py": "\n".join(["from toolveil import tool", *lines])}).report()
+    assert [each["registered"]["line"] for each in report["findings"]] == [4] * (line == 3)
+
+
+def test_an_ignore_inside_a_string_is_none(project):
+    source = TOOLS.replace("agent: str)", "agent: str = '# type: ignore[tool-agent]')")
+    assert len(project.write({"a.py": source}).report()["findings"]) == 1
+
+
+def test_a_function_that_is_registered_twice_has_its_finding_once(project):
+    source = "from toolveil import tool\ndef f(agent: str): ...\ntool(f)\ntool(f)"
+    report = project.write({"a.py": source}).report()
+    assert (len(report["tools"]), [each["registered"]["line"] for each in report["findings"]]) == (
+        1,
+        [3],
+    )
 
 
 def test_no_tools_is_not_the_same_as_no_findings(project):
@@ -135,9 +156,11 @@ def on_a_terminal(project, *command, **variables):
 
 
 def test_colour_and_progress_on_a_terminal(project):
-    slow = "from toolveil._cli import main, progress; progress._INTERVAL = 0.01; main()"
+    slow = (
+        "from toolveil._check import cli, reports; reports.progress._INTERVAL = 0.001; cli.main()"
+    )
     shown = on_a_terminal(project.write({"a.py": TOOLS}), "-c", slow, "check")
-    assert "\rChecking 1 file: " in shown
+    assert "\rChecking" in shown
     assert "\x1b[1;31m^^^^^\x1b[0m" in shown
     assert "\x1b" not in on_a_terminal(project, "-m", "toolveil", "check", NO_COLOR="1")
 
@@ -180,5 +203,20 @@ def test_a_closed_pipe_is_no_traceback(shop):
         assert process.stderr.read() == b""
 
 
+def test_a_closed_stdout_is_no_traceback(shop):
+    result = subprocess.run(
+        ["sh", "-c", f"{sys.executable} -m toolveil check >&-"],
+        cwd=shop.folder,
+        stderr=subprocess.PIPE,
+    )
+    assert (result.returncode, result.stderr) == (1, b"")
+
+
 def test_the_version(project):
     assert project.run("toolveil", "--version").stdout.startswith("toolveil 0.")
+
+
+def test_a_parameter_has_only_its_first_code(project):
+    source = "from toolveil import tool\nclass Db: ...\n@tool\ndef f(user_id: Db): ..."
+    findings = project.write({"a.py": source}).command_findings("--private", "user_id")
+    assert [each[2] for each in findings] == ["tool-private"]

@@ -4,7 +4,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from support.cases import assert_readers_agree, both_ways, case_files, with_future_annotations
+from support.cases import (
+    assert_readers_agree,
+    both_ways,
+    case_files,
+    every_mark,
+    with_future_annotations,
+)
+from support.checks import assert_the_command_agrees
 from support.mypy_runs import PLUGIN_ON, PRIVATE, SKIP_EXTRAS
 
 CASES = both_ways(case_files(with_frameworks=False))
@@ -22,12 +29,8 @@ def test_case(checked, name):
     assert_readers_agree(folder / name, errors)
 
 
-def test_the_command_finds_the_same(new_project, checked):
-    project = new_project().write({**CASES, "mypy.ini": PRIVATE})
-    expected = [
-        (e.file, e.line, e.code, e.message) for e in checked[1] if e.code.startswith("tool-")
-    ]
-    assert sorted(project.command_findings()) == sorted(expected)
+def test_the_command_finds_the_same(checked):
+    assert_the_command_agrees(*checked, every_mark(CASES))
 
 
 PREAMBLE = '''"""Generated."""

@@ -3,20 +3,21 @@
 import pytest
 
 from support.mypy_runs import parse
-from toolveil import rules
-from toolveil.frameworks import FRAMEWORKS, TOOLVEIL
+from toolveil.frameworks import TOOLVEIL
+from toolveil.frameworks.table import FRAMEWORKS
+from toolveil.rules import findings_of
+from toolveil.rules.catalog import RULES
 from toolveil.rules.facts import Function, Parameter, Usage
 from toolveil.rules.roles import case_of
 
 BROKEN = """
-from toolveil import rules
 from toolveil_mypy import plugin
-from toolveil_mypy._hooks import supplied
+from toolveil_mypy._hooks import check, supplied
 
 def fail(*arguments):
     raise ZeroDivisionError
 
-rules.check = supplied.hidden_of = fail
+check.findings_of = supplied.hidden_of = fail
 """
 SOURCE = """
 from toolveil import tool
@@ -27,7 +28,7 @@ wrong: str = f("a")
 """
 
 
-def test_a_failure_in_a_hook_leaves_mypys_own_answer(project, tmp_path):
+def test_a_failure_in_a_hook_is_noted_once_and_leaves_mypys_own_answer(project, tmp_path):
     project.write(
         {
             ".broken/broken.py": BROKEN,
@@ -38,6 +39,9 @@ def test_a_failure_in_a_hook_leaves_mypys_own_answer(project, tmp_path):
     result = project.run("mypy", "--cache-dir", tmp_path, "--disable-error-code=empty-body", "a.py")
     assert (result.returncode, result.stderr) == (1, "")
     assert [error.code for error in parse(result.stdout)] == ["assignment"]
+    [note] = [line for line in result.stdout.splitlines() if ": note: " in line]
+    assert "toolveil failed with ZeroDivisionError" in note
+    assert "issue tracker" in note
     unguarded = project.run("mypy", "--cache-dir", tmp_path / "other", "--raise-exceptions", "a.py")
     assert "ZeroDivisionError" in unguarded.stdout + unguarded.stderr
 
@@ -55,7 +59,7 @@ def test_a_finding_does_not_fail_the_overload_that_it_is_found_in(project):
 
 
 class Unresolved:
-    ancestry = ()
+    mro = ()
 
     def protocol_members(self):
         return None
@@ -65,7 +69,7 @@ class Unresolved:
 
 
 class Text(Unresolved):
-    ancestry = ("builtins.str", "builtins.object")
+    mro = ("builtins.str", "builtins.object")
 
 
 def codes(framework, name, arm, default="missing", **usage):
@@ -74,7 +78,7 @@ def codes(framework, name, arm, default="missing", **usage):
         parameters, lambda name: None, all_names_known=usage.pop("all_names_known", True)
     )
     usage = Usage(framework, framework.entries[0], **usage)
-    return [finding.code for finding in rules.check(case_of(function, usage))]
+    return [finding.code for finding in findings_of(case_of(function, usage), RULES)]
 
 
 @pytest.mark.parametrize("framework", FRAMEWORKS, ids=lambda framework: framework.name)
@@ -110,7 +114,7 @@ def test_a_release_that_cannot_be_told_keeps_only_what_holds_in_all(framework):
 
 def test_a_class_that_has_moved_is_silent():
     class Moved(Unresolved):
-        ancestry = ("agno.somewhere.new.Team", "builtins.object")
+        mro = ("agno.somewhere.new.Team", "builtins.object")
 
     [agno] = [each for each in FRAMEWORKS if each.name == "Agno"]
     assert (codes(agno, "team", Moved()), codes(agno, "team", Text())) == ([], ["tool-reserved"])

@@ -3,21 +3,26 @@
 import ast
 import subprocess
 import sys
+from graphlib import TopologicalSorter
+from importlib import import_module
 
 import pytest
 
 from support.mypy_runs import ROOT
 from toolveil import frameworks, rules
+from toolveil.frameworks.model import Framework
+from toolveil.frameworks.table import CONTEXTS, FRAMEWORKS
 
 # A module may import from its own line, and from those below it.
 LAYERS = [
     ["toolveil.__main__"],
-    ["toolveil._cli"],
+    ["toolveil._check"],
     ["toolveil_mypy"],
     ["toolveil_mypy._hooks"],
-    ["toolveil_mypy._carry", "toolveil_mypy._program", "toolveil_mypy._sidecar"],
+    ["toolveil_mypy._carry"],
     ["toolveil_mypy._read"],
-    ["toolveil_mypy._config", "toolveil_mypy._compat", "toolveil_mypy._names"],
+    ["toolveil_mypy._cache_keys", "toolveil_mypy._compat", "toolveil_mypy._names"],
+    ["toolveil._static"],
     ["toolveil", "toolveil._pickling", "toolveil._definition"],
     ["toolveil.adapters"],
     ["toolveil._tool"],
@@ -66,7 +71,7 @@ def test_the_rules_and_the_table_need_only_the_standard_library():
 
 @pytest.mark.parametrize("code", rules.CODES)
 def test_a_rule_has_a_module_cases_and_a_page(code):
-    assert getattr(rules, code.removeprefix("tool-").replace("-", "_")).CODE == code  # noqa: SIM300
+    assert code == import_module(f"toolveil.rules.{code[5:].replace('-', '_')}").CODE
     assert f"# E: {code}" in (ROOT / f"test-data/rules/{code}.py").read_text(encoding="utf-8")
     assert (ROOT / f"docs/rules/{code}.md").is_file()
 
@@ -74,18 +79,35 @@ def test_a_rule_has_a_module_cases_and_a_page(code):
 def test_every_file_of_the_table_is_in_it():
     for name in {path.stem for path in (ROOT / "src/toolveil/frameworks").glob("*.py")} - {
         "__init__",
-        "row",
+        "model",
+        "table",
     }:
         rows = [
-            each
-            for each in vars(getattr(frameworks, name)).values()
-            if type(each) is frameworks.Framework
+            each for each in vars(getattr(frameworks, name)).values() if type(each) is Framework
         ]
         assert rows
-        assert all(row in frameworks.FRAMEWORKS for row in rows)
+        assert all(row in FRAMEWORKS for row in rows)
 
 
-def test_importing_toolveil_loads_neither_the_command_nor_asyncio():
-    unwanted = {"toolveil._cli", "argparse", "asyncio", "logging"}
-    program = f"import sys, toolveil; print({unwanted} & {{*sys.modules}})"
+def test_what_the_runtime_knows_of_frameworks_matches_the_table():
+    assert {*CONTEXTS} == frameworks.CONTEXT_TYPES
+    assert {*frameworks.TOOLVEIL.agent_types} == {
+        n for each in FRAMEWORKS for n in each.agent_types
+    }
+
+
+def test_a_decorator_loads_only_what_it_needs():
+    unwanted = {"argparse", "asyncio", "logging", "pydantic", "toolveil._check", "toolveil._static"}
+    unwanted |= {"toolveil.frameworks.table", "toolveil.rules.context", "toolveil.rules.private"}
+    program = (
+        f"import sys, toolveil; toolveil.tool(lambda q: q); print({unwanted} & {{*sys.modules}})"
+    )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"
+
+
+def test_the_runtime_has_no_import_cycle():
+    runtime = [
+        name for name in SOURCES if name.startswith(("toolveil._tool.", "toolveil._values."))
+    ]
+    graph = {name: {*imported_by(name)} & {*runtime} for name in runtime}
+    assert sorted(TopologicalSorter(graph).static_order()) == sorted(runtime)

@@ -164,7 +164,7 @@ def test_findings_follow_the_configuration(check, project, tmp_path):
 def test_the_fingerprint_covers_subfolders(project, tmp_path, folder):
     for package in (toolveil, toolveil_mypy):
         shutil.copytree(Path(package.__file__).parent, tmp_path / package.__name__)
-    program = "from toolveil_mypy._config import Config, fingerprint; print(fingerprint(Config()))"
+    program = "from toolveil_mypy._cache_keys import *; print(fingerprint(Config()))"
     command = [sys.executable, "-c", program]
     before = subprocess.check_output(command, cwd=tmp_path)
     with (tmp_path / folder / "__init__.py").open("a") as source:

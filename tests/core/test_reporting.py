@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from support.mypy_runs import PLUGIN_ON
+from support.mypy_runs import PLUGIN_ON, PRIVATE
 
 MISTAKES = """
 from toolveil import tool
@@ -213,3 +213,28 @@ def test_ainvoke_takes_one_argument(project):
     """
     [error] = project.write({"a.py": source}).errors()
     assert "Too many" in error.message
+
+
+def test_an_ignore_loses_no_other_code_on_that_parameter(project):
+    source = "from toolveil import tool\nclass Db: ...\n@tool\ndef f(\n"
+    source += "    tenant_id: Db,  # type: ignore[tool-private]\n): ..."
+    project.write({"a.py": source, "mypy.ini": PLUGIN_ON + PRIVATE})
+    assert project.codes("--warn-unused-ignores", ".") == ["tool-signature"]
+    assert [each[2] for each in project.command_findings()] == ["tool-signature"]
+
+
+def test_a_form_feed_does_not_move_the_source(project):
+    source = "from toolveil import tool\n\f\nA = '\u2028'\nclass Db: ...\n@tool\ndef f(db: Db): ..."
+    assert project.write({"a.py": source}).codes() == ["tool-signature"]
+    assert [each[1:3] for each in project.command_findings()] == [(6, "tool-signature")]
+
+
+def test_a_flag_beside_type_checking_may_be_true(project):
+    source = """
+        import os, toolveil, typing
+        if os.environ or typing.TYPE_CHECKING:
+            from decimal import Decimal
+        @toolveil.tool
+        def f(price: "Decimal") -> None: ...
+    """
+    assert project.write({"a.py": source}).codes() == project.command_findings() == []

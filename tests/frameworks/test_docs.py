@@ -8,11 +8,13 @@ import pytest
 
 import toolveil
 from support import pages
-from support.cases import assert_readers_agree, import_file
+from support.cases import assert_readers_agree, import_file, marks
+from support.checks import Checked, write
 from support.loops import LOOPS
 from support.mypy_runs import ROOT
 from toolveil import rules
-from toolveil.frameworks import FRAMEWORKS, TOOLVEIL
+from toolveil.frameworks import TOOLVEIL
+from toolveil.frameworks.table import FRAMEWORKS
 
 pytestmark = pytest.mark.xdist_group("mypy on frameworks")
 EXAMPLES = pages.examples()
@@ -45,11 +47,15 @@ def checked(new_project):
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
-def test_example(checked, name, capsys):
+def test_example(checked, name, capsys, tmp_path):
     folder, errors = checked
     example, errors = EXAMPLES[name], [error for error in errors if error.file == name]
     assert_readers_agree(folder / name, errors)
     reported = "".join(f"{error.message}  [{error.code}]\n" for error in errors)
+    if "(command only)" in example.source:
+        [unknown] = Checked(write(tmp_path, example.source)).unknown
+        assert [(unknown.place.line, unknown.reason.code)] == marks(example.source, "command")
+        reported = f"{unknown.reason.message}  [{unknown.reason.code}]\n"
     assert reported + capsys.readouterr().out == example.output
 
 

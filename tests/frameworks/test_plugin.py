@@ -3,11 +3,15 @@
 import ast
 import importlib.util
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
-from support.cases import assert_readers_agree, both_ways, case_files
+from support.cases import assert_readers_agree, both_ways, case_files, every_mark
+from support.checks import assert_the_command_agrees
+from support.mypy_runs import FOR_FRAMEWORKS, PLUGIN_ON, PRIVATE, SKIP_SDKS
 
 pytestmark = pytest.mark.xdist_group("mypy on frameworks")
 # A message may name the module, and the command gives it a name that can be imported.
@@ -82,22 +86,15 @@ def test_an_implicit_optional_is_no_union(project):
     assert [error.line for error in project.write({"implicit.py": source}).errors()] == [9]
 
 
-def test_the_command_finds_the_same(new_project, checked):
-    expected = [
-        (e.file, e.line, e.code, e.message) for e in checked[1] if e.code.startswith("tool-")
-    ]
-    found = new_project("frameworks").write(CASES).command_findings()
-    assert sorted(found) == sorted(expected)
+def test_the_command_finds_the_same(checked):
+    assert_the_command_agrees(*checked, every_mark(CASES))
 
 
-def test_a_list_in_another_module_is_followed_through_the_cache(project):
-    listed = "def fine(q: str) -> None: ...\ndef wrong(team: str) -> None: ...\n"
-    listed += "from typing import Any\nTOOLS: list[Any] = [{}]\n"
-    user = "from agno.agent import Agent\nfrom listed import TOOLS\nAgent(tools=TOOLS)\n"
-    assert project.write({"listed.py": listed.format("fine"), "lister.py": user}).codes() == []
-    assert project.write({"listed.py": listed.format("fine, wrong")}).codes() == ["tool-reserved"]
-    assert project.codes() == ["tool-reserved"]
-    assert project.write({"listed.py": listed.format("")}).codes() == []
+def test_a_default_in_another_module_is_followed_through_the_cache(project):
+    listed = "from toolveil import REQUIRED\ndef f(user: int = {}) -> None: ...\n"
+    user = "from agno.agent import Agent\nfrom listed import f\nAgent(tools=[f])\n"
+    assert project.write({"listed.py": listed.format(0), "lister.py": user}).codes() == []
+    assert project.write({"listed.py": listed.format("REQUIRED")}).codes() == ["tool-exposed"]
 
 
 def test_a_marker_comes_through_an_alias_in_another_module(project):
@@ -112,16 +109,40 @@ def test_a_marker_comes_through_an_alias_in_another_module(project):
     assert project.write({"marks.py": alias.format("'a note'")}).codes() == ["tool-private"]
 
 
-def test_what_mypy_skips_is_said(project):
+TOOL_CLASS = """
+from langchain_core.tools import BaseTool
+class Search(BaseTool):
+    name: str = "search"
+    def _run(self, tenant_id: int) -> None: ...
+"""
+
+
+@pytest.mark.parametrize(
+    "plugins", ["pydantic.mypy, toolveil_mypy", "toolveil_mypy, pydantic.mypy"]
+)
+def test_a_tool_class_is_checked_beside_pydantics_plugin(new_project, plugins):
+    config = f"[mypy]\nplugins = {plugins}\n{SKIP_SDKS}{FOR_FRAMEWORKS}{PRIVATE}"
+    project = new_project(plugins).write({"mypy.ini": config, "search.py": TOOL_CLASS})
+    assert project.codes() == ["tool-private"]
+
+
+def test_mypyc_compiles_a_subclass_with_a_name(project):
+    source = "import langchain_core.tools\nclass A: ...\nclass B(A):\n    name = 'b'\n"
+    program = "from mypyc.build import mypycify; mypycify(['plain.py'])"  # C, but no compiler
+    project.write({"plain.py": source, "mypy.ini": PLUGIN_ON + SKIP_SDKS + FOR_FRAMEWORKS})
+    result = subprocess.run(
+        [sys.executable, "-c", program], cwd=project.folder, capture_output=True, text=True
+    )
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert any((project.folder / "build").glob("*.c"))
+
+
+def test_a_function_that_a_comprehension_may_leave_out_is_not_reported(project):
     source = """
-        # mypy: enable-error-code=tool-unchecked
         from agno.agent import Agent
-        from strands import tool
-        def register(label):
-            @tool
-            def delegate(agent: str) -> None: ...
-            Agent(tools=[register])
+        def fine(q: str) -> None: ...
+        def wrong(team: str) -> None: ...
+        Agent(tools=[each for each in (fine, wrong) if each is not wrong])
+        Agent(tools=[each for each in (fine, wrong)])
     """
-    errors = project.write({"skipped.py": source}).errors()
-    assert [error.line for error in errors] == [6, 8]
-    assert all("the unannotated function `register`" in error.message for error in errors)
+    assert [each.line for each in project.write({"filtered.py": source}).errors()] == [6]

@@ -8,7 +8,7 @@ import pytest
 
 from support.installed import FRAMEWORKS as TESTED
 from support.installed import RELEASES
-from toolveil.frameworks import FRAMEWORKS
+from toolveil.frameworks.table import FRAMEWORKS
 
 ROWS = {
     name: [row for row in FRAMEWORKS if TESTED[name].distribution.startswith(row.distribution)]

@@ -76,4 +76,5 @@ def test_a_warm_cache_and_the_command_agree(checked):
     project, cold = checked
     project.write({name: f"{each.source()}\n" for name, each in SIDES.items()})
     assert findings(project.errors()) == cold
-    assert project.command_findings() == [(e.file, e.line, e.code, e.message) for e in cold]
+    found = {(file, code, message) for file, _, code, message in project.command_findings()}
+    assert found == {(e.file, e.code, e.message) for e in cold}

@@ -3,6 +3,7 @@
 # E: code                  both readers report it, in the same words
 # E: code (mypy only)      only mypy can know
 # E: code (runtime only)   only the runtime can know
+# E: code (command only)   only `toolveil check`, which follows the whole program, can know
 """
 
 import ast
@@ -14,7 +15,7 @@ import warnings
 from support.mypy_runs import ROOT
 from toolveil import ToolWarning
 
-_MARK = re.compile(r"# E: ([\w, -]+?)(?: \((mypy|runtime) only\))?\s*(?:#.*)?$")
+_MARK = re.compile(r"# E: ([\w, -]+?)(?: \((mypy|runtime|command) only\))?\s*(?:#.*)?$")
 
 
 def case_files(with_frameworks):
@@ -103,3 +104,11 @@ def _owners(source):
             if not lines[first - 1][: node.col_offset].strip():
                 owner |= dict.fromkeys(range(first, node.end_lineno + 1), first)
     return owner
+
+
+def every_mark(files):
+    """(file, line, code) for the marks of every reader."""
+    readers = ("mypy", "runtime", "command")
+    return {
+        (name, *mark) for name in files for each in readers for mark in marks(files[name], each)
+    }

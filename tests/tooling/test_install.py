@@ -93,12 +93,11 @@ def test_the_pre_commit_hook_finds_the_projects_framework(source, tmp_path):
     assert "[tool-agent]" in run(*command, cwd=project, env=environment, status=1)
 
 
-def test_production_needs_no_mypy(source, tmp_path):
+def test_neither_production_nor_the_command_needs_mypy(source, tmp_path):
     python = install(tmp_path, from_wheel(source, ""))
     program = (
         "import importlib.util, toolveil\n"
         "print(importlib.util.find_spec('mypy'), toolveil.tool(lambda n: n).invoke({'n': 1}))"
     )
     assert run(python, "-c", program, cwd=tmp_path) == "None 1\n"
-    [advice] = run(python.with_name("toolveil"), "check", cwd=tmp_path, status=2).splitlines()
-    assert "[mypy]" in advice
+    assert "Checked 0 tools" in run(python.with_name("toolveil"), "check", cwd=tmp_path)

@@ -7,13 +7,13 @@ from mypy.types import CallableType, Instance, LiteralType, Type, get_proper_typ
 
 from toolveil_mypy import _compat
 from toolveil_mypy._compat import Api
-from toolveil_mypy._read.options import Options
+from toolveil_mypy._read.options import CallOptions
 
 _KEY = "toolveil options"
-_TYPES = Options._fields[Options._fields.index("agent_type") :]
+_TYPES = CallOptions._fields[CallOptions._fields.index("agent_type") :]
 
 
-def carry(api: Api, factory: Type, options: Options) -> Type:
+def carry(api: Api, factory: Type, options: CallOptions) -> Type:
     text = _encode(options[: -len(_TYPES)])
     literal = LiteralType(text, api.named_generic_type("builtins.str", []))
 
@@ -33,7 +33,7 @@ def carry(api: Api, factory: Type, options: Options) -> Type:
     return factory.copy_modified(fallback=marked(factory.fallback), ret_type=returned)
 
 
-def carried(factory: Type | None) -> Options | None:
+def carried(factory: Type | None) -> CallOptions | None:
     factory = get_proper_type(factory)
     holder = factory.fallback if isinstance(factory, CallableType) else factory
     if not isinstance(holder, Instance):
@@ -42,7 +42,7 @@ def carried(factory: Type | None) -> Options | None:
     if not isinstance(text, LiteralType):
         return None
     types = [_compat.attached(holder, f"{_KEY} {field}") for field in _TYPES]
-    return Options._make((*_decode(text.value), *types))
+    return CallOptions._make((*_decode(text.value), *types))
 
 
 # Most of a program's tools have the same few options.

@@ -11,11 +11,11 @@ from collections.abc import Collection
 from mypy.types import Instance, Type, TypedDictType, get_proper_type
 
 from toolveil.rules import unbound
-from toolveil.rules.arms import context_type
 from toolveil.rules.facts import Finding
+from toolveil.rules.members import context_type
 from toolveil.rules.roles import RECEIVERS
 from toolveil_mypy import _compat, _names
-from toolveil_mypy._read.annotations import arms_of
+from toolveil_mypy._read.annotations import members_of
 
 _KEY = "toolveil hidden"
 _AGENT_KEY = "toolveil agent type"
@@ -87,5 +87,5 @@ def unbound_findings(hidden: TypedDictType) -> list[Finding]:
     return [
         unbound.finding(name)
         for name in unsettled_names(hidden)
-        if not context_type(arms_of(hidden.items[name]))
+        if not context_type(members_of(hidden.items[name]))
     ]

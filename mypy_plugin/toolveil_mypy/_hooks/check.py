@@ -1,16 +1,20 @@
 """Runs the rules on one function under one set of options, and places their findings."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from mypy.nodes import Context, Expression, FuncDef
-from mypy.types import Instance, Type, TypedDictType, get_proper_type
+from mypy.types import FunctionLike, Instance, Type, TypedDictType, get_proper_type
 
-from toolveil import rules
+from toolveil._static.entries import framework_of
 from toolveil.frameworks import TOOLVEIL
-from toolveil.rules import exclude_unknown, exposed, unchecked
-from toolveil.rules.arms import context_type, context_types
-from toolveil.rules.facts import Case, Details, Finding, Metadata, Usage
-from toolveil.rules.roles import case_of, is_marked, may_be_injected
+from toolveil.frameworks.model import Entry
+from toolveil.rules import exclude_unknown, findings_of, leaks, without_repeats
+from toolveil.rules.catalog import RULES
+from toolveil.rules.facts import Case, Finding, Usage
+from toolveil.rules.members import context_type
+from toolveil.rules.reuse import findings_of_as_function
+from toolveil.rules.roles import case_of
 from toolveil_mypy import _compat, _names
 from toolveil_mypy._carry.hidden import (
     agent_type_of,
@@ -22,15 +26,14 @@ from toolveil_mypy._carry.hidden import (
     with_hidden,
 )
 from toolveil_mypy._compat import Api
-from toolveil_mypy._hooks.unreadable import is_made_tool, why_unreadable
-from toolveil_mypy._program import Program
-from toolveil_mypy._read import models, syntax
-from toolveil_mypy._read.annotations import arms_of
-from toolveil_mypy._read.options import Options, place_of_name
-from toolveil_mypy._read.signature import Subject, is_unbound_for_frameworks, read_function
+from toolveil_mypy._read import models
+from toolveil_mypy._read.annotations import members_of
+from toolveil_mypy._read.options import CallOptions, place_of_name
+from toolveil_mypy._read.program import Program
+from toolveil_mypy._read.signature import Subject, read_function
 
 
-class Application(NamedTuple):
+class Registration(NamedTuple):
     """A function being handed to something that makes a tool of it."""
 
     type: Type
@@ -40,127 +43,64 @@ class Application(NamedTuple):
     """The call's argument."""
     decorated: FuncDef | None = None
     options_call: Expression | None = None
-    is_listed: bool = True
-    """Not so the asynchronous twin of a function that is listed already."""
+    """The call that has the options: `tool(name="x")` in `@tool(name="x")`."""
 
 
 def check(
-    api: Api, program: Program, application: Application, options: Options, result: Type
+    api: Api, program: Program, registration: Registration, options: CallOptions, result: Type
 ) -> Type:
     """Reports the findings, and returns `result` with the hidden parameters on it."""
-    is_reported = _compat.is_reported(api)
-    usage = options.usage(api, program.private(api))
-    entry, typ = usage.entry, get_proper_type(application.type)
+    usage = options.usage(api, program)
+    entry, typ = usage.entry, get_proper_type(registration.type)
     class_name = typ.type.fullname if isinstance(typ, Instance) else None
     if not entry.is_ours:
         if class_name == _names.TOOL:
-            _compat.report(api, exposed.bare_tool(usage.framework, entry), application.place)
+            _compat.report(api, leaks.bare_tool(usage.framework, entry), registration.place)
             return result
-        if not is_reported or entry.only_made_tools or is_made_tool(typ, entry):
+        # Only toolveil's own tools carry anything on their type for other modules.
+        if not _compat.is_reported(api) or entry.only_made_tools or _is_no_function(typ, entry):
             return result
-    subject = read_function(api, typ, application.decorated, application.expression)
-    if subject is None or not (subject.facts.parameters or subject.facts.all_names_known):
-        if is_reported and class_name not in (_names.TOOL, _names.TOOL_FUNCTION):
-            reason = why_unreadable(
-                api, program, application.expression, application.decorated, entry
-            )
-            if reason:
-                program.leave_unchecked(api, reason, application.place)
-        if subject is None or not entry.is_ours:
-            return result
+    subject = read_function(api, typ, registration.decorated, registration.expression)
+    if subject is None:
+        return result
     if options.toolset_values:
         subject.details.toolset_fields = models.toolset_fields(options.toolset_values)
 
     hidden, agent_type = None, options.agent_type
     if class_name == _names.TOOL_FUNCTION:
-        findings = [] if entry.is_ours else _check_as_function(subject, usage, hidden_of(typ))
+        findings = []
+        if (earlier := hidden_of(typ)) and not entry.is_ours:
+            bound = earlier.required_keys
+            findings = findings_of_as_function(subject.facts, usage, earlier.items, bound)
     elif class_name == _names.TOOL:
         findings, hidden = _check_redefinition(api, subject, usage, typ)
         agent_type = agent_type or agent_type_of(typ)
     else:
-        case = case_for(subject, usage)
-        findings = rules.check(case)
+        case = case_of(subject.with_written_defaults(), usage)
+        findings = findings_of(case, RULES)
         hidden = _hidden_type(api, subject, case) if entry.is_ours else None
-        if is_reported and usage.private and usage.own_schema and not usage.schema:
-            program.leave_unchecked(api, unchecked.handwritten_schema(), application.place)
-        if application.is_listed and program.survey and is_reported:
-            record_tool(
-                api,
-                program,
-                case,
-                findings,
-                options.name or _name(application, subject),
-                subject,
-                application.place,
-            )
-    if class_name == _names.TOOL and options.toolset_values and hidden and program.survey:
-        case = case_of(subject.facts, usage._replace(excluded=[*hidden.items]))
-        record_tool(
-            api,
-            program,
-            case,
-            [],
-            options.name or _name(application, subject),
-            subject,
-            application.place,
-        )
 
-    for finding in findings:
-        _compat.report(api, finding, _place(api, finding, application, subject))
+    report(api, findings, lambda finding: _place(api, finding, registration, subject))
     if hidden is None:
         return result
-    if usage.framework is not TOOLVEIL:
+    if usage.framework is not TOOLVEIL:  # an adapter's tool cannot be bound later
         for finding in unbound_findings(hidden):
             if all(finding.name != other.name for other in findings):
-                _compat.report(api, finding, application.place)
+                _compat.report(api, finding, registration.place)
     return with_agent_type(with_hidden(result, hidden), agent_type)
 
 
-def case_for(subject: Subject, usage: Usage) -> Case:
-    facts = subject.with_written_defaults()
-    if usage.entry.is_ours:
-        return case_of(facts, usage)
-    return case_of(facts if is_unbound_for_frameworks(facts) else facts._replace(owner=None), usage)
-
-
-def record_tool(
-    api: Api,
-    program: Program,
-    case: Case,
-    findings: list[Finding],
-    name: str,
-    subject: Subject,
-    place: Context,
-) -> None:
-    """Tells `toolveil check` of a tool, and what the model sees of it."""
-    usage, roles = case.usage, case.roles
-    unfilled = {each.name for each in findings if "will not fill" in each.message}
-    parameters = [each for each in case.function.parameters if roles.get(each.name) != "receiver"]
-    visible = [
-        each.name
-        for each in parameters
-        if (each.name not in roles or each.name in unfilled)
-        and not is_marked(each, case)
-        and not may_be_injected(each, case)
-    ]
-    if usage.schema:
-        visible = [
-            field.path[0]
-            for field in rules.private.shown(usage.schema.fields, case)
-            if len(field.path) == 1
-        ]
-    program.record(
-        api,
-        "tool",
-        name=name,
-        line=subject.definition.line if subject.definition and subject.is_local else place.line,
-        framework=usage.framework.name.removeprefix("the "),
-        visible=visible,
-        hidden=[each.name for each in parameters if each.name not in visible],
-    )
+def report(api: Api, findings: list[Finding], place_of: Callable[[Finding], Context]) -> None:
+    """Reports each parameter's first finding that is not silenced."""
+    silenced = [each for each in findings if _compat.is_silenced(api, each.code, place_of(each))]
+    others = without_repeats(each for each in findings if each not in silenced)
+    # mypy drops the silenced ones itself, and so learns that their ignore comments are in use.
+    for finding in (*silenced, *others):
+        _compat.report(api, finding, place_of(finding))
 
 
 def place_of_parameter(subject: Subject, name: str) -> Context | None:
+    """Returns the span of a parameter's name, if the function is in this module."""
     argument = subject.arguments.get(name)
     if argument is None:
         return None
@@ -169,13 +109,16 @@ def place_of_parameter(subject: Subject, name: str) -> Context | None:
     return place
 
 
-def _name(application: Application, subject: Subject) -> str:
-    if subject.definition:
-        return subject.definition.name
-    return syntax.spelling(application.expression) if application.expression else "..."
+def _is_no_function(annotation: Type, entry: Entry) -> bool:
+    """True for a name, a class, or a framework's tool, which is checked where it is made."""
+    typ = get_proper_type(annotation)
+    if not isinstance(typ, Instance) or typ.type.fullname in _names.FUNCTIONS:
+        return isinstance(typ, FunctionLike) and typ.is_type_obj()
+    return entry.takes_list or any(framework_of(base.fullname) for base in typ.type.mro)
 
 
 def _hidden_type(api: Api, subject: Subject, case: Case) -> TypedDictType | None:
+    """Describes the hidden parameters, or returns None if there may be others."""
     facts, usage, roles = case
     is_known = facts.all_names_known and facts.all_fixed_known
     if not is_known or "excluded" in usage.unknown or "context_name" in usage.unknown:
@@ -184,7 +127,7 @@ def _hidden_type(api: Api, subject: Subject, case: Case) -> TypedDictType | None
         each.name
         for each in facts.parameters
         if (roles.get(each.name) == "value" and each.default in ("missing", "required"))
-        or (roles.get(each.name) == "context" and context_type(each.arms))
+        or (roles.get(each.name) == "context" and context_type(each.members))
     ]
     keys = {key: typ for key, typ in subject.details.unpacked_types().items() if key in roles}
     return make_hidden(api, subject.declared_types(roles) | keys, [*unsettled, *keys])
@@ -193,20 +136,20 @@ def _hidden_type(api: Api, subject: Subject, case: Case) -> TypedDictType | None
 def _check_redefinition(
     api: Api, subject: Subject, usage: Usage, tool: Type
 ) -> tuple[list[Finding], TypedDictType | None]:
-    """A Tool under an adapter, or under more options. Its old findings are not repeated."""
+    """Checks a Tool under an adapter or more options, without repeating its old findings."""
     earlier, agent_type = hidden_of(tool), agent_type_of(tool)
     if earlier is None:
         return [], None
-    agents = arms_of(agent_type) if agent_type else ()
+    agents = members_of(agent_type) if agent_type else ()
     before = Usage(
         TOOLVEIL, TOOLVEIL.entries[0], [*earlier.items], None, agents, private=usage.private
     )
-    old = {finding.name for finding in rules.check(case_of(subject.facts, before))}
+    old = {finding.name for finding in findings_of(case_of(subject.facts, before), RULES)}
     if usage.framework is TOOLVEIL and not usage.agent_type:
         usage = usage._replace(agent_type=agents)
     facts = subject.facts._replace(owner=() if "self" in subject.types else None)
     case = case_of(facts, usage._replace(excluded=[*earlier.items, *usage.excluded]))
-    findings = [finding for finding in rules.check(case) if finding.name not in old]
+    findings = [finding for finding in findings_of(case, RULES) if finding.name not in old]
     added = _hidden_type(api, subject, case)
     if added is None:
         return findings, None
@@ -215,41 +158,13 @@ def _check_redefinition(
     return findings, make_hidden(api, added.items | earlier.items, unsettled)
 
 
-class _OfAsFunction(Details):
-    """`as_function()` gives a context its plain class. What else it shows is not at hand."""
-
-    def __init__(self, hidden: TypedDictType) -> None:
-        self._hidden = hidden
-
-    def metadata(self, name: str) -> Metadata | None:
-        return Metadata(None) if name in self._hidden.items else None
-
-
-def _check_as_function(
-    subject: Subject, usage: Usage, hidden: TypedDictType | None
-) -> list[Finding]:
-    """`as_function()` drops what is hidden, and puts a context in the form that gets filled."""
-    if hidden is None:
-        return []
-    remaining = [
-        each._replace(first=False)
-        for each in subject.facts.parameters
-        if each.name not in hidden.items
-        or (each.name not in hidden.required_keys and context_type(each.arms))
-    ]
-    own_contexts = context_types(usage.framework)
-    filled = {each.name for each in remaining if context_type(each.arms, own_contexts)}
-    facts = subject.facts._replace(parameters=remaining, details=_OfAsFunction(hidden))
-    findings = rules.check(case_of(facts, usage._replace(private=())))
-    return [finding for finding in findings if finding.name not in filled]
-
-
-def _place(api: Api, finding: Finding, application: Application, subject: Subject) -> Context:
+def _place(api: Api, finding: Finding, registration: Registration, subject: Subject) -> Context:
+    """Chooses the parameter for a decorated function, and otherwise the call."""
     if finding.code == exclude_unknown.CODE:
-        return place_of_name(api, application.options_call, finding.name) or application.place
-    if application.decorated is None:
-        return application.place
-    returned = getattr(application.decorated.unanalyzed_type, "ret_type", None)
+        return place_of_name(api, registration.options_call, finding.name) or registration.place
+    if registration.decorated is None:
+        return registration.place
+    returned = getattr(registration.decorated.unanalyzed_type, "ret_type", None)
     if finding.name == "return" and returned and returned.line > 0:
         return returned  # type: ignore[no-any-return]
-    return place_of_parameter(subject, finding.name) or application.place
+    return place_of_parameter(subject, finding.name) or registration.place

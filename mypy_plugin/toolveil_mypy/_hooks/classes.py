@@ -1,68 +1,69 @@
 """Checks a class that is a tool, or that lists its methods as tools."""
 
 import ast
+from functools import partial
 
-from mypy.nodes import Decorator, FuncDef, TypeInfo
+from mypy.nodes import Context, Decorator, FuncDef, TypeInfo
+from mypy.plugin import ClassDefContext
 from mypy.types import Type
 
-from toolveil import rules
-from toolveil.rules import unchecked
+from toolveil._static.entries import TOOL_CLASSES, Registrar
+from toolveil.rules import findings_of, private
+from toolveil.rules.catalog import RULES
+from toolveil.rules.facts import Finding, Usage
+from toolveil.rules.roles import case_of
 from toolveil_mypy import _compat
 from toolveil_mypy._compat import Api
-from toolveil_mypy._hooks.check import case_for, place_of_parameter, record_tool
-from toolveil_mypy._program import Program
-from toolveil_mypy._read.entries import SITES, Site
-from toolveil_mypy._read.options import Options
+from toolveil_mypy._hooks.check import place_of_parameter, report
+from toolveil_mypy._read.options import CallOptions
+from toolveil_mypy._read.program import Program
 from toolveil_mypy._read.signature import read_method
 from toolveil_mypy._read.source import Source, source_of
 
-_BASES = {
-    name: site for name, site in SITES.items() if site.entry.methods or site.entry.methods_attribute
-}
-# A class that has none of these adds nothing to check.
-MEMBERS = {
-    name
-    for framework, entry, _ in _BASES.values()
-    for name in (*entry.methods, entry.methods_attribute, *framework.schema_options[:1], "name")
-}
 _SCHEMA_OVERRIDES = ("args", "get_input_schema", "tool_call_schema", "__new__")
 
 
-def check_class(api: Api, program: Program, info: TypeInfo) -> None:
-    base = next((each for each in info.mro[1:] if each.fullname in _BASES), None)
-    if base is None:
-        return
-    site, own = _BASES[base.fullname], [each for each in info.mro if each not in base.mro]
-    if site.entry.methods_attribute:
-        tools = _listed_methods(api, program, own, site.entry.methods_attribute)
-        options = Options(site.entry.fullname)
+def check_later(ctx: ClassDefContext, program: Program) -> None:
+    """Has a tool class checked once its methods are analysed. For now only its bases are."""
+    info = ctx.cls.info
+    if base := next((each for each in info.mro[1:] if each.fullname in TOOL_CLASSES), None):
+        _compat.after_analysis(ctx, partial(_check_class, program=program, info=info, base=base))
+
+
+def _check_class(api: Api, program: Program, info: TypeInfo, base: TypeInfo) -> None:
+    registrar = TOOL_CLASSES[base.fullname]
+    entry = registrar.entry
+    own = [each for each in info.mro if each not in base.mro]
+    if entry.methods_attribute:
+        tools = _listed_methods(api, own, entry.methods_attribute)
+        options = CallOptions(entry.fullname)
     else:
-        name = _attribute(api, own, "name")
-        text = name and getattr(name[1], "value", None)
-        tools = [(text if isinstance(text, str) else info.name, site.entry.methods)]
-        options = _schema_options(api, own, site, is_named=name is not None)
-    usage = options.usage(api, program.private(api))
-    if usage.private and usage.own_schema and not usage.schema and _attribute(api, own, "name"):
-        program.leave_unchecked(api, unchecked.handwritten_schema(), info.defn)
-    for tool_name, names in tools:
+        is_named = _attribute(api, own, "name") is not None
+        tools, options = [entry.methods], _schema_options(api, own, registrar, is_named)
+    usage = options.usage(api, program)
+    for names in tools:
         methods = [method for name in names if (method := _method(own, name))]
-        for index, method in enumerate(methods):
-            if (subject := read_method(api, method)) is None:
-                continue
-            is_own = method.info is info
-            case = case_for(subject, usage)
-            findings = rules.check(case)
-            if index and usage.schema:  # the twin shares the schema, and what is private in it
-                findings = [each for each in findings if each.code != rules.private.CODE]
+        for method in methods:
             # What an inherited method has wrong by itself is reported on its own class.
-            for finding in (
-                findings if is_own or usage.schema or site.entry.methods_attribute else ()
-            ):
-                place = place_of_parameter(subject, finding.name) if is_own else None
-                _compat.report(api, finding, place or (method if is_own else info.defn))
-            if index == 0 and program.survey:
-                listed = subject if is_own else subject._replace(is_local=False)
-                record_tool(api, program, case, findings, tool_name, listed, info.defn)
+            if method.info is info or usage.schema or entry.methods_attribute:
+                _check_method(api, info, method, usage, is_twin=method is not methods[0])
+
+
+def _check_method(api: Api, info: TypeInfo, method: FuncDef, usage: Usage, is_twin: bool) -> None:
+    """Checks `_run`, or its asynchronous twin `_arun`."""
+    subject = read_method(api, method)
+    if subject is None:
+        return
+    findings = findings_of(case_of(subject.with_written_defaults(), usage), RULES)
+    if is_twin and usage.schema:  # they share the schema, and so what is private in it
+        findings = [each for each in findings if each.code != private.CODE]
+
+    def place_of(finding: Finding) -> Context:
+        if method.info is not info:
+            return info.defn
+        return place_of_parameter(subject, finding.name) or method
+
+    report(api, findings, place_of)
 
 
 def _method(own: list[TypeInfo], name: str) -> FuncDef | None:
@@ -72,7 +73,7 @@ def _method(own: list[TypeInfo], name: str) -> FuncDef | None:
 
 
 def _attribute(api: Api, own: list[TypeInfo], name: str) -> tuple[Source, ast.expr] | None:
-    """What the class, or the nearest of its own bases, assigns to a name or passes up under it."""
+    """Finds what the nearest class assigns to a name, or passes to `super().__init__` under it."""
     for info in own:
         is_wanted = name in info.names or "__init__" in info.names
         source = source_of(api, info.fullname) if is_wanted else None
@@ -94,11 +95,13 @@ def _value_given(statement: ast.stmt, name: str) -> ast.expr | None:
     return None
 
 
-def _schema_options(api: Api, own: list[TypeInfo], site: Site, is_named: bool) -> Options:
-    """The schema comes from the signature only if nothing else could be giving one."""
-    if not site.framework.schema_options:
-        return Options(site.entry.fullname)
-    option = site.framework.schema_options[0]
+def _schema_options(
+    api: Api, own: list[TypeInfo], registrar: Registrar, is_named: bool
+) -> CallOptions:
+    """Reads the class's schema. The signature counts only if nothing else could give one."""
+    if not registrar.framework.schema_options:
+        return CallOptions(registrar.entry.fullname)
+    option = registrar.framework.schema_options[0]
     schema: Type | None = None
     if assigned := _attribute(api, own, option):
         source, value = assigned
@@ -112,7 +115,9 @@ def _schema_options(api: Api, own: list[TypeInfo], site: Site, is_named: bool) -
     mentions = sum(_mentions(api, info, option) for info in own)
     overrides = any(name in info.names for info in own for name in _SCHEMA_OVERRIDES)
     is_unknown = overrides or own[0].fallback_to_any or not is_named
-    return Options(site.entry.fullname, own_schema=bool(mentions) or is_unknown, schema=schema)
+    return CallOptions(
+        registrar.entry.fullname, own_schema=bool(mentions) or is_unknown, schema=schema
+    )
 
 
 def _mentions(api: Api, info: TypeInfo, word: str) -> bool:
@@ -128,17 +133,9 @@ def _mentions(api: Api, info: TypeInfo, word: str) -> bool:
     return word in names
 
 
-def _listed_methods(
-    api: Api, program: Program, own: list[TypeInfo], attribute: str
-) -> list[tuple[str, tuple[str, ...]]]:
-    """Each tool's name, and its methods: a pair is a plain one and its asynchronous twin."""
-    if attribute not in own[0].names:
-        return []
+def _listed_methods(api: Api, own: list[TypeInfo], attribute: str) -> list[tuple[str, ...]]:
+    """Returns each tool's methods. A pair is a plain one and its asynchronous twin."""
     assigned = _attribute(api, own[:1], attribute)
-    try:
-        listed = ast.literal_eval(assigned[1]) if assigned else None
-        groups = [(each,) if isinstance(each, str) else tuple(each) for each in listed]  # type: ignore[union-attr]
-    except (ValueError, TypeError):
-        program.leave_unchecked(api, unchecked.unknown_function(attribute), own[0].defn)
-        return []
-    return [(group[0], group) for group in groups if group]
+    listed = getattr(assigned[1], "elts", ()) if assigned else ()
+    groups = [getattr(each, "elts", [each]) for each in listed]
+    return [tuple(getattr(name, "value", "") for name in group) for group in groups]

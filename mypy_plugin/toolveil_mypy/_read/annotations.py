@@ -25,14 +25,14 @@ from toolveil.rules.facts import ANYTHING, NONE
 from toolveil_mypy import _compat
 
 
-class StaticArm:
-    """`toolveil.rules.facts.Arm` for one of mypy's types."""
+class StaticMember:
+    """`toolveil.rules.facts.UnionMember` for one of mypy's types."""
 
-    __slots__ = ("ancestry", "type")
+    __slots__ = ("mro", "type")
 
     def __init__(self, typ: ProperType) -> None:
         self.type = typ
-        self.ancestry = _ancestry(typ)
+        self.mro = _mro(typ)
 
     def protocol_members(self) -> Collection[str] | None:
         if isinstance(self.type, CallableType):
@@ -44,26 +44,26 @@ class StaticArm:
     def may_be_met_by(self, other: Self) -> bool:
         return _compat.is_subtype(other.type, self.type)
 
-    def items(self) -> Sequence["StaticArm"]:
+    def items(self) -> Sequence["StaticMember"]:
         if isinstance(self.type, Instance) and self.type.args:
-            return arms_of(self.type.args[0])
+            return members_of(self.type.args[0])
         return []
 
 
-def arms_of(annotation: Type) -> list[StaticArm]:
+def members_of(annotation: Type) -> list[StaticMember]:
     typ = get_proper_type(annotation)
     if isinstance(typ, Instance):
-        return arms_of(typ.type.bases[0]) if typ.type.is_newtype else [StaticArm(typ)]
+        return members_of(typ.type.bases[0]) if typ.type.is_newtype else [StaticMember(typ)]
     if isinstance(typ, UnionType) and typ.items:
-        return [arm for item in typ.items for arm in arms_of(item)]
+        return [member for item in typ.items for member in members_of(item)]
     if isinstance(typ, TypeVarType):
-        return [arm for value in typ.values or [typ.upper_bound] for arm in arms_of(value)]
-    return [StaticArm(typ)]
+        return [member for value in typ.values or [typ.upper_bound] for member in members_of(value)]
+    return [StaticMember(typ)]
 
 
-def loaded_class(api: _compat.Api, fullname: str) -> StaticArm | None:
+def loaded_class(api: _compat.Api, fullname: str) -> StaticMember | None:
     info = _compat.loaded_class(api, fullname)
-    return arms_of(_compat.any_instance(info))[0] if info else None
+    return members_of(_compat.any_instance(info))[0] if info else None
 
 
 def is_untyped(annotation: Type) -> bool:
@@ -74,19 +74,19 @@ def is_untyped(annotation: Type) -> bool:
     if isinstance(typ, UnionType):
         others = [item for item in typ.items if not isinstance(get_proper_type(item), NoneType)]
         return all(map(is_untyped, others))
-    return isinstance(typ, AnyType) and _ancestry(typ) == (ANYTHING,)
+    return isinstance(typ, AnyType) and _mro(typ) == (ANYTHING,)
 
 
-def _ancestry(typ: ProperType) -> Sequence[str]:
+def _mro(typ: ProperType) -> Sequence[str]:
     match typ:
         case Instance():
             return () if typ.type.fallback_to_any else [base.fullname for base in typ.type.mro]
         case NoneType():
             return (NONE,)
         case LiteralType() | TypedDictType():
-            return _ancestry(typ.fallback)
+            return _mro(typ.fallback)
         case TupleType():
-            return _ancestry(typ.partial_fallback)
+            return _mro(typ.partial_fallback)
         case TypeType():
             return ("builtins.type",)
         case CallableType():

@@ -7,24 +7,22 @@ from functools import cached_property
 from mypy.nodes import FuncDef, TypeInfo, Var
 from mypy.types import Instance, ParamSpecType, Type, TypedDictType, get_proper_type
 
+from toolveil._static import functions
+from toolveil._static.absent_names import absent_names
+from toolveil._static.entries import framework_of
+from toolveil._static.functions import FunctionSyntax
 from toolveil.rules.facts import Default, Details, Field, Metadata
 from toolveil_mypy import _compat, _names
 from toolveil_mypy._compat import Api
 from toolveil_mypy._read import models
-from toolveil_mypy._read.absent_names import absent_names
 from toolveil_mypy._read.annotations import is_untyped
-from toolveil_mypy._read.entries import package_of
 from toolveil_mypy._read.metadata import class_of_value, metadata_of
 from toolveil_mypy._read.source import (
-    FunctionSyntax,
     Source,
     assigned_value,
     current_source,
     source_of,
 )
-
-_FIELD_DEFAULTS = ("default", "default_factory")
-_HIDING_DEFAULTS = (_names.REQUIRED, _names.PER_CALL)
 
 
 class StaticDetails(Details):
@@ -43,7 +41,7 @@ class StaticDetails(Details):
         return metadata_of(self._source, self._arguments[name].annotation)
 
     def default(self, name: str) -> Default:
-        """For another module's function, whose defaults mypy does not keep."""
+        """Reads a default from the text, since mypy keeps none of another module's."""
         value = self._defaults.get(name)
         if self._source is None or value is None:
             return "other"
@@ -66,8 +64,7 @@ class StaticDetails(Details):
     def has_ordinary_default(self, name: str) -> bool:
         value = self._defaults.get(name)
         if isinstance(value, ast.Call) and {*self.default_class(name)} & {*_names.FIELDS}:
-            given = [*value.args, *(k.value for k in value.keywords if k.arg in _FIELD_DEFAULTS)]
-            return any(ast.unparse(each) != "..." for each in given)
+            return functions.field_has_default(value)
         return not self.may_be_dependency(name)
 
     def unpacked_types(self) -> Mapping[str, Type]:
@@ -90,20 +87,12 @@ class StaticDetails(Details):
         return metadata is None or not metadata.outermost
 
     def is_used(self, name: str) -> bool | None:
-        if self._syntax is None:
-            return None
-        return any(
-            isinstance(node, ast.Name) and node.id == name for node in ast.walk(self._syntax)
-        )
+        return functions.is_used(self._syntax, name) if self._syntax else None
 
     def is_used_as_object(self, name: str) -> bool:
         if self._syntax is None or not models.is_model(self._types[name]):
             return False
-        nodes = list(ast.walk(self._syntax))
-        uses = [node for node in nodes if isinstance(node, ast.Name) and node.id == name]
-        attributes = [n.attr for n in nodes if isinstance(n, ast.Attribute) and n.value in uses]
-        # Any other use may be the test, or the conversion, that makes it work.
-        return len(attributes) == len(uses) and not all(hasattr(dict, each) for each in attributes)
+        return functions.is_used_as_object(self._syntax, name)
 
     def class_without_schema(self, name: str) -> str | None:
         found = models.class_without_schema(self._api, self._types[name])
@@ -153,30 +142,24 @@ class StaticDetails(Details):
 
     @cached_property
     def _arguments(self) -> dict[str, ast.arg]:
-        nodes = ast.walk(self._syntax.args) if self._syntax else ()
-        return {node.arg: node for node in nodes if isinstance(node, ast.arg)}
+        parameters = functions.parameters_of(self._syntax.args) if self._syntax else []
+        return {each.arg: each for each in parameters}
 
     @cached_property
-    def _defaults(self) -> dict[str, ast.expr | None]:
-        if self._syntax is None:
-            return {}
-        given = self._syntax.args
-        positional = zip(
-            reversed(given.posonlyargs + given.args), reversed(given.defaults), strict=False
-        )
-        pairs = [*positional, *zip(given.kwonlyargs, given.kw_defaults, strict=True)]
-        return {argument.arg: value for argument, value in pairs}
+    def _defaults(self) -> dict[str, ast.expr]:
+        return functions.defaults_of(self._syntax.args) if self._syntax else {}
 
 
-def _may_be_dependency(source: Source, value: ast.expr, depth: int = 0) -> bool:
+def _may_be_dependency(source: Source, value: ast.expr) -> bool:
+    """False only for a default that is surely plain data, or made by a plain class."""
+    symbol = source.symbol(value)
+    if isinstance(symbol, Var) and (defined := assigned_value(source.api, symbol)):
+        source, value = defined  # a constant, as in `limit: int = LIMIT`
     if not isinstance(value, (ast.Call, ast.Name, ast.Attribute)):
         return False
     symbol = source.symbol(value.func if isinstance(value, ast.Call) else value)
-    if symbol is None or package_of(symbol.fullname) or symbol.fullname in _HIDING_DEFAULTS:
+    if symbol is None or framework_of(symbol.fullname):
         return True
-    if isinstance(symbol, Var) and not isinstance(value, ast.Call) and depth < 5:
-        defined = assigned_value(source.api, symbol)
-        return defined is None or _may_be_dependency(*defined, depth + 1)
-    if isinstance(symbol, TypeInfo):
+    if isinstance(symbol, TypeInfo):  # FastMCP enters any asynchronous context manager
         return symbol.fallback_to_any or bool(symbol.get("__aenter__"))
     return not symbol.fullname.startswith(("builtins.", "os.", "pydantic."))

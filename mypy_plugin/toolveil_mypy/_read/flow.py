@@ -1,7 +1,9 @@
-"""Follows variables back to what they hold: a list's items, a loop's values."""
+"""Follows a variable of the current module back to what it holds: a list's items, a loop's values.
+
+What cannot be told from this module is passed over. `toolveil check` follows it, or lists it.
+"""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from mypy.nodes import (
     AssignmentStmt,
@@ -9,13 +11,13 @@ from mypy.nodes import (
     CastExpr,
     ClassDef,
     ConditionalExpr,
-    Context,
     DictExpr,
     DictionaryComprehension,
     Expression,
     ExpressionStmt,
     ForStmt,
     GeneratorExpr,
+    IfStmt,
     ListComprehension,
     ListExpr,
     MemberExpr,
@@ -27,7 +29,6 @@ from mypy.nodes import (
     SetExpr,
     StarExpr,
     Statement,
-    TempNode,
     TupleExpr,
     Var,
 )
@@ -36,134 +37,97 @@ from mypy.types import Instance, get_proper_type
 from toolveil_mypy import _compat
 from toolveil_mypy._compat import Api
 from toolveil_mypy._read import syntax
-from toolveil_mypy._read.source import source_of
 
 _COPYING = {
     f"builtins.{name}" for name in ("list", "tuple", "set", "frozenset", "sorted", "reversed")
 }
-_MAX_STEPS = 20_000
-
-
-class Item(NamedTuple):
-    expression: Expression
-    place: Context
-    """The expression itself, or if that is in another module, the name that led there."""
-    is_collection: bool = False
-    """It stands for any number of items that could not be told."""
 
 
 class Flow:
+    """One search. It visits an expression once, so a list that holds itself ends it."""
+
     def __init__(self, api: Api) -> None:
         self._api = api
-        self._seen: set[tuple[Expression, bool]] = set()
+        self._seen: set[Expression] = set()
 
-    def values(self, expression: Expression, outer: Context | None = None) -> Iterator[Item]:
-        """What one function may be. `outer` is set while the expression is another module's."""
-        if not self._is_new(expression, False):
-            return
+    def values(self, expression: Expression) -> Iterator[Expression]:
+        """Yields each expression that one function may be."""
         if branches := _branches(expression):
             for branch in branches:
-                yield from self.values(branch, outer)
-        elif outer is None and (loop := self.loop_over(expression)):
+                yield from self.values(branch)
+        elif (loop := self.loop_over(expression)) and not self._is_filtered(expression):
             yield from self._looped(*loop)
         else:
-            yield Item(expression, outer or expression)
+            yield expression
 
-    def items(self, expression: Expression, outer: Context | None = None) -> Iterator[Item]:
-        """What a collection may hold."""
-        if not self._is_new(expression, True):
+    def items(self, collection: Expression) -> Iterator[Expression]:
+        """Yields each expression that a collection may hold."""
+        if collection in self._seen:
             return
-        match expression:
-            case ListExpr() | TupleExpr() | SetExpr():
-                for item in expression.items:
-                    is_starred = isinstance(item, StarExpr)
-                    yield from self.items(item, outer) if is_starred else self.values(item, outer)
-            case DictExpr():
-                for key, value in expression.items:
-                    yield from self.values(value, outer) if key else self.items(value, outer)
-            case (
-                ListComprehension(generator=GeneratorExpr(left_expr=item))
-                | GeneratorExpr(left_expr=item)
-            ):
-                yield from self.values(item, outer)
-            case NameExpr(fullname="builtins.None") | TempNode():
-                return
-            case _:
-                parts = self._parts(expression, outer)
-                for part, is_collection, place in parts:
-                    yield from (
-                        self.items(part, place) if is_collection else self.values(part, place)
-                    )
-                if not parts:
-                    yield Item(expression, outer or expression, is_collection=True)
+        self._seen.add(collection)
+        for part, is_collection in self._parts(collection):
+            yield from self.items(part) if is_collection else self.values(part)
 
-    def _parts(
-        self, expression: Expression, outer: Context | None
-    ) -> list[tuple[Expression, bool, Context | None]]:
-        """What goes into a collection: each expression, whether it is a collection, its `outer`."""
-        if branches := _branches(expression):
-            return [(branch, True, outer) for branch in branches]
-        match expression:
+    def _parts(self, collection: Expression) -> list[tuple[Expression, bool]]:
+        """Returns what goes into a collection, and whether each part is a collection too."""
+        match collection:
+            case ListExpr() | TupleExpr() | SetExpr():
+                return [(item, isinstance(item, StarExpr)) for item in collection.items]
+            case DictExpr():
+                return [(value, key is None) for key, value in collection.items]
+            case ListComprehension(generator=generator):
+                return [(generator, True)]
+            case GeneratorExpr():
+                return [(collection.left_expr, False)]
             case OpExpr(op="+" | "|"):
-                return [(expression.left, True, outer), (expression.right, True, outer)]
+                return [(collection.left, True), (collection.right, True)]
             case (
                 StarExpr(expr=inner)
                 | CallExpr(callee=MemberExpr(name="copy" | "values", expr=inner))
             ):
-                return [(inner, True, outer)]
+                return [(inner, True)]
             case CallExpr(callee=RefExpr(fullname=callee), args=[inner, *_]) if callee in _COPYING:
-                return [(inner, True, outer)]
-            case CallExpr(callee=RefExpr() as callee):
-                return [(each, True, None) for each in self._returned(callee)]
+                return [(inner, True)]
+            case CallExpr(callee=RefExpr() as callee, analyzed=None):
+                return [(each, True) for each in self._returned(callee)]
             case RefExpr():
-                return self._contributions(expression, outer)
-        return []
+                return self._contributions(collection)
+        return [(branch, True) for branch in _branches(collection)]
 
     def _returned(self, callee: RefExpr) -> list[Expression]:
-        """What a function of this module returns."""
+        """Returns what a function of this module returns."""
         signature = get_proper_type(_compat.type_of(self._api, callee))
         function = syntax.local_definition(self._api, getattr(signature, "definition", None))
         body = _walk(function.body.body, -1, into_functions=False) if function else ()
         return [each.expr for each, _ in body if isinstance(each, ReturnStmt) and each.expr]
 
-    def _contributions(
-        self, reference: RefExpr, outer: Context | None
-    ) -> list[tuple[Expression, bool, Context | None]]:
+    def _contributions(self, reference: RefExpr) -> list[tuple[Expression, bool]]:
+        """Returns what this module assigns, appends or adds to a variable."""
         variable = self._variable(reference)
-        source = source_of(self._api, variable.fullname or variable.name) if variable else None
-        if variable is None or source is None:
+        around = list(syntax.statements_at(self._api, reference.line))
+        if variable is None or not around:
             return []
-        around = [] if outer else list(syntax.statements_at(self._api, reference.line))
         is_attribute = reference.node is not variable
-        scope: Sequence[Statement] = source.statements
+        scope: Sequence[Statement] = _compat.current_module(self._api).defs
         if is_attribute:
             scope = [each for each in around if isinstance(each, ClassDef)][-1:]
-        elif "." not in (variable.fullname or ""):
+        elif "." not in (variable.fullname or ""):  # a local variable
             scope = around[:1]
-        # In its own scope, only what comes before the reference counts.
-        functions = [] if outer else syntax.enclosing_functions(self._api, reference.line)
-        is_own_scope = (
-            not is_attribute
-            and (bool(outer) or source.is_current)
-            and (
-                not functions
-                or functions[-1].line <= variable.line <= (functions[-1].end_line or 0)
-            )
+        # In the variable's own scope, only what comes before the reference counts.
+        functions = syntax.enclosing_functions(self._api, reference.line)
+        is_in_order = not is_attribute and all(
+            each.line <= variable.line <= (each.end_line or 0) for each in functions[-1:]
         )
-        line = around[-1].line if around and source.is_current else reference.line
-        place = None if source.is_current else outer or reference
-        found: list[tuple[Expression, bool, Context | None]] = []
-        for statement, is_on_the_way in _walk(scope, line, into_functions=source.is_current):
-            if is_own_scope and statement.line >= line:
+        line = around[-1].line
+        found: list[tuple[Expression, bool]] = []
+        for statement, is_on_the_way in _walk(scope, line, into_functions=True):
+            if is_in_order and statement.line >= line:
                 break
             if added := _added(statement, reference, variable):
-                if is_on_the_way and is_own_scope and isinstance(statement, AssignmentStmt):
+                if is_on_the_way and is_in_order and isinstance(statement, AssignmentStmt):
                     found.clear()
-                found.append((*added, place))
-        is_empty = all(
-            isinstance(each, (ListExpr, TupleExpr)) and not each.items for each, _, _ in found
-        )
-        return [] if is_empty else found  # if it is, something else fills it
+                found.append(added)
+        return found
 
     def _variable(self, reference: RefExpr) -> Var | None:
         if isinstance(reference, MemberExpr) and _is_self(reference.expr):
@@ -173,7 +137,7 @@ class Flow:
         return reference.node if isinstance(reference.node, Var) else None
 
     def loop_over(self, expression: Expression) -> tuple[Expression, int | None] | None:
-        """The collection that a loop's variable runs over, and its place in the loop's tuple."""
+        """Returns what a loop's variable runs over, and its index in the loop's tuple."""
         if not isinstance(expression, NameExpr) or not isinstance(expression.node, Var):
             return None
         loops: list[tuple[Expression, Expression]] = []
@@ -191,26 +155,36 @@ class Flow:
                     return collection, index if isinstance(target, TupleExpr) else None
         return None
 
-    def _looped(self, collection: Expression, index: int | None) -> Iterator[Item]:
+    def _is_filtered(self, variable: Expression) -> bool:
+        """True if a condition on the way tests a loop's variable, and so may leave a value out."""
+        tests: list[Expression] = []
+        for statement in syntax.statements_at(self._api, variable.line):
+            if isinstance(statement, ForStmt):
+                inside = _walk(statement.body.body, -1, into_functions=False)
+                tests += [each.expr[0] for each, _ in inside if isinstance(each, IfStmt)]
+            elif isinstance(statement, syntax.SIMPLE_STATEMENTS):
+                for inner in _compat.subexpressions(statement):
+                    tests += [test for each in getattr(inner, "condlists", ()) for test in each]
+        node = getattr(variable, "node", None)
+        return any(
+            getattr(each, "node", None) is node
+            for test in tests
+            for each in _compat.subexpressions(test)
+        )
+
+    def _looped(self, collection: Expression, index: int | None) -> Iterator[Expression]:
         match collection:
+            # for name, function in by_name.items(): ...
             case (
                 CallExpr(callee=MemberExpr(name="items", expr=inner))
                 | CallExpr(callee=NameExpr(fullname="builtins.enumerate"), args=[inner, *_])
             ) if index == 1:
                 collection, index = inner, None
         for item in self.items(collection):
-            row = item.expression
             if index is None:
                 yield item
-            elif isinstance(row, (TupleExpr, ListExpr)) and index < len(row.items):
-                yield from self.values(row.items[index], None if item.place is row else item.place)
-            else:
-                yield Item(collection, collection, is_collection=True)
-
-    def _is_new(self, expression: Expression, as_collection: bool) -> bool:
-        is_new = (expression, as_collection) not in self._seen and len(self._seen) < _MAX_STEPS
-        self._seen.add((expression, as_collection))
-        return is_new
+            elif isinstance(item, (TupleExpr, ListExpr)) and index < len(item.items):
+                yield from self.values(item.items[index])
 
 
 def _branches(expression: Expression) -> list[Expression]:
@@ -227,7 +201,7 @@ def _branches(expression: Expression) -> list[Expression]:
 def _added(
     statement: Statement, reference: RefExpr, variable: Var
 ) -> tuple[Expression, bool] | None:
-    """What a statement puts in the variable, and whether that is a collection."""
+    """Returns what a statement puts in the variable, and whether that is a collection."""
 
     def is_it(target: Expression) -> bool:
         if isinstance(target, MemberExpr) and _is_self(target.expr):
@@ -254,7 +228,7 @@ def _is_self(expression: Expression) -> bool:
 def _walk(
     statements: Sequence[Statement], line: int, into_functions: bool, is_on_the_way: bool = True
 ) -> Iterator[tuple[Statement, bool]]:
-    """Each statement, and whether it is in a block that `line` is in."""
+    """Yields each statement, and whether it is in a block that `line` is in."""
     for statement in statements:
         yield statement, is_on_the_way
         if into_functions or not isinstance(statement, syntax.DEFINITIONS):

@@ -9,7 +9,7 @@ from mypy.types import CallableType, Type, get_proper_type
 from toolveil.rules.facts import ANYTHING, Metadata
 from toolveil.rules.markers import MADE_BY, SKIP_JSON_SCHEMA
 from toolveil_mypy import _names
-from toolveil_mypy._read.annotations import arms_of
+from toolveil_mypy._read.annotations import members_of
 from toolveil_mypy._read.source import Source, assigned_value
 
 _ANNOTATED = ("typing.Annotated", "typing_extensions.Annotated")
@@ -39,13 +39,13 @@ def metadata_of(source: Source, annotation: ast.expr | None) -> Metadata | None:
 def class_of_value(source: Source, value: ast.expr) -> list[str]:
     """The full names of a marker's class and of its bases. Empty if they are unknown."""
     try:
-        return _ancestry(source, value)
+        return _mro(source, value)
     except (_UnreadableError, RecursionError):
         return []
 
 
 def _walk(source: Source, node: ast.expr, is_inside: bool, seen: tuple[object, ...] = ()) -> _Found:
-    """Each piece of metadata: whether it is inside another type, and its class's ancestry."""
+    """Each piece of metadata: whether it is inside another type, and its class's MRO."""
     if isinstance(node, ast.Constant):
         if isinstance(node.value, str):
             parsed = ast.parse(node.value.strip(), mode="eval").body
@@ -64,7 +64,7 @@ def _walk(source: Source, node: ast.expr, is_inside: bool, seen: tuple[object, .
     if fullname in _ANNOTATED and arguments:
         yield from _walk(source, arguments[0], is_inside, seen)
         for item in arguments[1:]:
-            yield is_inside, _ancestry(source, item)
+            yield is_inside, _mro(source, item)
     elif fullname == SKIP_JSON_SCHEMA:  # for type checkers, it is an alias that drops itself
         yield is_inside, [fullname]
     elif isinstance(symbol, TypeAlias) and not fullname.startswith(_STANDARD):
@@ -79,7 +79,7 @@ def _walk(source: Source, node: ast.expr, is_inside: bool, seen: tuple[object, .
         raise _UnreadableError
 
 
-def _ancestry(source: Source, item: ast.expr) -> list[str]:
+def _mro(source: Source, item: ast.expr) -> list[str]:
     if isinstance(item, _PLAIN):
         return []
     if isinstance(item, ast.Dict):
@@ -90,7 +90,7 @@ def _ancestry(source: Source, item: ast.expr) -> list[str]:
         return [base.fullname for base in symbol.mro]
     if isinstance(symbol, Var) and not isinstance(item, ast.Call):
         defined = assigned_value(source.api, symbol)
-        return _ancestry(*defined) if defined else _ancestry_of_type(symbol.type)
+        return _mro(*defined) if defined else _mro_of_type(symbol.type)
     if isinstance(symbol, (FuncDef, OverloadedFuncDef, Decorator)):
         if symbol.fullname in _names.FIELDS:
             return [symbol.fullname]
@@ -98,12 +98,12 @@ def _ancestry(source: Source, item: ast.expr) -> list[str]:
             return [MADE_BY[symbol.fullname]]
         signature = get_proper_type(symbol.type)
         if isinstance(signature, CallableType):
-            return _ancestry_of_type(signature.ret_type)
+            return _mro_of_type(signature.ret_type)
     raise _UnreadableError
 
 
-def _ancestry_of_type(typ: Type | None) -> list[str]:
-    arms = arms_of(typ) if typ else []
-    if len(arms) != 1 or not arms[0].ancestry or arms[0].ancestry[0] == ANYTHING:
+def _mro_of_type(typ: Type | None) -> list[str]:
+    members = members_of(typ) if typ else []
+    if len(members) != 1 or not members[0].mro or members[0].mro[0] == ANYTHING:
         raise _UnreadableError
-    return list(arms[0].ancestry)
+    return list(members[0].mro)

@@ -19,11 +19,11 @@ from mypy.types import (
     get_proper_type,
 )
 
+from toolveil._static.entries import framework_of
 from toolveil.rules.facts import Field, Metadata, Schema
 from toolveil_mypy import _compat, _names
 from toolveil_mypy._compat import Api
-from toolveil_mypy._read.annotations import arms_of
-from toolveil_mypy._read.entries import package_of
+from toolveil_mypy._read.annotations import members_of
 from toolveil_mypy._read.metadata import metadata_of
 from toolveil_mypy._read.source import source_of
 
@@ -82,7 +82,7 @@ def fields_within(
     for name, field in fields.items():
         if name not in left_out:
             metadata = partial(_metadata, api, typ, name)
-            yield Field((*path, name), arms_of(field), metadata, aliases.get(name))
+            yield Field((*path, name), members_of(field), metadata, aliases.get(name))
             yield from fields_within(api, field, (*path, name), seen)
     for part in () if fields else _parts(typ):
         yield from fields_within(api, part, path, seen)
@@ -172,7 +172,7 @@ def _is_plain_class(api: Api, info: TypeInfo) -> bool:
 def _adds_no_schema(api: Api, info: TypeInfo) -> bool:
     package = info.fullname.partition(".")[0]
     # A framework may well fill a parameter that has one of its own classes.
-    if package in _KNOWN_TO_PYDANTIC or package_of(info.fullname):
+    if package in _KNOWN_TO_PYDANTIC or framework_of(info.fullname):
         return False
     if package in sys.stdlib_module_names:
         return True

@@ -28,23 +28,25 @@ from mypy.types import (
     get_proper_type,
 )
 
+from toolveil._static.entries import Registrar
 from toolveil.frameworks import TOOLVEIL
 from toolveil.rules.facts import Usage
 from toolveil.rules.roles import context_name
 from toolveil_mypy import _compat, _names
 from toolveil_mypy._compat import Api, CallContext
 from toolveil_mypy._read import models
-from toolveil_mypy._read.annotations import arms_of
-from toolveil_mypy._read.entries import Site, installed
+from toolveil_mypy._read.annotations import members_of
+from toolveil_mypy._read.program import Program
 from toolveil_mypy._read.source import first_value
 
 _UNKNOWN = object()
 _COPYING_CALLS = ("builtins.frozenset", "builtins.list", "builtins.set", "builtins.tuple")
 
 
-class Options(NamedTuple):
+class CallOptions(NamedTuple):
+    """The options of one registration, in a form that a type can carry through the cache."""
+
     entry: str
-    name: str | None = None
     excluded: tuple[str, ...] = ()
     context_name: str | None = None
     takes_context: bool | None = None
@@ -56,27 +58,27 @@ class Options(NamedTuple):
     schema: Type | None = None
     toolset_values: Type | None = None
 
-    def usage(self, api: Api, private: Sequence[str]) -> Usage:
-        framework, entry, _ = installed(api, self.entry)
+    def usage(self, api: Api, program: Program) -> Usage:
+        framework, entry, _ = program.installed(self.entry)
         return Usage(
             framework,
             entry,
             self.excluded,
             self.context_name,
-            arms_of(self.agent_type) if self.agent_type else (),
+            members_of(self.agent_type) if self.agent_type else (),
             entry.takes_context if self.takes_context is None else self.takes_context,
             self.strict,
             self.own_schema,
             models.schema_of(api, self.schema) if self.schema else None,
             models.toolset_fields(self.toolset_values) if self.toolset_values else (),
-            [*private, *_where_defined(api, private)],
+            [*program.private, *_where_defined(api, program.private)],
             self.unknown,
         )
 
 
-def read_options(ctx: CallContext, site: Site, call: CallExpr | None) -> Options:
-    """`call` is None for a bare decorator."""
-    api, (framework, entry, is_wrapper) = ctx.api, site
+def read_options(ctx: CallContext, registrar: Registrar, call: CallExpr | None) -> CallOptions:
+    """Reads the options of a call. `call` is None for a bare decorator."""
+    api, (framework, entry, is_wrapper) = ctx.api, registrar
     given = dict(zip(call.arg_names, call.args, strict=True)) if call else {}
     # What takes a list of tools has no options for each of them.
     is_open = call is not None and ARG_STAR2 in call.arg_kinds and not entry.takes_list
@@ -112,10 +114,8 @@ def read_options(ctx: CallContext, site: Site, call: CallExpr | None) -> Options
 
     takes_context, strict = value(framework.takes_context_option), value(framework.strict_option)
     schemas = [keyword for keyword in framework.schema_options if value(keyword) is not None]
-    name = value(framework.name_keyword) or (call and call.args and _leading_name(call))
-    return Options(
+    return CallOptions(
         entry.fullname,
-        name if isinstance(name, str) and not entry.takes_list else None,
         tuple(name for name in excluded if name is not None),
         context_name(context) if isinstance(context, (bool, str)) else None,
         takes_context if isinstance(takes_context, bool) else None,
@@ -129,16 +129,11 @@ def read_options(ctx: CallContext, site: Site, call: CallExpr | None) -> Options
 
 
 def place_of_name(api: Api, call: Expression | None, name: str) -> Expression | None:
-    """Where a call's `exclude_params` gives `name`."""
+    """Finds where a call's `exclude_params` gives `name`."""
     if isinstance(call, CallExpr) and "exclude_params" in call.arg_names:
         excluded = call.args[call.arg_names.index("exclude_params")]
         return next((place for each, place in _names_in(api, excluded) if each == name), None)
     return None
-
-
-def _leading_name(call: CallExpr) -> str | None:
-    first = call.args[0]
-    return first.value if isinstance(first, StrExpr) and call.arg_names[0] is None else None
 
 
 def _toolset_values(ctx: CallContext) -> Type | None:
@@ -149,17 +144,17 @@ def _toolset_values(ctx: CallContext) -> Type | None:
 
 
 def _has_known_fields(values: Type) -> bool:
-    is_known = all(arm.ancestry for arm in arms_of(values))
+    is_known = all(member.mro for member in members_of(values))
     return is_known and bool(models.toolset_fields(values))
 
 
 def _where_defined(api: Api, private: Sequence[str]) -> list[str]:
-    """A private class may be given under the name that another package exports."""
+    """Returns each private class's full name, since it may be given as a package exports it."""
     return [found.fullname for entry in private if (found := _compat.loaded_class(api, entry))]
 
 
 def _names_in(api: Api, expression: Expression) -> Iterator[tuple[str | None, Expression]]:
-    """Each name in a collection and its place. None stands for any number of unknown names."""
+    """Yields each name in a collection, with its place. None stands for any unknown names."""
     match expression:
         case ListExpr() | TupleExpr() | SetExpr():
             for item in expression.items:

@@ -20,11 +20,10 @@ from mypy.nodes import (
 from mypy.types import CallableType, Instance, Parameters, Type, UnboundType, get_proper_type
 
 from toolveil.rules.facts import NONE, Default, Function, Kind, Parameter
-from toolveil.rules.roles import RECEIVERS
 from toolveil_mypy import _compat, _names
 from toolveil_mypy._compat import Api
 from toolveil_mypy._read import syntax
-from toolveil_mypy._read.annotations import arms_of, loaded_class
+from toolveil_mypy._read.annotations import loaded_class, members_of
 from toolveil_mypy._read.details import StaticDetails
 from toolveil_mypy._read.source import source_of
 
@@ -32,6 +31,8 @@ Signature = CallableType | Parameters
 
 
 class Subject(NamedTuple):
+    """A function under check: the facts for the rules, and mypy's nodes and types behind them."""
+
     facts: Function
     details: StaticDetails
     signature: Signature
@@ -50,7 +51,7 @@ class Subject(NamedTuple):
         }
 
     def with_written_defaults(self) -> Function:
-        """The facts, completed from the source if the function is another module's."""
+        """Returns the facts, with the defaults of another module's function read from its text."""
         if self.is_local:
             return self.facts
         parameters = [
@@ -65,7 +66,10 @@ class Subject(NamedTuple):
 def read_function(
     api: Api, typ: Type, decorated: FuncDef | None, expression: Expression | None
 ) -> Subject | None:
-    """`decorated` is the definition under a decorator; `expression` is a call's argument."""
+    """Reads a callable, or returns None if its signature cannot be known.
+
+    `decorated` is the definition under a decorator, and `expression` is a call's argument.
+    """
     proper = get_proper_type(typ)
     signature: Type | None = proper
     named = decorated or _function(getattr(expression, "node", None))
@@ -91,7 +95,7 @@ def read_function(
 
 
 def read_method(api: Api, method: FuncDef) -> Subject | None:
-    """A method as an instance has it."""
+    """Reads a method as an instance has it, without its first parameter."""
     signature = get_proper_type(_compat.function_type(api, method))
     if not isinstance(signature, CallableType):
         return None
@@ -103,7 +107,7 @@ def read_method(api: Api, method: FuncDef) -> Subject | None:
 
 
 def _is_rewritten(api: Api, function: FuncDef, is_decorated: bool) -> bool:
-    """Whether its module gives it another signature, as code that generates tools does."""
+    """True if its module gives it another signature, as code that generates tools does."""
     source = None if is_decorated else source_of(api, function.fullname)
     if source is None:
         return False
@@ -151,6 +155,7 @@ def _read(
     nodes = (
         definition.arguments[skipped:] if definition and is_local and skipped is not None else None
     )
+    # (*args, **kwargs) with no definition behind it is what a decorator leaves of any signature.
     passes_anything = ARG_STAR in kinds and ARG_STAR2 in kinds and not nodes
     all_names_known = not passes_anything and not (is_local and nodes is None)
     named, variadics, types, arguments = [], [], {}, {}
@@ -159,11 +164,11 @@ def _read(
         if node := nodes[index] if nodes else None:
             name = node.variable.name  # the type leaves out a positional-only name
             arguments[name] = node
-        types[name], arms = typ, arms_of(typ)
+        types[name], members = typ, members_of(typ)
         default = _default(node) if kind.is_optional() else "missing"
-        if len(arms) > 1 and default != "missing" and _may_be_implicit_optional(api, node):
-            arms = [arm for arm in arms if NONE not in arm.ancestry] or arms
-        parameter = Parameter(name, arms, default, _kind(kind, node), index == 0)
+        if len(members) > 1 and default != "missing" and _may_be_implicit_optional(api, node):
+            members = [member for member in members if NONE not in member.mro] or members
+        parameter = Parameter(name, members, default, _kind(kind, node), index == 0)
         if not kind.is_star():
             all_names_known = all_names_known and name != ""
             named.append(parameter)
@@ -185,13 +190,8 @@ def _read(
     return Subject(facts, details, signature, types, arguments, definition, is_local)
 
 
-def is_unbound_for_frameworks(facts: Function) -> bool:
-    """A function in a class that takes no `self` is only kept there."""
-    return bool(facts.parameters) and facts.parameters[0].name in RECEIVERS
-
-
 def _skipped(signature: Signature, definition: FuncDef | None) -> int | None:
-    """How many parameters binding has taken. None if a decorator has changed the signature."""
+    """Counts the parameters that binding took. None if a decorator has changed the signature."""
     if definition is None:
         return None
     skipped = len(definition.arg_kinds) - len(signature.arg_kinds)
@@ -238,7 +238,7 @@ def _default(node: Argument | None) -> Default:
 
 
 def _may_be_implicit_optional(api: Api, node: Argument | None) -> bool:
-    """mypy may add a None that is not in the annotation which the framework reads."""
+    """True if mypy may have added a None that the written annotation does not have."""
     if not api.options.implicit_optional:
         return False
     annotation = node.type_annotation if node else None

@@ -1,37 +1,29 @@
 """A module's source, for what mypy's tree drops and what its cache does not keep.
 
-mypy does not know that a module's findings depend on another's text. `modules_read` tells the
-plugin, which makes that text part of the module's cache key.
+mypy does not know that one module's findings can depend on another's text. `_cache_keys` tells it.
 """
 
 import ast
 import re
 import warnings
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
 from mypy.nodes import (
-    GDEF,
     AssignmentStmt,
     Expression,
-    MemberExpr,
     MypyFile,
-    NameExpr,
-    Statement,
     SymbolNode,
     TypeInfo,
     Var,
 )
 
+from toolveil._static.functions import FunctionSyntax
 from toolveil_mypy import _compat
 from toolveil_mypy._compat import Api
 from toolveil_mypy._read import syntax
 
-FunctionSyntax = ast.FunctionDef | ast.AsyncFunctionDef
-
-modules_read: defaultdict[str, set[str]] = defaultdict(set)
-"""By module: the paths of the other modules whose source was read to check it."""
+_recent: dict[MypyFile, "Source"] = {}
 
 
 class Source:
@@ -56,19 +48,8 @@ class Source:
     def tree(self) -> ast.Module:
         return _parse(self.text)
 
-    @cached_property
-    def statements(self) -> Sequence[Statement]:
-        """mypy's own nodes. Another module's have their names resolved as globals."""
-        if self.is_current:
-            return self.module.defs
-        statements = _compat.parse(self.api, self.module, self.text)
-        for statement in _outside_functions(statements):
-            for expression in reversed(_compat.subexpressions(statement)):
-                self._resolve(expression)
-        return statements
-
     def function(self, fullname: str, line: int) -> FunctionSyntax | None:
-        """By line in the current module. Elsewhere the cache has no lines, so by name."""
+        """Finds a function by its line, or in another module by name: the cache has no lines."""
         found = self._functions.get(line) if self.is_current else self.definition(fullname)
         return found if isinstance(found, FunctionSyntax) else None
 
@@ -81,7 +62,7 @@ class Source:
         return found if isinstance(found, ast.ClassDef) else None
 
     def definition(self, fullname: str) -> ast.stmt | None:
-        """The one statement that defines a name at the top of the module, or of its classes."""
+        """Finds the one statement that defines a name at the top of the module or of a class."""
         found: ast.stmt | ast.Module = self.tree
         for name in fullname.removeprefix(f"{self.module.fullname}.").split("."):
             matches = [each for each in _in_scope(found) if _defined_name(each) == name]
@@ -91,6 +72,7 @@ class Source:
         return found if isinstance(found, ast.stmt) else None
 
     def symbol(self, node: ast.expr) -> SymbolNode | None:
+        """Looks a dotted name up among the module's globals."""
         if isinstance(node, ast.Name):
             return self._global(node.id)
         return (
@@ -105,53 +87,32 @@ class Source:
     def _global(self, name: str) -> SymbolNode | None:
         return _member(self.module, name) or _member(_compat.modules(self.api)["builtins"], name)
 
-    def _resolve(self, expression: Expression) -> None:
-        if isinstance(expression, NameExpr):
-            node = self._global(expression.name)
-        elif isinstance(expression, MemberExpr):
-            owner = getattr(expression.expr, "node", None)
-            node = _member(owner, expression.name) if isinstance(owner, MypyFile) else None
-        else:
-            return
-        if node:
-            expression.node, expression.fullname, expression.kind = node, node.fullname, GDEF
-
 
 def current_source(api: Api) -> Source:
     return _source(api, _compat.current_module(api))
 
 
 def source_of(api: Api, fullname: str) -> Source | None:
-    """The source of the module that defines a name. A local name is the current module's."""
-    modules, current = _compat.modules(api), _compat.current_module(api)
+    """Returns the source of the module that defines a name. A local name is this module's."""
+    modules = _compat.modules(api)
     if "." not in fullname:
         return current_source(api)
     while (fullname := fullname.rpartition(".")[0]) and fullname not in modules:
         pass
     module = modules.get(fullname)
-    if module is not None and module is not current:
-        modules_read[current.fullname].add(module.path)
     return _source(api, module) if module else None
 
 
 def assigned_value(api: Api, node: SymbolNode) -> tuple[Source, ast.expr] | None:
-    """What a module's or a class's variable, or a type alias, is defined as."""
+    """Returns what a module's or a class's variable, or a type alias, is defined as."""
     source = source_of(api, node.fullname)
     value = getattr(source and source.definition(node.fullname), "value", None)
     return (source, value) if source and value else None
 
 
 def first_value(api: Api, variable: Var) -> Expression | None:
-    """The expression that a variable is first assigned, in this module or at the top of another."""
-    source = source_of(api, variable.fullname or variable.name)
-    if source is None:
-        return None
-    around = (
-        syntax.statements_at(api, variable.line)
-        if source.is_current
-        else _outside_functions(source.statements)
-    )
-    for statement in around:
+    """Returns what a variable of the current module is first assigned."""
+    for statement in syntax.statements_at(api, variable.line):
         if isinstance(statement, AssignmentStmt) and any(
             getattr(target, "node", None) is variable for target in statement.lvalues
         ):
@@ -159,17 +120,20 @@ def first_value(api: Api, variable: Var) -> Expression | None:
     return None
 
 
-# mypy makes a new checker whenever a file changes, so an entry cannot go stale.
-@lru_cache(maxsize=32)
 def _source(api: Api, module: MypyFile) -> Source:
-    return Source(api, module)
+    """Reads a module once for each checker. mypy makes a new one whenever a file changes."""
+    if _recent and next(iter(_recent.values())).api is not api:
+        _recent.clear()  # or old checkers, and all their trees, would be kept alive
+    if module not in _recent:
+        _recent[module] = Source(api, module)
+    return _recent[module]
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=8)
 def _parse(text: str) -> ast.Module:
     try:
         with warnings.catch_warnings(action="ignore"):
-            return ast.parse(text.removeprefix("\ufeff"))
+            return ast.parse(text)
     except (SyntaxError, ValueError):  # mypy's native parser knows newer syntax than Python may
         return ast.Module([], [])
 
@@ -197,12 +161,3 @@ def _defined_name(statement: ast.stmt) -> str | None:
     # A `type` statement's name is a node.
     named = getattr(statement, "name", None)
     return getattr(named, "id", named)
-
-
-def _outside_functions(statements: Sequence[Statement]) -> Iterator[Statement]:
-    for statement in statements:
-        if isinstance(statement, syntax.SIMPLE_STATEMENTS):
-            yield statement
-        elif not isinstance(statement, syntax.DEFINITIONS):
-            for suite in syntax.suites(statement):
-                yield from _outside_functions(suite)

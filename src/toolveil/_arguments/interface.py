@@ -1,22 +1,32 @@
-"""Where a model meets one definition. Bound copies of a tool share it."""
+"""What a model meets of one definition. Bound copies of a tool share it."""
 
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from toolveil._live.definition import Definition
-from toolveil._schema.view import View
 
 if TYPE_CHECKING:
     from toolveil._arguments.read import Reader
+    from toolveil._schema.view import View
 
 
 class Interface:
+    """The schema that the model sees, and the reader of what it sends.
+
+    Each is loaded and made on first use, so that defining a tool does not import pydantic.
+    """
+
     def __init__(self, definition: Definition) -> None:
         self.definition = definition
-        self.view = View(definition)
-        self.reader: Reader | None = None
 
-    def first_reader(self) -> "Reader":
-        from toolveil._arguments.read import Reader  # and with it, pydantic
+    @cached_property
+    def view(self) -> "View":
+        from toolveil._schema.view import View
 
-        self.reader = Reader(self.definition, self.view.inputs)
-        return self.reader
+        return View(self.definition)
+
+    @cached_property
+    def reader(self) -> "Reader":
+        from toolveil._arguments.read import Reader
+
+        return Reader(self.definition, self.view.inputs)

@@ -31,10 +31,10 @@ class Scope(NamedTuple):
         hints = typing.get_type_hints(holder, self.globals, dict(self.locals), include_extras=True)
         return hints["value"]
 
-    def arms(self, annotation: Any) -> list["LiveArm"]:
+    def members(self, annotation: Any) -> list["LiveMember"]:
         if type(annotation) is type:
-            return [LiveArm(annotation, self)]
-        return [LiveArm(member, self) for member in self._members(annotation, {}, ())]
+            return [LiveMember(annotation, self)]
+        return [LiveMember(member, self) for member in self._members(annotation, {}, ())]
 
     def metadata(self, annotation: Any) -> list[tuple[object, bool]]:
         """Returns each piece of `Annotated` metadata, and whether it is inside a union."""
@@ -110,16 +110,16 @@ class Scope(NamedTuple):
         return arguments[:1] if generic is Annotated else [generic]
 
 
-class LiveArm:
-    """`rules.facts.Arm` for a live annotation."""
+class LiveMember:
+    """`rules.facts.UnionMember` for a live annotation."""
 
-    __slots__ = ("_scope", "ancestry", "annotation", "cls")
+    __slots__ = ("_scope", "annotation", "cls", "mro")
 
     def __init__(self, annotation: Any, scope: Scope) -> None:
         self.annotation = annotation
         self._scope = scope
         self.cls = _class_of(annotation)
-        self.ancestry = ancestry_of(self.cls) if self.cls else ()
+        self.mro = mro_of(self.cls) if self.cls else ()
 
     def protocol_members(self) -> Collection[str] | None:
         if self.cls is None:
@@ -138,15 +138,15 @@ class LiveArm:
         known = {name for base in other.cls.__mro__ for name in _attribute_names(base)}
         return known.issuperset(self.protocol_members() or ())
 
-    def items(self) -> Sequence["LiveArm"]:
+    def items(self) -> Sequence["LiveMember"]:
         arguments = get_args(self.annotation)
-        return self._scope.arms(arguments[0]) if arguments else []
+        return self._scope.members(arguments[0]) if arguments else []
 
 
-def loaded_class(fullname: str) -> LiveArm | None:
+def loaded_class(fullname: str) -> LiveMember | None:
     module, _, name = fullname.rpartition(".")
     found = getattr(sys.modules.get(module), name, None)
-    return None if found is None else LiveArm(found, Scope({}, {}))
+    return None if found is None else LiveMember(found, Scope({}, {}))
 
 
 def models_within(annotations: Iterable[Any]) -> Iterator[tuple[type, dict[str, Any]]]:
@@ -202,7 +202,7 @@ def _class_of(annotation: Any) -> type | None:
     return cls if isinstance(cls, type) else None
 
 
-def ancestry_of(cls: type) -> tuple[str, ...]:
+def mro_of(cls: type) -> tuple[str, ...]:
     if cls.__mro__[-2:] == (Any, object):
         return ()
     names = [f"{base.__module__}.{base.__qualname__}" for base in cls.__mro__]
@@ -210,7 +210,7 @@ def ancestry_of(cls: type) -> tuple[str, ...]:
         # A TypedDict's bases are missing from its MRO.
         for base in vars(cls).get("__orig_bases__", ()):
             if typing_extensions.is_typeddict(base):
-                names += ancestry_of(base)
+                names += mro_of(base)
     return tuple(names)
 
 

@@ -1,26 +1,42 @@
 """A function with its options: which parameters are hidden, and what the rules find."""
 
 import inspect
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple, NotRequired, Required, get_args, get_origin
 
 import typing_extensions
 
-from toolveil import rules
 from toolveil._errors import ToolWarning
 from toolveil._live.annotations import UNPACK, models_within
 from toolveil._live.signature import EMPTY, POSITIONAL, Signature, is_field
 from toolveil._markers import REQUIRED, PerCall
 from toolveil.frameworks import TOOLVEIL
-from toolveil.frameworks.row import Framework
-from toolveil.rules.arms import context_type
+from toolveil.frameworks.model import Framework
+from toolveil.rules import (
+    Rule,
+    agent,
+    exclude_default,
+    exclude_unknown,
+    exposed,
+    findings_of,
+    reserved,
+    value,
+    without_repeats,
+)
+from toolveil.rules import signature as signature_rule
 from toolveil.rules.facts import Role, Usage
 from toolveil.rules.markers import is_dependency
+from toolveil.rules.members import context_type
 from toolveil.rules.roles import case_of
 
 _QUALIFIERS: tuple[object, ...] = (Required, NotRequired, typing_extensions.ReadOnly)
+# The others are about a framework, or need facts that only the source can give.
+_OWN_RULES = tuple(
+    rule.check
+    for rule in (agent, reserved, exclude_default, exposed, signature_rule, value, exclude_unknown)
+)
 
 
 class Options(NamedTuple):
@@ -45,6 +61,7 @@ class Host(NamedTuple):
     """What the tool is being made for: toolveil itself, or an adapter's framework."""
 
     framework: Framework = TOOLVEIL
+    rules: Sequence[Rule] = _OWN_RULES
     strict: bool = True
 
 
@@ -70,7 +87,7 @@ class Definition:
         takes_self = next(iter(signature.parameters), None) == "self" and signature.is_in_class()
         is_method = takes_self or options.receiver is not None
         case = case_of(signature.facts(is_method and not has_receiver), self._usage(host))
-        self.findings = rules.check(case)
+        self.findings = without_repeats(findings_of(case, host.rules))
         self.roles: dict[str, Role] = {**case.roles}
         if options.receiver:
             self.roles[options.receiver] = "receiver"
@@ -159,7 +176,7 @@ class Definition:
             next(entry for entry in host.framework.entries if entry.is_ours),
             options.excluded,
             options.context_name,
-            self.signature.scope.arms(options.agent_type) if options.agent_type else (),
+            self.signature.scope.members(options.agent_type) if options.agent_type else (),
             strict=host.strict,
             toolset_fields=options.toolset_fields,
         )
@@ -181,7 +198,7 @@ class Definition:
             raise self.unusable(parameter.name, reason) from error
         if annotation is parameter.annotation:
             return parameter
-        if context_type(scope.arms(annotation)):
+        if context_type(scope.members(annotation)):
             raise self.unusable(parameter.name, "is a context class defined after the tool")
         return parameter.replace(annotation=annotation)
 

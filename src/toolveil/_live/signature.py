@@ -9,7 +9,7 @@ from contextlib import suppress
 from types import FrameType, FunctionType, MethodType
 from typing import Any, Literal, ParamSpecKwargs, get_args, get_origin
 
-from toolveil._live.annotations import UNPACK, LiveArm, Scope, ancestry_of, loaded_class
+from toolveil._live.annotations import UNPACK, LiveMember, Scope, loaded_class, mro_of
 from toolveil._markers import REQUIRED, PerCall
 from toolveil.rules import facts
 
@@ -60,14 +60,14 @@ class Signature:
         for index, (name, each) in enumerate(self.parameters.items()):
             default = _default(self.fixed.get(name, each.default))
             kind = _PARAMETER_KINDS[each.kind]
-            parameter = facts.Parameter(name, self.arms(name), default, kind, index == 0)
+            parameter = facts.Parameter(name, self.members(name), default, kind, index == 0)
             (variadics if each.kind in VARIADIC else named).append(parameter)
         owner = () if is_unbound_method else None
         return facts.Function(named, loaded_class, _Details(self), variadics, self.fixed, owner)
 
-    def arms(self, name: str) -> list[LiveArm]:
+    def members(self, name: str) -> list[LiveMember]:
         annotation = self.parameters[name].annotation
-        return self.scope.arms(object if annotation is EMPTY else annotation)
+        return self.scope.members(object if annotation is EMPTY else annotation)
 
     def consumed_names(self) -> set[str]:
         """The parameters that a partial or a bound method has already filled."""
@@ -141,7 +141,7 @@ class _Details(facts.Details):
         )
 
     def default_class(self, name: str) -> Collection[str]:
-        return ancestry_of(type(self._parameters[name].default))
+        return mro_of(type(self._parameters[name].default))
 
     def has_ordinary_default(self, name: str) -> bool:
         default = self._parameters[name].default
@@ -158,8 +158,8 @@ class _Details(facts.Details):
 
     def takes_any_keyword(self, name: str) -> bool:
         return any(
-            arm.cls is object or isinstance(arm.annotation, ParamSpecKwargs)
-            for arm in self._signature.arms(name)
+            member.cls is object or isinstance(member.annotation, ParamSpecKwargs)
+            for member in self._signature.members(name)
         )
 
     def is_untyped(self, name: str) -> bool:
@@ -174,7 +174,7 @@ class _Details(facts.Details):
 def _names_of_marker(item: object) -> Collection[str]:
     if isinstance(item, dict):
         return [key for key, value in item.items() if value is False]
-    return ancestry_of(item if isinstance(item, type) else type(item))
+    return mro_of(item if isinstance(item, type) else type(item))
 
 
 def is_field(default: object) -> bool:

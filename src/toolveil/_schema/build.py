@@ -30,22 +30,9 @@ class Inputs(NamedTuple):
     schema: dict[str, Any]
 
 
-class _LazyMethods(dict[str, Any]):
-    """pydantic would look up its sixty methods for each schema, and use four."""
-
-    def __init__(self, generator: GenerateJsonSchema) -> None:
-        self._generator = generator
-
-    def __missing__(self, kind: str) -> Any:
-        return getattr(self._generator, f"{kind.replace('-', '_')}_schema")
-
-
 class _Untitled(GenerateJsonSchema):
     ignored_warning_kinds = {"skipped-choice", "non-serializable-default"}  # noqa: RUF012
     mode = "validation"
-
-    def build_schema_type_to_method(self) -> dict[Any, Any]:
-        return _LazyMethods(self)
 
     def field_title_should_be_set(self, schema: object) -> bool:
         return False
@@ -128,7 +115,7 @@ def _core_schema(annotation: Any, parts: Iterable[Any], config: ConfigDict | Non
 
 
 def _field(annotation: Any, default: object) -> Any:
-    if any(arm.cls is Iterable for arm in Scope({}, {}).arms(annotation)):
+    if any(member.cls is Iterable for member in Scope({}, {}).members(annotation)):
         annotation = Annotated[annotation, AfterValidator(_exhausted)]
     if isinstance(default, FieldInfo):
         return Annotated[annotation, default]

@@ -13,9 +13,9 @@ from toolveil._live.signature import EMPTY, VARIADIC, Kind
 from toolveil._tool.call import runner_for_frameworks
 from toolveil._tool.warn import warn
 from toolveil._values.binding import Binding
-from toolveil.frameworks import CONTEXTS, FRAMEWORKS
-from toolveil.rules.arms import context_type
+from toolveil.frameworks.table import CONTEXTS, FRAMEWORKS
 from toolveil.rules.exclude_default import unresolved_dependency
+from toolveil.rules.members import context_type
 
 Call = Callable[[tuple[Any, ...], dict[str, Any]], Any]
 _BY_EITHER = inspect.Parameter.POSITIONAL_OR_KEYWORD
@@ -36,7 +36,7 @@ def as_function(binding: Binding) -> Callable[..., Any]:
     parameters = [each for each in model_parameters(definition) if each.kind not in VARIADIC]
     leading, contexts = [], {}
     for name in definition.contexts:
-        fullname = context_type(definition.signature.arms(name))
+        fullname = context_type(definition.signature.members(name))
         if fullname is None or name in binding.values:
             continue
         context = CONTEXTS[fullname]
@@ -56,7 +56,7 @@ def as_function(binding: Binding) -> Callable[..., Any]:
     def call(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         return call_for_model(binding, shown, args, kwargs, {})
 
-    return disguise(call, binding, shown.signature)
+    return make_wrapper(call, binding, shown.signature)
 
 
 def model_parameters(definition: Definition) -> list[inspect.Parameter]:
@@ -99,7 +99,7 @@ def call_for_model(
     return runner_for_frameworks(definition)(definition, values, hidden, (), rest)
 
 
-def disguise(call: Call, binding: Binding, signature: inspect.Signature) -> Callable[..., Any]:
+def make_wrapper(call: Call, binding: Binding, signature: inspect.Signature) -> Callable[..., Any]:
     """A function of the tool's kind that shows `signature`, and has no way back to the original."""
     definition = binding.definition
     with suppress(Exception):  # the return type may exist only for type checkers
@@ -193,9 +193,9 @@ def _name_that_is_filled(fullname: str) -> str | None:
 
 def _plain_context(definition: Definition, name: str, fullname: str) -> Any:
     """The context class in the one form that every framework knows: in no union or alias."""
-    for arm in definition.signature.arms(name):
-        if arm.ancestry[:1] == (fullname,):
+    for member in definition.signature.members(name):
+        if member.mro[:1] == (fullname,):
             with suppress(Exception):  # its type arguments may exist only for type checkers
-                return definition.signature.scope.resolve(arm.annotation)
+                return definition.signature.scope.resolve(member.annotation)
     context = loaded_class(fullname)
     return context and context.cls

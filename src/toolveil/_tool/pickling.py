@@ -5,8 +5,6 @@ reference also keeps `provide` working on the other side. Pickles name only `too
 """
 
 import inspect
-import pickle
-import pkgutil
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -16,22 +14,22 @@ from toolveil._arguments.interface import Interface
 from toolveil._live.definition import Definition, Options
 from toolveil._live.signature import Signature
 from toolveil._markers import PerCall
-from toolveil._tool.tool import Tool
-from toolveil._tool.toolset import Toolset
 from toolveil._values.binding import Binding
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 
 
-def _stored(function: _F) -> _F:
+def stored(function: _F) -> _F:
+    """Marks a function that pickles name, by giving it the module that never moves."""
     function.__module__ = "toolveil._pickling"
     return function
 
 
-def reduce_tool(tool: Tool) -> tuple[Any, ...]:
+def reduce_tool(tool: Any, load_tool: Callable[..., object]) -> tuple[Any, ...]:
+    """Returns what `Tool.__reduce__` does. `load_tool` is the way back."""
     binding = tool._toolveil_binding
     definition = binding.definition
-    source, found = definition.signature.source, _original(binding)
+    source, found = definition.signature.source, _original(tool)
     arguments: tuple[str | None, object]
     if found is None:
         arguments = (None, source)
@@ -51,54 +49,39 @@ def split_factories(values: dict[str, Any]) -> tuple[dict[str, Any], dict[str, A
     return {name: each for name, each in values.items() if name not in factories}, factories
 
 
-@_stored
+def joined(values: dict[str, Any], factories: dict[str, Any]) -> dict[str, Any]:
+    """Undoes `split_factories`."""
+    return values | {name: PerCall(factory) for name, factory in factories.items()}
+
+
+@stored
 def find_tool(reference: str) -> Any:
-    """What a name holds, without the binding that reaching it through a class would add."""
+    """Returns what a name holds, without the binding that reaching it through a class adds."""
+    from pkgutil import resolve_name
+
     module, _, path = reference.partition(":")
     owner, _, name = path.rpartition(".")
-    found = inspect.getattr_static(pkgutil.resolve_name(f"{module}:{owner}"), name)
+    found = inspect.getattr_static(resolve_name(f"{module}:{owner}"), name)
     return found.__func__ if type(found) in (classmethod, staticmethod) else found
 
 
-@_stored
-def load_tool(reference: str | None, source: object, options: dict[str, Any], home: str) -> Tool:
-    original = None
+def load_binding(reference: str | None, source: object, options: Options, home: str) -> Binding:
+    """Makes the binding of a pickled tool, as yet with no values."""
+    original: Binding | None = None
     with suppress(*([] if source is None else [AttributeError])):
-        original = find_tool(reference) if reference else None
-    wanted = Options(**options)
-    if source is not None and not _is_made_from(original, source):
-        return Tool(Binding(Interface(Definition(Signature(source), wanted, home)), {}))
-    assert original is not None
-    binding = original._toolveil_binding
-    is_same = binding.definition.options == wanted
-    return Tool(
-        binding.copy(
-            {}, None if is_same else Definition(binding.definition.signature, wanted, home)
-        )
-    )
+        original = find_tool(reference)._toolveil_binding if reference else None
+    if original is None or not (source is None or original.definition.signature.source == source):
+        return Binding(Interface(Definition(Signature(source), options, home)), {})
+    definition = original.definition
+    is_same = definition.options == options
+    return original.copy({}, None if is_same else Definition(definition.signature, options, home))
 
 
-@_stored
-def load_toolset(cls: type) -> Toolset[Any]:
-    return Toolset(cls)
-
-
-# The two forms that the first release wrote.
-def look_up(make: type[Tool], reference: str, values: dict[str, Any]) -> Any:
-    tool = find_tool(reference)
-    return make(tool._toolveil_binding.bind(values)) if values else tool
-
-
-def rebuild(
-    make: type[Tool], source: object, options: Options, home: str, values: dict[str, Any]
-) -> Tool:
-    return make(Binding(Interface(Definition(Signature(source), options, home)), values))
-
-
-def _original(binding: Binding) -> tuple[str, Tool] | None:
-    """A tool that a module holds, which this one is or is a copy of."""
+def _original(tool: Any) -> tuple[str, object] | None:
+    """Finds a tool that a module holds, which this one is or is a copy of."""
+    binding = tool._toolveil_binding
     for reference, candidate in _candidates(binding.definition):
-        if type(candidate) is Tool and binding.descends_from(candidate._toolveil_binding):
+        if type(candidate) is type(tool) and binding.descends_from(candidate._toolveil_binding):
             return reference, candidate
     return None
 
@@ -112,13 +95,9 @@ def _candidates(definition: Definition) -> Iterator[tuple[str, Any]]:
         yield f"{definition.home}:{name}", value
 
 
-def _is_made_from(tool: object, source: object) -> bool:
-    if not isinstance(tool, Tool):
-        return False
-    return bool(tool._toolveil_binding.definition.signature.source == source)
-
-
 def _is_picklable(source: object) -> bool:
+    import pickle
+
     try:
         pickle.dumps(source)
     except Exception:

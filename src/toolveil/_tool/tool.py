@@ -7,10 +7,11 @@ from typing import Any, Concatenate, Generic, NoReturn, Protocol, Self, overload
 
 from typing_extensions import ParamSpec, TypeVar
 
-from toolveil._live.definition import Definition
-from toolveil._markers import UNSET, PerCall
+from toolveil._live.definition import Definition, Options
+from toolveil._markers import UNSET
 from toolveil._schema.formats import Format
 from toolveil._tool.call import run, run_directly, run_off_the_loop
+from toolveil._tool.pickling import joined, load_binding, reduce_tool, stored
 from toolveil._tool.warn import warn
 from toolveil._values.binding import Binding, check_names
 from toolveil.rules import name as name_rule
@@ -104,7 +105,7 @@ class Tool(Generic[P, R, H]):
             MissingValueError: A hidden parameter has no value. The function has not run.
         """
         binding = self._toolveil_binding
-        values = (binding.interface.reader or binding.interface.first_reader()).read(arguments)
+        values = binding.interface.reader.read(arguments)
         given = None if agent is context is UNSET else binding.of_invocation(agent, context)
         return run(binding.definition, values, binding.resolve(given))  # type: ignore[no-any-return]
 
@@ -131,7 +132,7 @@ class Tool(Generic[P, R, H]):
         """Like `invoke`, but awaits a coroutine, and runs a plain function in a thread."""
         binding = self._toolveil_binding
         definition = binding.definition
-        values = (binding.interface.reader or binding.interface.first_reader()).read(arguments)
+        values = binding.interface.reader.read(arguments)
         given = None if agent is context is UNSET else binding.of_invocation(agent, context)
         if definition.starts_plain:
             return await run_off_the_loop(definition, values, binding.resolve(given))
@@ -227,18 +228,19 @@ class Tool(Generic[P, R, H]):
         return twin
 
     def __reduce__(self) -> tuple[Any, ...]:
-        from toolveil._tool.pickling import reduce_tool
-
-        return reduce_tool(self)
+        return reduce_tool(self, load_tool)
 
     def __setstate__(self, state: tuple[dict[str, Any], dict[str, Any]]) -> None:
         """The values come after the tool itself, so that they may refer to it."""
-        values, factories = state
-        made = {name: PerCall(factory) for name, factory in factories.items()}
-        self._toolveil_binding = self._toolveil_binding.copy(values | made)
+        self._toolveil_binding = self._toolveil_binding.copy(joined(*state))
 
     def __repr__(self) -> str:
         return f"<Tool {self.name}>"
+
+
+@stored
+def load_tool(reference: str | None, source: object, options: dict[str, Any], home: str) -> Tool:
+    return Tool(load_binding(reference, source, Options(**options), home))
 
 
 class ToolInModel(Tool):

@@ -7,9 +7,10 @@ from typing import Any, Generic, ParamSpec, TypeVar, get_origin, overload
 
 from toolveil._arguments.refusal import unknown_tool
 from toolveil._live.definition import Options
-from toolveil._markers import UNSET, PerCall
+from toolveil._markers import UNSET
 from toolveil._schema.formats import Format
 from toolveil._tool.decorator import Names, ToolDecorator, excluded_names, make_tool
+from toolveil._tool.pickling import joined, split_factories, stored
 from toolveil._tool.tool import Arguments, Tool
 from toolveil._values.blocks import Block
 from toolveil._values.provide import offers
@@ -152,13 +153,11 @@ class Toolset(Generic[V]):
         return len(self._tools)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        from toolveil._tool.pickling import load_toolset, split_factories
-
         return load_toolset, (self._class,), ({**self._tools}, *split_factories(self._values))
 
     def __setstate__(self, state: tuple[dict[str, Any], ...]) -> None:
         self._tools, values, factories = state
-        self._values = values | {name: PerCall(factory) for name, factory in factories.items()}
+        self._values = joined(values, factories)
 
     def __repr__(self) -> str:
         return f"<Toolset of {self._class.__name__}: {', '.join(self._tools) or 'empty'}>"
@@ -182,6 +181,11 @@ class Toolset(Generic[V]):
         """Evaluates only the properties that these tools take: another may be slow, or raise."""
         wanted = (name for name in self._properties if any(name in each.hidden for each in tools))
         return {name: getattr(instance, name) for name in wanted}
+
+
+@stored
+def load_toolset(cls: type) -> Toolset[Any]:
+    return Toolset(cls)
 
 
 def _property_names(cls: type) -> tuple[str, ...]:

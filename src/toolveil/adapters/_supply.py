@@ -7,8 +7,8 @@ from typing import TypeVar
 from toolveil._live.definition import Definition
 from toolveil._tool.as_function import model_parameters
 from toolveil._values.binding import Binding
-from toolveil.frameworks.row import Framework
-from toolveil.rules.arms import context_type, context_types
+from toolveil.frameworks.model import Framework
+from toolveil.rules.members import context_type, context_types
 
 _Made = TypeVar("_Made")
 
@@ -22,7 +22,7 @@ def context_parameters(definition: Definition, framework: Framework) -> list[str
         name
         for name in definition.contexts
         if name == definition.options.context_name
-        or context_type(definition.signature.arms(name), own_types)
+        or context_type(definition.signature.members(name), own_types)
     ]
 
 

@@ -5,11 +5,12 @@ from collections.abc import Awaitable, Callable
 from typing import Any, Protocol, TypedDict, Unpack, overload
 
 from toolveil._live.definition import Host, Options
-from toolveil._tool.as_function import Shown, call_for_model, disguise
+from toolveil._tool.as_function import Shown, call_for_model, make_wrapper
 from toolveil._tool.decorator import Names, define, excluded_names
 from toolveil._values.binding import Binding
 from toolveil.adapters._supply import CONTEXT, context_parameters, naming_the_culprit
 from toolveil.frameworks.openai_agents import OPENAI_AGENTS
+from toolveil.rules.catalog import RULES
 
 try:
     import agents
@@ -73,7 +74,9 @@ def function_tool(
     options = Options(excluded_names(exclude_params))
 
     def decorate(func: Callable[..., Any], /) -> FunctionTool:
-        binding = define(func, options, Host(OPENAI_AGENTS, keywords.get("strict_mode", True)))
+        binding = define(
+            func, options, Host(OPENAI_AGENTS, RULES, keywords.get("strict_mode", True))
+        )
         make: _Decorator = agents.function_tool(**keywords)
         return naming_the_culprit(
             binding, OPENAI_AGENTS, lambda shown: make(_for_sdk(binding, shown))
@@ -96,4 +99,4 @@ def _for_sdk(binding: Binding, parameters: list[inspect.Parameter]) -> Callable[
         return call_for_model(binding, visible, args_of_model, kwargs, given)
 
     first = inspect.Parameter(CONTEXT, inspect.Parameter.POSITIONAL_ONLY, annotation=ToolContext)
-    return disguise(call, binding, inspect.Signature([first, *parameters]))
+    return make_wrapper(call, binding, inspect.Signature([first, *parameters]))

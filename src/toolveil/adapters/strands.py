@@ -6,13 +6,14 @@ from typing import Any, ParamSpec, Protocol, TypedDict, TypeVar, Unpack, overloa
 
 from toolveil._live.definition import Host, Options
 from toolveil._live.signature import VARIADIC
-from toolveil._tool.as_function import disguise, without_omitted
+from toolveil._tool.as_function import make_wrapper, without_omitted
 from toolveil._tool.call import run_directly, runner_for_frameworks
 from toolveil._tool.decorator import Names, define, excluded_names
 from toolveil._tool.tool import Tool
 from toolveil._values.binding import Binding
 from toolveil.adapters._supply import CONTEXT, context_parameters, naming_the_culprit
 from toolveil.frameworks.strands import STRANDS
+from toolveil.rules.catalog import RULES
 from toolveil.rules.roles import context_name
 
 try:
@@ -67,7 +68,7 @@ def tool(
     def decorate(func: Callable[_P, _R], /) -> DecoratedFunctionTool[_P, _R]:
         # A Tool's body expects its annotated types, where Strands would pass dicts.
         defaults: dict[str, Any] = {"typed_input": True} if isinstance(func, Tool) else {}
-        binding = define(func, options, Host(STRANDS))
+        binding = define(func, options, Host(STRANDS, RULES))
         if isinstance(func, DecoratedFunctionTool):
             description = binding.interface.view.without_hidden(func.tool_spec["description"])
             defaults = {"name": func.tool_name, "description": description.text}
@@ -111,4 +112,4 @@ def _for_strands(binding: Binding, visible: list[inspect.Parameter]) -> Callable
         kwargs = without_omitted(definition, kwargs)
         return run_directly(binding, args, kwargs, runner_for_frameworks(definition))
 
-    return disguise(call, binding, inspect.Signature(parameters))
+    return make_wrapper(call, binding, inspect.Signature(parameters))

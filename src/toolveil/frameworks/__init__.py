@@ -1,48 +1,41 @@
-"""What each framework does with a tool's parameters: one file of data each. Not public API."""
+"""What each framework does with a tool's parameters, as one file of data each. Not public API.
+
+`table` gathers them. This module has the little that `toolveil.tool` needs, so that the decorator
+loads no other. A test keeps the two lists of classes in step with the table.
+"""
 
 from typing import Final
 
-from toolveil.frameworks.agent_framework import AGENT_FRAMEWORK
-from toolveil.frameworks.agno import AGNO
-from toolveil.frameworks.anthropic import ANTHROPIC
-from toolveil.frameworks.autogen import AUTOGEN
-from toolveil.frameworks.crewai import CREWAI
-from toolveil.frameworks.fastmcp import FASTMCP
-from toolveil.frameworks.google_adk import GOOGLE_ADK
-from toolveil.frameworks.haystack import HAYSTACK
-from toolveil.frameworks.langchain import LANGCHAIN, LANGCHAIN_CLASSES, LANGCHAIN_SIMPLE
-from toolveil.frameworks.livekit import LIVEKIT
-from toolveil.frameworks.llama_index import LLAMA_INDEX
-from toolveil.frameworks.mcp import MCP, MCP_1
-from toolveil.frameworks.openai_agents import OPENAI_AGENTS
-from toolveil.frameworks.pydantic_ai import PYDANTIC_AI
-from toolveil.frameworks.row import Entry, Evaluates, Framework, Limit
-from toolveil.frameworks.semantic_kernel import SEMANTIC_KERNEL
-from toolveil.frameworks.smolagents import SMOLAGENTS, SMOLAGENTS_CLASSES
-from toolveil.frameworks.strands import STRANDS
+from toolveil.frameworks.model import Entry, Evaluates, Framework, Limit
 
-_THIRD_PARTY = (
-    STRANDS,
-    OPENAI_AGENTS,
-    LANGCHAIN,
-    LANGCHAIN_CLASSES,
-    LANGCHAIN_SIMPLE,
-    PYDANTIC_AI,
-    MCP,
-    MCP_1,
-    FASTMCP,
-    GOOGLE_ADK,
-    AGNO,
-    LLAMA_INDEX,
-    ANTHROPIC,
-    AUTOGEN,
-    LIVEKIT,
-    CREWAI,
-    SMOLAGENTS,
-    SMOLAGENTS_CLASSES,
-    SEMANTIC_KERNEL,
-    AGENT_FRAMEWORK,
-    HAYSTACK,
+CONTEXT_TYPES: Final = frozenset(
+    {
+        "agent_framework._middleware.FunctionInvocationContext",
+        "agents.run_context.RunContextWrapper",
+        "agents.tool_context.ToolContext",
+        "agno.run.base.RunContext",
+        "autogen_core._cancellation_token.CancellationToken",
+        "fastmcp.server.context.Context",
+        "google.adk.agents.context.Context",
+        "google.adk.tools.tool_context.ToolContext",
+        "haystack.components.agents.state.state.State",
+        "langchain_core.runnables.config.RunnableConfig",
+        "langgraph.prebuilt.tool_node.ToolRuntime",
+        "livekit.agents.voice.events.RunContext",
+        "mcp.server.fastmcp.server.Context",
+        "mcp.server.mcpserver.context.Context",
+        "pydantic_ai._run_context.RunContext",
+        "strands.types.tools.ToolContext",
+        "workflows.context.context.Context",
+    }
+)
+_AGENT_TYPES = (
+    "strands.agent.agent.Agent",
+    "strands.bidi.agent.agent.BidiAgent",
+    "strands.types.agent.LocalAgent",
+    "agents.agent.Agent",
+    "pydantic_ai.agent.Agent",
+    "agno.agent.agent.Agent",
 )
 _FIRST_USE_FAILS = "the tool fails when it is first used"
 
@@ -54,21 +47,8 @@ TOOLVEIL: Final = Framework(
         Entry("toolveil.function_schema", "toolveil._tool.decorator.function_schema", is_ours=True),
         Entry("toolveil.Toolset.tool", "toolveil._tool.toolset.Toolset.tool", is_ours=True),
     ),
-    agent_types=(
-        "toolveil._markers.Agent",
-        *(name for framework in _THIRD_PARTY for name in framework.agent_types),
-    ),
+    agent_types=("toolveil._markers.Agent", *_AGENT_TYPES),
     limits=(Limit("no schema", _FIRST_USE_FAILS, under_adapter=True),),
     evaluates=(Evaluates(_FIRST_USE_FAILS, context=_FIRST_USE_FAILS),),
     context_option="context",
 )
-
-FRAMEWORKS: Final = (TOOLVEIL, *_THIRD_PARTY)
-
-# Where releases differ, the first is the one for the newest.
-CONTEXTS: Final = {
-    name: context
-    for framework in FRAMEWORKS
-    for context in reversed(framework.contexts)
-    for name in context.types
-}

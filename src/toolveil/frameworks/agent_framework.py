@@ -1,4 +1,4 @@
-from toolveil.frameworks.row import (
+from toolveil.frameworks.model import (
     AT_DEFINITION,
     AT_RUN,
     LOST,
@@ -9,14 +9,14 @@ from toolveil.frameworks.row import (
     Evaluates,
     Framework,
     Limit,
-    members,
+    entries_of,
 )
 
 AGENT_FRAMEWORK = Framework(
     "Microsoft Agent Framework",
     distribution="agent-framework-core",
     entries=(
-        *members("agent_framework", "agent_framework._tools", "tool", "FunctionTool"),
+        *entries_of("agent_framework", "agent_framework._tools", "tool", "FunctionTool"),
         Entry("agent_framework.Agent", "agent_framework._agents.Agent", takes_list=True),
         Entry("agent_framework.RawAgent", "agent_framework._agents.RawAgent", takes_list=True),
         Entry(

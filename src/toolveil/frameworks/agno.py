@@ -1,4 +1,4 @@
-from toolveil.frameworks.row import (
+from toolveil.frameworks.model import (
     CALLS_FAIL,
     EMPTY,
     LEFT_TO_MODEL,
@@ -34,7 +34,9 @@ def _holder(public: str, fullname: str) -> tuple[Entry, ...]:
     return (
         Entry(public, fullname, takes_list=True),
         Entry(f"{public}.add_tool", f"{fullname}.add_tool"),
-        Entry(f"{public}.set_tools", f"{fullname}.set_tools", takes_list=True),
+        Entry(
+            f"{public}.set_tools", f"{fullname}.set_tools", takes_list=True, positional=("tools",)
+        ),
     )
 
 
@@ -44,9 +46,15 @@ AGNO = Framework(
     entries=(
         Entry("agno.tools.tool", "agno.tools.decorator.tool"),
         Entry("agno.tools.Function", _FUNCTION),
-        Entry("agno.tools.Function.from_callable", f"{_FUNCTION}.from_callable"),
+        Entry(
+            "agno.tools.Function.from_callable",
+            f"{_FUNCTION}.from_callable",
+            positional=("c", "name"),
+        ),
         Entry("agno.tools.Toolkit", _TOOLKIT, takes_list=True),
-        Entry("agno.tools.Toolkit.register", f"{_TOOLKIT}.register"),
+        Entry(
+            "agno.tools.Toolkit.register", f"{_TOOLKIT}.register", positional=("function", "name")
+        ),
         *_holder("agno.agent.Agent", _AGENT),
         *_holder("agno.team.Team", _TEAM),
     ),

@@ -1,11 +1,11 @@
-from toolveil.frameworks.row import (
+from toolveil.frameworks.model import (
     EVERY_ANNOTATION,
     METHOD,
     NO_SCHEMA,
     POSITIONAL_ONLY,
     Framework,
     Limit,
-    members,
+    entries_of,
 )
 
 _MODULE = "anthropic.lib.tools._beta_functions"
@@ -14,8 +14,8 @@ ANTHROPIC = Framework(
     "the Anthropic SDK",
     distribution="anthropic",
     entries=(
-        *members("anthropic", _MODULE, "beta_tool", "beta_async_tool"),
-        *members("anthropic.lib.tools", _MODULE, "BetaFunctionTool", "BetaAsyncFunctionTool"),
+        *entries_of("anthropic", _MODULE, "beta_tool", "beta_async_tool"),
+        *entries_of("anthropic.lib.tools", _MODULE, "BetaFunctionTool", "BetaAsyncFunctionTool"),
     ),
     limits=(
         METHOD,

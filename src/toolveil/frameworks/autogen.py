@@ -1,4 +1,4 @@
-from toolveil.frameworks.row import (
+from toolveil.frameworks.model import (
     AT_DEFINITION,
     EVERY_ANNOTATION,
     MODEL_CONFIG,
@@ -15,7 +15,11 @@ AUTOGEN = Framework(
     "AutoGen",
     distribution="autogen-agentchat",
     entries=(
-        Entry("autogen_core.tools.FunctionTool", "autogen_core.tools._function_tool.FunctionTool"),
+        Entry(
+            "autogen_core.tools.FunctionTool",
+            "autogen_core.tools._function_tool.FunctionTool",
+            positional=("func", "description", "name"),
+        ),
         Entry(
             "autogen_agentchat.agents.AssistantAgent",
             "autogen_agentchat.agents._assistant_agent.AssistantAgent",

@@ -1,4 +1,4 @@
-from toolveil.frameworks.row import (
+from toolveil.frameworks.model import (
     AT_DEFINITION,
     EVERY_ANNOTATION,
     NO_SCHEMA,
@@ -7,7 +7,7 @@ from toolveil.frameworks.row import (
     Framework,
     Limit,
     Marker,
-    members,
+    entries_of,
 )
 
 _PROVIDER = "fastmcp.server.providers.local_provider.decorators.tools.ToolDecoratorMixin"
@@ -17,20 +17,30 @@ FASTMCP = Framework(
     "FastMCP",
     distribution="fastmcp",
     entries=(
-        *members("fastmcp.FastMCP", "fastmcp.server.server.FastMCP", "tool", "add_tool"),
+        *entries_of(
+            "fastmcp.FastMCP",
+            "fastmcp.server.server.FastMCP",
+            "tool",
+            "add_tool",
+            returns_function=True,
+        ),
         Entry("fastmcp.FastMCP", "fastmcp.server.server.FastMCP", takes_list=True),
-        *members("fastmcp.server.providers.LocalProvider", _PROVIDER, "tool", "add_tool"),
-        *members("fastmcp.FastMCPApp", "fastmcp.apps.app.FastMCPApp", "tool", "add_tool"),
+        *entries_of("fastmcp.server.providers.LocalProvider", _PROVIDER, "tool", "add_tool"),
+        *entries_of("fastmcp.FastMCPApp", "fastmcp.apps.app.FastMCPApp", "tool", "add_tool"),
         Entry("fastmcp.tools.tool", f"{_FUNCTION_TOOL}.tool", takes_methods=True),
         Entry(
             "fastmcp.contrib.mcp_mixin.mcp_tool",
             "fastmcp.contrib.mcp_mixin.mcp_mixin.mcp_tool",
             takes_methods=True,
         ),
-        *members("fastmcp.tools.Tool", "fastmcp.tools.base.Tool", "from_function"),
-        *members("fastmcp.tools.FunctionTool", f"{_FUNCTION_TOOL}.FunctionTool", "from_function"),
-        *members("fastmcp.tools.Tool", "fastmcp.tools.tool.Tool", "from_function"),
-        *members("fastmcp.tools.FunctionTool", "fastmcp.tools.tool.FunctionTool", "from_function"),
+        *entries_of("fastmcp.tools.Tool", "fastmcp.tools.base.Tool", "from_function"),
+        *entries_of(
+            "fastmcp.tools.FunctionTool", f"{_FUNCTION_TOOL}.FunctionTool", "from_function"
+        ),
+        *entries_of("fastmcp.tools.Tool", "fastmcp.tools.tool.Tool", "from_function"),
+        *entries_of(
+            "fastmcp.tools.FunctionTool", "fastmcp.tools.tool.FunctionTool", "from_function"
+        ),
     ),
     function_keywords=("fn", "name_or_fn", "tool", "tools"),
     hiding="give it a Depends(...) default",

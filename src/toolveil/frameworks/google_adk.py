@@ -1,4 +1,4 @@
-from toolveil.frameworks.row import (
+from toolveil.frameworks.model import (
     AT_RUN,
     EMPTY,
     LEFT_TO_MODEL,

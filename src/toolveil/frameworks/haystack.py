@@ -1,4 +1,4 @@
-from toolveil.frameworks.row import (
+from toolveil.frameworks.model import (
     AT_DEFINITION,
     AT_RUN,
     LOST,
@@ -11,17 +11,25 @@ from toolveil.frameworks.row import (
     Evaluates,
     Framework,
     Limit,
-    members,
+    entries_of,
 )
+
+_MODULE = "haystack.tools.from_function"
 
 HAYSTACK = Framework(
     "Haystack",
     distribution="haystack-ai",
     entries=(
-        *members(
-            "haystack.tools", "haystack.tools.from_function", "tool", "create_tool_from_function"
+        Entry("haystack.tools.tool", f"{_MODULE}.tool"),
+        *entries_of(
+            "haystack.tools", _MODULE, "create_tool_from_function", positional=("function", "name")
         ),
-        Entry("haystack.tools.Tool", "haystack.tools.tool.Tool", own_schema=True),
+        Entry(
+            "haystack.tools.Tool",
+            "haystack.tools.tool.Tool",
+            own_schema=True,
+            positional=("name", "description", "parameters", "function"),
+        ),
     ),
     function_keywords=("function",),
     hiding="read it from the State",

@@ -1,4 +1,4 @@
-from toolveil.frameworks.row import (
+from toolveil.frameworks.model import (
     AT_RUN,
     CALLS_FAIL,
     EVERY_ANNOTATION,
@@ -14,7 +14,7 @@ from toolveil.frameworks.row import (
     Marker,
     Releases,
     Reserved,
-    members,
+    entries_of,
 )
 
 _TOOLS = "langchain_core.tools"
@@ -50,34 +50,40 @@ _STORE = Marker(f"{_NODE}.InjectedStore", is_filled=True)
 _INJECTED = Marker(f"{_TOOLS}.base.InjectedToolArg")
 
 
-def _lists(*names: tuple[str, str]) -> tuple[Entry, ...]:
-    return tuple(Entry(public, fullname, takes_list=True) for public, fullname in names)
+def _list_entry(public: str, fullname: str, *leading: str) -> Entry:
+    return Entry(public, fullname, takes_list=True, positional=(*leading, "tools"))
 
 
 LANGCHAIN = Framework(
     "LangChain",
     distribution="langchain",
     entries=(
-        Entry(f"{_TOOLS}.tool", f"{_TOOLS}.convert.tool"),
-        *members(
-            f"{_TOOLS}.StructuredTool", f"{_TOOLS}.structured.StructuredTool", "from_function"
+        Entry(
+            f"{_TOOLS}.tool", f"{_TOOLS}.convert.tool", positional=("name_or_callable", "runnable")
+        ),
+        *entries_of(
+            f"{_TOOLS}.StructuredTool",
+            f"{_TOOLS}.structured.StructuredTool",
+            "from_function",
+            positional=("func", "coroutine", "name", "description", "return_direct", "args_schema"),
         ),
         Entry(f"{_TOOLS}.StructuredTool", f"{_TOOLS}.structured.StructuredTool", own_schema=True),
         Entry(
             "langchain_core.utils.function_calling.convert_to_openai_tool",
             "langchain_core.utils.function_calling.convert_to_openai_tool",
         ),
-        *_lists(
-            ("langchain.agents.create_agent", "langchain.agents.factory.create_agent"),
-            ("langgraph.prebuilt.ToolNode", f"{_NODE}.ToolNode"),
-            (
-                "langgraph.prebuilt.create_react_agent",
-                "langgraph.prebuilt.chat_agent_executor.create_react_agent",
-            ),
-            (
-                "langchain_core.language_models.BaseChatModel.bind_tools",
-                "langchain_core.language_models.chat_models.BaseChatModel.bind_tools",
-            ),
+        _list_entry(
+            "langchain.agents.create_agent", "langchain.agents.factory.create_agent", "model"
+        ),
+        _list_entry("langgraph.prebuilt.ToolNode", f"{_NODE}.ToolNode"),
+        _list_entry(
+            "langgraph.prebuilt.create_react_agent",
+            "langgraph.prebuilt.chat_agent_executor.create_react_agent",
+            "model",
+        ),
+        _list_entry(
+            "langchain_core.language_models.BaseChatModel.bind_tools",
+            "langchain_core.language_models.chat_models.BaseChatModel.bind_tools",
         ),
     ),
     function_keywords=("func", "coroutine", "name_or_callable", "tool", "tools"),
@@ -112,9 +118,14 @@ LANGCHAIN = Framework(
 # The model sends such a tool one string, which is passed by position.
 LANGCHAIN_SIMPLE = LANGCHAIN._replace(
     entries=(
-        Entry(f"{_TOOLS}.Tool", f"{_TOOLS}.simple.Tool", own_schema=True),
         Entry(
-            f"{_TOOLS}.Tool.from_function", f"{_TOOLS}.simple.Tool.from_function", own_schema=True
+            f"{_TOOLS}.Tool", f"{_TOOLS}.simple.Tool", own_schema=True, positional=("name", "func")
+        ),
+        Entry(
+            f"{_TOOLS}.Tool.from_function",
+            f"{_TOOLS}.simple.Tool.from_function",
+            own_schema=True,
+            positional=("func", "name"),
         ),
     ),
     reserved=(),

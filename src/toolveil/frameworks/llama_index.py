@@ -1,4 +1,4 @@
-from toolveil.frameworks.row import (
+from toolveil.frameworks.model import (
     AT_RUN,
     CALLS_FAIL,
     LEFT_TO_MODEL,
@@ -11,7 +11,7 @@ from toolveil.frameworks.row import (
     Evaluates,
     Framework,
     Limit,
-    members,
+    entries_of,
 )
 
 _TOOLS = "llama_index.core.tools"
@@ -21,7 +21,12 @@ LLAMA_INDEX = Framework(
     "LlamaIndex",
     distribution="llama-index-core",
     entries=(
-        *members(f"{_TOOLS}.FunctionTool", f"{_TOOLS}.function_tool.FunctionTool", "from_defaults"),
+        *entries_of(
+            f"{_TOOLS}.FunctionTool",
+            f"{_TOOLS}.function_tool.FunctionTool",
+            "from_defaults",
+            positional=("fn", "name", "description", "return_direct", "fn_schema"),
+        ),
         Entry(
             f"{_WORKFLOW}.FunctionAgent",
             f"{_WORKFLOW}.function_agent.FunctionAgent",
@@ -31,6 +36,7 @@ LLAMA_INDEX = Framework(
         Entry(
             f"{_WORKFLOW}.AgentWorkflow.from_tools_or_functions",
             f"{_WORKFLOW}.multi_agent_workflow.AgentWorkflow.from_tools_or_functions",
+            positional=("tools_or_functions",),
             takes_list=True,
         ),
         Entry(

@@ -1,4 +1,4 @@
-from toolveil.frameworks.row import (
+from toolveil.frameworks.model import (
     AT_DEFINITION,
     EVERY_ANNOTATION,
     LEFT_TO_MODEL,
@@ -9,23 +9,38 @@ from toolveil.frameworks.row import (
     UNDERSCORE,
     VARIADICS,
     Context,
+    Entry,
     Evaluates,
     Framework,
     Marker,
     Releases,
-    members,
+    entries_of,
 )
 
 _SERVER_1 = "mcp.server.fastmcp"
 _SERVER_2 = "mcp.server.mcpserver"
 _READS_HINTS = f"{_SERVER_1}.tools.base.find_context_parameter"
+_NAMED = ("fn", "name")
+
+
+def _server(public: str, owner: str) -> tuple[Entry, ...]:
+    return (
+        *entries_of(public, owner, "tool", returns_function=True),
+        *entries_of(public, owner, "add_tool", positional=_NAMED),
+    )
+
 
 MCP = Framework(
     "the MCP SDK",
     distribution="mcp",
     entries=(
-        *members("mcp.server.MCPServer", f"{_SERVER_2}.server.MCPServer", "tool", "add_tool"),
-        *members(f"{_SERVER_2}.tools.Tool", f"{_SERVER_2}.tools.base.Tool", "from_function"),
+        *_server("mcp.server.MCPServer", f"{_SERVER_2}.server.MCPServer"),
+        *entries_of(
+            f"{_SERVER_2}.tools.Tool",
+            f"{_SERVER_2}.tools.base.Tool",
+            "from_function",
+            positional=_NAMED,
+        ),
     ),
     function_keywords=("fn",),
     hiding="read it from the Context, or exclude it under toolveil.tool",
@@ -50,8 +65,13 @@ _CONTEXT_1 = MCP.contexts[0]._replace(types=(f"{_SERVER_1}.server.Context",))
 
 MCP_1 = MCP._replace(
     entries=(
-        *members(f"{_SERVER_1}.FastMCP", f"{_SERVER_1}.server.FastMCP", "tool", "add_tool"),
-        *members(f"{_SERVER_1}.tools.Tool", f"{_SERVER_1}.tools.base.Tool", "from_function"),
+        *_server(f"{_SERVER_1}.FastMCP", f"{_SERVER_1}.server.FastMCP"),
+        *entries_of(
+            f"{_SERVER_1}.tools.Tool",
+            f"{_SERVER_1}.tools.base.Tool",
+            "from_function",
+            positional=_NAMED,
+        ),
     ),
     contexts=(
         _CONTEXT_1._replace(releases=Releases(since=_READS_HINTS)),

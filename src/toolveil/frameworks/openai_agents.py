@@ -1,4 +1,4 @@
-from toolveil.frameworks.row import (
+from toolveil.frameworks.model import (
     AT_DEFINITION,
     DEMANDED,
     EVERY_ANNOTATION,

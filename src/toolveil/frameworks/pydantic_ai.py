@@ -1,4 +1,4 @@
-from toolveil.frameworks.row import (
+from toolveil.frameworks.model import (
     AT_DEFINITION,
     CALLS_FAIL,
     DEMANDED,
@@ -10,7 +10,7 @@ from toolveil.frameworks.row import (
     Framework,
     Limit,
     Releases,
-    members,
+    entries_of,
 )
 
 _AGENT = "pydantic_ai.agent.Agent"
@@ -21,9 +21,20 @@ _SINCE_2 = Releases(since=f"{_TOOLSET}.tool_for_tool_def")
 
 def _with_decorators(public: str, owner: str, releases: Releases) -> tuple[Entry, ...]:
     return (
-        Entry(public, owner, takes_list=True),
-        Entry(f"{public}.tool", f"{owner}.tool", takes_context=True, takes_context_in=releases),
-        Entry(f"{public}.tool_plain", f"{owner}.tool_plain", takes_context=False),
+        Entry(public, owner, takes_list=True, positional=("tools",) * (owner == _TOOLSET)),
+        Entry(
+            f"{public}.tool",
+            f"{owner}.tool",
+            takes_context=True,
+            takes_context_in=releases,
+            returns_function=True,
+        ),
+        Entry(
+            f"{public}.tool_plain",
+            f"{owner}.tool_plain",
+            takes_context=False,
+            returns_function=True,
+        ),
     )
 
 
@@ -33,12 +44,20 @@ PYDANTIC_AI = Framework(
     entries=(
         Entry("pydantic_ai.Tool", "pydantic_ai.tools.Tool"),
         Entry(
-            "pydantic_ai.Tool.from_schema", "pydantic_ai.tools.Tool.from_schema", own_schema=True
+            "pydantic_ai.Tool.from_schema",
+            "pydantic_ai.tools.Tool.from_schema",
+            own_schema=True,
+            positional=("function", "name", "description", "json_schema", "takes_ctx"),
         ),
         *_with_decorators("pydantic_ai.Agent", _AGENT, Releases()),
         *_with_decorators("pydantic_ai.FunctionToolset", _TOOLSET, _SINCE_2),
         *_with_decorators("pydantic_ai.capabilities.Capability", _CAPABILITY, Releases()),
-        *members("pydantic_ai.FunctionToolset", _TOOLSET, "add_function"),
+        *entries_of(
+            "pydantic_ai.FunctionToolset",
+            _TOOLSET,
+            "add_function",
+            positional=("func", "takes_ctx", "name"),
+        ),
         Entry("pydantic_ai.Agent.override", f"{_AGENT}.override", takes_list=True),
     ),
     function_keywords=("func", "function", "tools"),

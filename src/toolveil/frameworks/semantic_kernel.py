@@ -1,4 +1,4 @@
-from toolveil.frameworks.row import (
+from toolveil.frameworks.model import (
     CALLS_FAIL,
     EVERY_ANNOTATION,
     POSITIONAL_ONLY,
@@ -25,6 +25,8 @@ SEMANTIC_KERNEL = Framework(
         Entry(
             "semantic_kernel.functions.kernel_function",
             "semantic_kernel.functions.kernel_function_decorator.kernel_function",
+            positional=("func", "name"),
+            returns_function=True,
         ),
     ),
     reserved=tuple(

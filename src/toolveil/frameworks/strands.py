@@ -1,4 +1,4 @@
-from toolveil.frameworks.row import (
+from toolveil.frameworks.model import (
     AT_DEFINITION,
     DEMANDED,
     EVERY_ANNOTATION,
@@ -19,8 +19,18 @@ STRANDS = Framework(
     "Strands",
     distribution="strands-agents",
     entries=(
-        Entry("strands.tool", "strands.tools.decorator.tool"),
-        Entry("strands.Agent", "strands.agent.agent.Agent", takes_list=True, only_made_tools=True),
+        Entry(
+            "strands.tool",
+            "strands.tools.decorator.tool",
+            positional=("func", "description", "inputSchema", "name", "context"),
+        ),
+        Entry(
+            "strands.Agent",
+            "strands.agent.agent.Agent",
+            takes_list=True,
+            only_made_tools=True,
+            positional=("model", "messages", "tools"),
+        ),
         Entry("toolveil.adapters.strands.tool", "toolveil.adapters.strands.tool", is_ours=True),
     ),
     hiding="exclude it under toolveil.adapters.strands.tool, or read it from the ToolContext",

@@ -1,58 +1,55 @@
-"""Facts in, findings out: one module for each error code, with its wording.
+"""The rules: facts about a tool go in, and findings come out. Not public API.
 
-The plugin and the runtime both call `check`, so they cannot disagree. A fact that is unknown
-never leads to a finding. Standard library only. Not public API.
+Every reader of facts calls `findings_of`, so mypy, the command and the runtime cannot disagree. A
+fact that is unknown never leads to a finding. Only the standard library is used.
 """
 
+from collections.abc import Callable, Iterable
 from typing import Final
 
-from toolveil.rules import (
-    agent,
-    annotation,
-    context,
-    exclude_default,
-    exclude_unknown,
-    exposed,
-    name,
-    private,
-    reserved,
-    signature,
-    unbound,
-    unchecked,
-    value,
-)
 from toolveil.rules.facts import Case, Finding
 
-# A parameter gets the findings of the first rule that has any for it, and all that stop.
-_IN_ORDER = (
-    agent,
-    reserved,
-    context,
-    exclude_default,
-    exposed,
-    private,
-    signature,
-    annotation,
-    value,
-    exclude_unknown,
-)
-CODES: Final[dict[str, str]] = {
-    rule.CODE: rule.SUMMARY for rule in (*_IN_ORDER, name, unbound, unchecked)
+Rule = Callable[[Case], Iterable[Finding]]
+
+CODES: Final = {
+    "tool-agent": 'Check that a tool\'s "agent" parameter can hold the Agent',
+    "tool-reserved": "Check that ordinary parameters avoid the framework's reserved names",
+    "tool-context": "Check that the framework will fill a context parameter",
+    "tool-exclude-default": "Check that excluded parameters have defaults",
+    "tool-exposed": "Check that what is meant to be hidden is hidden",
+    "tool-private": "Check that no tool shows the model a private name or class",
+    "tool-signature": "Check that the framework can serve each parameter",
+    "tool-annotation": "Check that evaluated annotations name only what exists at run time",
+    "tool-value": "Check that a parameter is meant for the toolset's value of its name",
+    "tool-exclude-unknown": "Check that excluded names are parameters",
+    "tool-name": "Check that the provider accepts the names of the tool and its parameters",
+    "tool-unbound": "Check that REQUIRED values are bound before a tool is used",
+    "tool-unchecked": "Check that each registration of a tool can be checked",
 }
-OPT_IN_CODES: Final = frozenset({unbound.CODE, unchecked.CODE})
+OPT_IN_CODES: Final = frozenset({"tool-unbound", "tool-unchecked"})
 
 
-def check(case: Case) -> list[Finding]:
+def findings_of(case: Case, rules: Iterable[Rule]) -> list[Finding]:
+    """Runs the rules, and returns their findings in the order of the parameters."""
+    # dict.fromkeys would do, but a finding's data is not hashable.
     findings: list[Finding] = []
-    for rule in _IN_ORDER:
-        for finding in rule.check(case):
-            is_first = all(
-                other.name != finding.name or other.code == finding.code == private.CODE
-                for other in findings
-            )
-            if (is_first or finding.stops) and finding not in findings:
+    for rule in rules:
+        for finding in rule(case):
+            if finding not in findings:
                 findings.append(finding)
-    if len(findings) > 1:
-        places = {each.name: index for index, each in enumerate(case.function.parameters)}
-        findings.sort(key=lambda finding: places.get(finding.name, len(places)))
-    return findings
+    places = {each.name: index for index, each in enumerate(case.function.parameters)}
+    return sorted(findings, key=lambda finding: places.get(finding.name, len(places)))
+
+
+def without_repeats(findings: Iterable[Finding]) -> list[Finding]:
+    """Keeps each parameter's first code, since one mistake often breaks several rules.
+
+    A mistake that would leak is always kept. Call this after dropping what the user has silenced,
+    or silencing one code would lose the others.
+    """
+    first_codes: dict[str, str] = {}
+    return [
+        finding
+        for finding in findings
+        if first_codes.setdefault(finding.name, finding.code) == finding.code or finding.stops
+    ]

@@ -1,11 +1,10 @@
 from collections.abc import Iterator
 
 from toolveil.frameworks import TOOLVEIL
-from toolveil.rules.arms import is_container, may_hold, may_hold_one_of, short_name
-from toolveil.rules.facts import Arm, Case, Finding, Parameter
+from toolveil.rules.facts import Case, Finding, Parameter, UnionMember
+from toolveil.rules.members import is_container, may_hold, may_hold_one_of, short_name
 
 CODE = "tool-agent"
-SUMMARY = 'Check that a tool\'s "agent" parameter can hold the Agent'
 
 
 def check(case: Case) -> Iterator[Finding]:
@@ -17,28 +16,29 @@ def check(case: Case) -> Iterator[Finding]:
                 CODE,
                 "agent",
                 'Parameter "agent" is hidden from the model and receives the Agent, which its '
-                f"annotation cannot hold; rename it, or annotate it as {wanted}",
+                "annotation cannot hold; rename it, or annotate it as {wanted}",
+                {"wanted": wanted},
             )
 
 
 def _wanted(parameter: Parameter, case: Case) -> str | None:
-    """What the annotation should be, if it is wrong."""
+    """Returns what the annotation should be, or None if it can hold the agent."""
     function, usage, _ = case
     framework = usage.framework
     if "agent_type" in usage.unknown or (framework is TOOLVEIL and "context_name" in usage.unknown):
         return None
     if usage.agent_type:
-        names = [arm.ancestry[0] for arm in usage.agent_type if arm.ancestry]
-        if not names or may_hold(parameter.arms, names, usage.agent_type):
+        names = [member.mro[0] for member in usage.agent_type if member.mro]
+        if not names or may_hold(parameter.members, names, usage.agent_type):
             return None
         return f"the Agent type, {short_name(names[0])}"
     if may_hold_one_of(parameter, framework.agent_types, function):
         return None
     if framework is not TOOLVEIL:
         return f"Agent from {framework.name}"
-    return None if any(map(_may_describe_an_agent, parameter.arms)) else "Agent"
+    return None if any(map(_may_describe_an_agent, parameter.members)) else "Agent"
 
 
-def _may_describe_an_agent(arm: Arm) -> bool:
+def _may_describe_an_agent(member: UnionMember) -> bool:
     """An application's subclass of toolveil.Agent may meet any protocol."""
-    return arm.protocol_members() is not None and not is_container(arm)
+    return member.protocol_members() is not None and not is_container(member)

@@ -1,12 +1,11 @@
 from collections.abc import Iterator
 
 from toolveil.frameworks import TOOLVEIL
-from toolveil.frameworks.row import Evaluates
+from toolveil.frameworks.model import Evaluates
 from toolveil.rules.facts import Case, Finding, Parameter
 from toolveil.rules.roles import is_excluded
 
 CODE = "tool-annotation"
-SUMMARY = "Check that annotations which are evaluated name only what exists at run time"
 
 
 def check(case: Case) -> Iterator[Finding]:
@@ -23,8 +22,14 @@ def check(case: Case) -> Iterator[Finding]:
                 yield Finding(
                     CODE,
                     name,
-                    f'"{absent[name]}" exists only under TYPE_CHECKING, but {usage.framework.name} '
-                    f"evaluates {place}, so {effect}; import it at run time",
+                    '"{absent}" exists only under TYPE_CHECKING, but {framework} evaluates '
+                    "{place}, so {effect}; import it at run time",
+                    {
+                        "absent": absent[name],
+                        "framework": usage.framework.name,
+                        "place": place,
+                        "effect": effect,
+                    },
                 )
 
 

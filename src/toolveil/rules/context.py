@@ -1,8 +1,9 @@
 from collections.abc import Iterator
 
 from toolveil.frameworks import TOOLVEIL
-from toolveil.frameworks.row import Context, Framework
-from toolveil.rules.arms import (
+from toolveil.frameworks.model import Context, Framework
+from toolveil.rules.facts import Case, Finding, Parameter
+from toolveil.rules.members import (
     context_type,
     context_types,
     is_exactly,
@@ -10,11 +11,9 @@ from toolveil.rules.arms import (
     may_hold_one_of,
     short_name,
 )
-from toolveil.rules.facts import Case, Finding, Parameter
 from toolveil.rules.roles import RECEIVERS, is_excluded, is_marked, may_be_hidden
 
 CODE = "tool-context"
-SUMMARY = "Check that the framework will fill a context parameter"
 
 _CONTEXT_NAMES = ("ctx", "tool_context", "run_context")
 
@@ -24,32 +23,51 @@ def check(case: Case) -> Iterator[Finding]:
         return
     for parameter in case.having("context", None):
         if parameter.name not in case.roles:
-            message = _unrecognised(parameter, case)
+            finding = _unrecognised(parameter, case)
         elif parameter.name == case.usage.context_name:
-            message = _overwritten(parameter, case)
+            finding = _overwritten(parameter, case)
         elif case.usage.entry.is_ours:
-            message = _not_the_adapters(parameter, case)
+            finding = _not_the_adapters(parameter, case)
         else:
-            message = _misdeclared(parameter, case)
-        if message:
-            yield Finding(CODE, parameter.name, message)
+            finding = _misdeclared(parameter, case)
+        if finding:
+            yield finding
 
 
-def _overwritten(parameter: Parameter, case: Case) -> str | None:
+def is_shown(parameter: Parameter, case: Case) -> bool:
+    """True if the framework takes this context parameter for one of the model's."""
+    usage = case.usage
+    context = _context_of(parameter, case)
+    if usage.entry.is_ours or parameter.name == usage.context_name or context is None:
+        return False
+    if is_marked(parameter, case):
+        return False
+    return context.only_with_schema or _fault(parameter, context, case) is not None
+
+
+def _context_of(parameter: Parameter, case: Case) -> Context | None:
+    contexts = case.usage.framework.contexts
+    return next((each for each in contexts if context_type(parameter.members, each.types)), None)
+
+
+def _overwritten(parameter: Parameter, case: Case) -> Finding | None:
     types = context_types(case.usage.framework)
     if parameter.name == "agent" or may_hold_one_of(parameter, types, case.function):
         return None
-    return (
-        f'Parameter "{parameter.name}" is hidden from the model and receives the context, which '
-        f"its annotation cannot hold; rename it, or annotate it as {short_name(types[0])}"
+    return Finding(
+        CODE,
+        parameter.name,
+        'Parameter "{name}" is hidden from the model and receives the context, which its '
+        "annotation cannot hold; rename it, or annotate it as {wanted}",
+        {"wanted": short_name(types[0])},
     )
 
 
-def _not_the_adapters(parameter: Parameter, case: Case) -> str | None:
+def _not_the_adapters(parameter: Parameter, case: Case) -> Finding | None:
     """An adapter fills a context in any position, so only the annotation can be wrong."""
     usage = case.usage
     if (
-        context_type(parameter.arms, context_types(usage.framework))
+        context_type(parameter.members, context_types(usage.framework))
         or parameter.default != "missing"
         or is_excluded(parameter.name, usage)
         or usage.unknown
@@ -58,11 +76,9 @@ def _not_the_adapters(parameter: Parameter, case: Case) -> str | None:
     return _wrong_class(parameter, case, "every call fails")
 
 
-def _misdeclared(parameter: Parameter, case: Case) -> str | None:
+def _misdeclared(parameter: Parameter, case: Case) -> Finding | None:
     usage = case.usage
-    context = next(
-        (c for c in usage.framework.contexts if context_type(parameter.arms, c.types)), None
-    )
+    context = _context_of(parameter, case)
     if context is None:
         return _overwritten(parameter, case) if is_plain_data(parameter) else None
     if "context_name" in usage.unknown:
@@ -72,9 +88,12 @@ def _misdeclared(parameter: Parameter, case: Case) -> str | None:
     if fault := _fault(parameter, context, case):
         return _unfilled(parameter, usage.framework, *fault)
     if context.only_with_schema and is_marked(parameter, case) is False:
-        return (
-            f'Context parameter "{parameter.name}" is filled, but {usage.framework.name} shows it '
-            f"to the model too; give the tool an {usage.framework.schema_options[0]} without it"
+        return Finding(
+            CODE,
+            parameter.name,
+            'Context parameter "{name}" is filled, but {framework} shows it to the model too; '
+            "give the tool an {option} without it",
+            {"framework": usage.framework.name, "option": usage.framework.schema_options[0]},
         )
     return None
 
@@ -83,8 +102,8 @@ def _fault(parameter: Parameter, context: Context, case: Case) -> tuple[str, str
     """What is wrong, what comes of it, and the remedy."""
     function, usage, _ = case
     effect = context.otherwise
-    wanted = short_name(context_type(parameter.arms, context.types) or "")
-    earliest = next(p for p in function.parameters if context_type(p.arms, context.types))
+    wanted = short_name(context_type(parameter.members, context.types) or "")
+    earliest = next(p for p in function.parameters if context_type(p.members, context.types))
     is_first = parameter.first or (
         function.owner is not None and function.parameters[1] is parameter
     )
@@ -100,23 +119,23 @@ def _fault(parameter: Parameter, context: Context, case: Case) -> tuple[str, str
         return "is keyword-only", "every call fails", 'move it before the "*"'
     if context.only_once and earliest is not parameter:
         return "is the second of its type", effect, f'use "{earliest.name}" alone'
-    if len(parameter.arms) > 1 and not context.in_union:
+    if len(parameter.members) > 1 and not context.in_union:
         if is_marked(parameter, case) is not False:
             return None
         return "is in a union", effect, f"annotate it as plain {wanted}"
-    if not context.subclassed and not is_exactly(parameter.arms, context.types):
+    if not context.subclassed and not is_exactly(parameter.members, context.types):
         return "is annotated with a subclass", effect, f"annotate it as {wanted} itself"
     if not context.in_annotated and _is_annotated(parameter, case):
         return "is inside Annotated", effect, f"annotate it as plain {wanted}"
     return None
 
 
-def _unrecognised(parameter: Parameter, case: Case) -> str | None:
+def _unrecognised(parameter: Parameter, case: Case) -> Finding | None:
     """Finds a parameter that was meant for the framework to fill, and is not."""
     function, usage, _ = case
     framework, name = usage.framework, parameter.name
-    if message := _unfilled_marker(parameter, case):
-        return message
+    if finding := _unfilled_marker(parameter, case):
+        return finding
     if usage.own_schema or name in RECEIVERS:
         return None
     if name in _CONTEXT_NAMES and framework.contexts and function.details.is_untyped(name):
@@ -124,16 +143,21 @@ def _unrecognised(parameter: Parameter, case: Case) -> str | None:
             return None
         if parameter.default == "other" and function.details.may_be_dependency(name):
             return None
-        return (
-            f'Context parameter "{name}" has no type that {framework.name} knows, so it is shown '
-            f"to the model and never filled; {_remedy(case)}"
+        return Finding(
+            CODE,
+            name,
+            'Context parameter "{name}" has no type that {framework} knows, so it is shown to '
+            "the model and never filled; {remedy}",
+            {"framework": framework.name, "remedy": _remedy(case)},
         )
-    if framework.shows_marker_in_union and (message := marker_in_union(parameter, case)):
-        return message
+    if framework.shows_marker_in_union and (finding := marker_in_union(parameter, case)):
+        return finding
     # Any other default may be the framework's own dependency injection.
     if (
         parameter.default in ("missing", "none")
-        and (context_type(parameter.arms) or context_type(parameter.arms, framework.lookalikes))
+        and (
+            context_type(parameter.members) or context_type(parameter.members, framework.lookalikes)
+        )
         and not may_be_hidden(parameter, case)
         and not _is_annotated(parameter, case)
     ):
@@ -141,22 +165,25 @@ def _unrecognised(parameter: Parameter, case: Case) -> str | None:
     return None
 
 
-def marker_in_union(parameter: Parameter, case: Case) -> str | None:
+def marker_in_union(parameter: Parameter, case: Case) -> Finding | None:
     framework, name = case.usage.framework, parameter.name
-    if len(parameter.arms) == 1 or not framework.markers or case.usage.entry.is_ours:
+    if len(parameter.members) == 1 or not framework.markers or case.usage.entry.is_ours:
         return None
     metadata = case.function.details.metadata(name)
     if not metadata or is_marked(parameter, case):
         return None
     if not any(marker.fullname in metadata.inside_union for marker in framework.markers):
         return None
-    return (
-        f'The marker that hides "{name}" is inside a union, so {framework.name} misses it '
-        "and the model sees the parameter; move the union inside Annotated[...]"
+    return Finding(
+        CODE,
+        name,
+        'The marker that hides "{name}" is inside a union, so {framework} misses it and the '
+        "model sees the parameter; move the union inside Annotated[...]",
+        {"framework": framework.name},
     )
 
 
-def _unfilled_marker(parameter: Parameter, case: Case) -> str | None:
+def _unfilled_marker(parameter: Parameter, case: Case) -> Finding | None:
     framework = case.usage.framework
     markers = [
         m for m in framework.markers if m.unfilled_without_schema or m.unfilled_outside_schema
@@ -173,7 +200,7 @@ def _unfilled_marker(parameter: Parameter, case: Case) -> str | None:
     return None
 
 
-def _outside_schema(parameter: Parameter, case: Case) -> str | None:
+def _outside_schema(parameter: Parameter, case: Case) -> Finding | None:
     schema, framework = case.usage.schema, case.usage.framework
     if not schema or not schema.is_complete or parameter.default != "missing":
         return None
@@ -185,19 +212,26 @@ def _outside_schema(parameter: Parameter, case: Case) -> str | None:
 
 def _unfilled(
     parameter: Parameter, framework: Framework, problem: str, effect: str, remedy: str
-) -> str:
-    return (
-        f'Context parameter "{parameter.name}" {problem}, so {framework.name} will not fill it '
-        f"and {effect}; {remedy}"
+) -> Finding:
+    return Finding(
+        CODE,
+        parameter.name,
+        'Context parameter "{name}" {problem}, so {framework} will not fill it and {effect}; '
+        "{remedy}",
+        {"problem": problem, "framework": framework.name, "effect": effect, "remedy": remedy},
     )
 
 
-def _wrong_class(parameter: Parameter, case: Case, effect: str) -> str:
+def _wrong_class(parameter: Parameter, case: Case, effect: str) -> Finding:
     types = context_types(case.usage.framework)
     installed = [name for name in types if case.function.find_class(name)] or types
-    return (
-        f'Context parameter "{parameter.name}" has a class that {case.usage.framework.name} does '
-        f"not fill, so {effect}; {f'annotate it as {installed[0]}' if types else 'remove it'}"
+    remedy = f"annotate it as {installed[0]}" if types else "remove it"
+    return Finding(
+        CODE,
+        parameter.name,
+        'Context parameter "{name}" has a class that {framework} does not fill, so {effect}; '
+        "{remedy}",
+        {"framework": case.usage.framework.name, "effect": effect, "remedy": remedy},
     )
 
 

@@ -4,7 +4,6 @@ from toolveil.rules.facts import Case, Finding
 from toolveil.rules.roles import is_excluded
 
 CODE = "tool-exclude-default"
-SUMMARY = "Check that excluded parameters have defaults"
 
 
 def check(case: Case) -> Iterator[Finding]:
@@ -16,7 +15,7 @@ def check(case: Case) -> Iterator[Finding]:
             yield Finding(
                 CODE,
                 name,
-                f'Excluded parameter "{name}" has no default, and the model cannot supply it; '
+                'Excluded parameter "{name}" has no default, and the model cannot supply it; '
                 "give it a default, or toolveil.REQUIRED",
             )
 
@@ -25,6 +24,6 @@ def unresolved_dependency(name: str) -> Finding:
     return Finding(
         CODE,
         name,
-        f'Excluded parameter "{name}" has a dependency marker for its default, which the framework '
+        'Excluded parameter "{name}" has a dependency marker for its default, which the framework '
         "cannot see to resolve; bind a value, use toolveil.per_call, or do not exclude it",
     )

@@ -4,7 +4,6 @@ from toolveil.rules.facts import Case, Finding
 from toolveil.rules.spelling import suggestion
 
 CODE = "tool-exclude-unknown"
-SUMMARY = "Check that excluded names are parameters"
 
 
 def check(case: Case) -> Iterator[Finding]:
@@ -17,7 +16,8 @@ def check(case: Case) -> Iterator[Finding]:
             yield Finding(
                 CODE,
                 name,
-                f'Excluded name "{name}" is not a named parameter{hint}, so the model can still '
+                'Excluded name "{name}" is not a named parameter{hint}, so the model can still '
                 "see the one that was meant; correct the name, or remove it",
+                {"hint": hint},
                 stops=True,
             )

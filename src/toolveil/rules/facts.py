@@ -7,10 +7,10 @@ Its default is the answer that leads to silence.
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple, Protocol, Self
 
-from toolveil.frameworks.row import Entry, Framework
+from toolveil.frameworks.model import Entry, Framework
 
 ANYTHING = "builtins.object"
-"""The ancestry of `object`, of `Any` and of a missing annotation."""
+"""The MRO of `object`, of `Any` and of a missing annotation."""
 NONE = "builtins.NoneType"
 
 Default = Literal["missing", "required", "per call", "none", "other"]
@@ -18,11 +18,11 @@ Kind = Literal["positional-only", "either", "keyword-only", "*", "**"]
 Role = Literal["receiver", "agent", "context", "reserved", "value"]
 
 
-class Arm(Protocol):
+class UnionMember(Protocol):
     """One member of an annotation's union, with aliases and the like looked through."""
 
     @property
-    def ancestry(self) -> Sequence[str]:
+    def mro(self) -> Sequence[str]:
         """The full names of the class and of its bases, its own first. Empty if unknown."""
 
     def protocol_members(self) -> Collection[str] | None:
@@ -32,11 +32,11 @@ class Arm(Protocol):
         """False only if `other` is known not to meet this protocol."""
 
     def items(self) -> Sequence[Self]:
-        """The arms of the first type argument."""
+        """The members of the first type argument."""
 
 
 class Metadata(NamedTuple):
-    """The ancestries, run together, of an annotation's `Annotated` metadata.
+    """The MROs, run together, of an annotation's `Annotated` metadata.
 
     A dict among it gives the keys whose value is False.
     """
@@ -48,7 +48,7 @@ class Metadata(NamedTuple):
 
 class Parameter(NamedTuple):
     name: str
-    arms: Sequence[Arm]
+    members: Sequence[UnionMember]
     default: Default
     kind: Kind
     first: bool
@@ -58,9 +58,11 @@ class Field(NamedTuple):
     """Something that the model fills in inside a parameter, or in a schema's class."""
 
     path: tuple[str, ...]
-    arms: Sequence[Arm]
+    members: Sequence[UnionMember]
     metadata: Callable[[], Metadata | None]
     alias: str | None = None
+    origin: object = None
+    """Where it is written, in the reader's own terms."""
 
 
 class Details:
@@ -124,14 +126,14 @@ class Details:
 class Function(NamedTuple):
     parameters: Sequence[Parameter]
     """The named ones."""
-    find_class: Callable[[str], Arm | None]
+    find_class: Callable[[str], UnionMember | None]
     """Looks a full name up among the classes that are already loaded."""
     details: Details = Details()
     variadics: Sequence[Parameter] = ()
     fixed: Collection[str] = ()
     """The keywords that a partial has set."""
     owner: Sequence[str] | None = None
-    """For a method that no instance is bound to, its class's ancestry. Empty if unknown."""
+    """For a method that no instance is bound to, its class's MRO. Empty if unknown."""
     is_async: bool | None = None
     all_names_known: bool = True
     all_fixed_known: bool = True
@@ -152,7 +154,7 @@ class Usage(NamedTuple):
     entry: Entry
     excluded: Sequence[str] = ()
     context_name: str | None = None
-    agent_type: Sequence[Arm] = ()
+    agent_type: Sequence[UnionMember] = ()
     takes_context: bool | None = None
     strict: bool = True
     own_schema: bool = False
@@ -178,9 +180,17 @@ class Case(NamedTuple):
 
 
 class Finding(NamedTuple):
+    """A mistake, as data. Its text is written only when it is shown."""
+
     code: str
     name: str
     """The parameter, or the excluded name, that it is about."""
-    message: str
+    template: str
+    """The text, with `{name}` and a field for each key of `data`."""
+    data: Mapping[str, object] = {}
     stops: bool = False
     """The mistake would leak, so the tool refuses to serve a model until it is mended."""
+
+    @property
+    def message(self) -> str:
+        return self.template.format(name=self.name, **self.data)

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from toolveil.rules.facts import Finding
 
 CODE = "tool-name"
-SUMMARY = "Check that the provider accepts the names of the tool and its parameters"
 
 _PLAIN = 'letters, digits, "_" and "-"'
 # By format: the pattern, the same in words, and the greatest length.
@@ -27,9 +26,10 @@ def check(name: str, keys: Iterable[str], format: str) -> Iterator[Finding]:
             yield Finding(
                 CODE,
                 key,
-                f'Parameter name "{key}" will be refused in the "{format}" format, which takes '
+                'Parameter name "{name}" will be refused in the "{format}" format, which takes '
                 'letters, digits, "_", "." and "-", up to 64 characters; rename it, or give it '
                 "an alias",
+                {"format": format},
             )
     pattern, words, length = _ACCEPTED[format]
     if len(name) <= length and re.fullmatch(pattern, name, re.ASCII):
@@ -37,6 +37,7 @@ def check(name: str, keys: Iterable[str], format: str) -> Iterator[Finding]:
     yield Finding(
         CODE,
         name,
-        f'Tool name "{name}" will be refused in the "{format}" format, which takes {words}, up to '
-        f"{length} characters; pass name=",
+        'Tool name "{name}" will be refused in the "{format}" format, which takes {words}, up to '
+        "{length} characters; pass name=",
+        {"format": format, "words": words, "length": length},
     )

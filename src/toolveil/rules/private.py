@@ -1,12 +1,14 @@
 from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 
-from toolveil.rules.arms import context_type
-from toolveil.rules.facts import Arm, Case, Field, Finding
+from toolveil.rules.facts import Case, Field, Finding, UnionMember
+from toolveil.rules.members import context_type
 from toolveil.rules.roles import may_be_hidden
 
 CODE = "tool-private"
-SUMMARY = "Check that no tool shows the model a name or a class that is the application's"
+
+_PARAMETER = 'Parameter "{name}" is private ({entry}), but the model sees it and sets it; {hiding}'
+_FIELD = 'Field "{path}" {cause}, but the model sees it and sets it; {hiding}'
 
 
 def check(case: Case) -> Iterator[Finding]:
@@ -19,10 +21,9 @@ def check(case: Case) -> Iterator[Finding]:
     for parameter in case.having(None):
         name = parameter.name
         findings = list(_in_fields(function.details.fields(name), case))
-        if entry := private_entry(name, parameter.arms, usage.private):
+        if entry := private_entry(name, parameter.members, usage.private):
             hiding = "add it to exclude_params" if usage.entry.is_ours else usage.framework.hiding
-            message = f'Parameter "{name}" is private ({entry}), but the model sees it and sets it'
-            findings = [Finding(CODE, name, f"{message}; {hiding}")]
+            findings = [Finding(CODE, name, _PARAMETER, {"entry": entry, "hiding": hiding})]
         if findings and not may_be_hidden(parameter, case):
             yield from findings
     for variadic in function.variadics:
@@ -35,10 +36,12 @@ def _in_fields(fields: Iterable[Field], case: Case) -> Iterator[Finding]:
     usage = case.usage
     hiding = "add that to exclude_params" if usage.entry.is_ours else usage.framework.hiding
     reported: list[tuple[str, ...]] = []
-    for path, arms, _, alias in fields:
+    for path, members, _, alias, _ in fields:
         if any(path[: len(outer)] == outer for outer in reported):
             continue
-        entries = (private_entry(name, arms, usage.private) for name in (path[-1], alias) if name)
+        entries = (
+            private_entry(name, members, usage.private) for name in (path[-1], alias) if name
+        )
         if entry := next(filter(None, entries), None):
             cause = f"is private ({entry})"
         elif path[-1] in usage.toolset_fields:
@@ -47,12 +50,9 @@ def _in_fields(fields: Iterable[Field], case: Case) -> Iterator[Finding]:
             continue
         reported.append(path)
         is_outermost = usage.own_schema and len(path) == 1
-        yield Finding(
-            CODE,
-            path[0],
-            f'Field "{".".join(path)}" {cause}, but the model sees it and sets it; '
-            + (hiding if is_outermost else f"make it a parameter of its own, and {hiding}"),
-        )
+        remedy = hiding if is_outermost else f"make it a parameter of its own, and {hiding}"
+        data = {"path": ".".join(path), "cause": cause, "hiding": remedy}
+        yield Finding(CODE, path[0], _FIELD, data)
 
 
 def shown(fields: Sequence[Field], case: Case) -> list[Field]:
@@ -64,7 +64,7 @@ def shown(fields: Sequence[Field], case: Case) -> list[Field]:
         metadata = field.metadata() if framework.markers else None
         marks = metadata.outermost or () if metadata else ()
         return bool(
-            context_type(field.arms, own_types)
+            context_type(field.members, own_types)
             or (framework.markers and metadata is None)
             or any(marker.fullname in marks for marker in framework.markers)
         )
@@ -73,12 +73,14 @@ def shown(fields: Sequence[Field], case: Case) -> list[Field]:
     return [field for field in fields if field.path[0] not in hidden]
 
 
-def private_entry(name: str, arms: Sequence[Arm], private: Sequence[str]) -> str | None:
+def private_entry(name: str, members: Sequence[UnionMember], private: Sequence[str]) -> str | None:
     """The entry that makes a parameter or a field private."""
     for entry in private:
         if "." in entry:
-            inside = [item for arm in arms if _is_collection(arm) for item in arm.items()]
-            if any(_is_class(base, entry) for arm in (*arms, *inside) for base in arm.ancestry):
+            inside = [
+                item for member in members if _is_collection(member) for item in member.items()
+            ]
+            if any(_is_class(base, entry) for member in (*members, *inside) for base in member.mro):
                 return entry
         elif fnmatchcase(_folded(name), _folded(entry)):
             return entry
@@ -91,8 +93,8 @@ def _is_class(fullname: str, entry: str) -> bool:
     return fullname.startswith(f"{module}.") and fullname.endswith(f".{name}")
 
 
-def _is_collection(arm: Arm) -> bool:
-    return "typing.Collection" in arm.ancestry
+def _is_collection(member: UnionMember) -> bool:
+    return "typing.Collection" in member.mro
 
 
 def _folded(name: str) -> str:

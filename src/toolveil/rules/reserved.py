@@ -1,12 +1,11 @@
 from collections.abc import Iterator
 
-from toolveil.frameworks.row import Reserved
-from toolveil.rules.arms import is_plain_data, may_hold, may_hold_one_of
+from toolveil.frameworks.model import Reserved
 from toolveil.rules.facts import ANYTHING, Case, Finding, Parameter
+from toolveil.rules.members import is_plain_data, may_hold, may_hold_one_of
 from toolveil.rules.roles import RECEIVERS, filled_by_name
 
 CODE = "tool-reserved"
-SUMMARY = "Check that ordinary parameters avoid the framework's reserved names"
 
 
 def check(case: Case) -> Iterator[Finding]:
@@ -18,14 +17,14 @@ def check(case: Case) -> Iterator[Finding]:
                 yield Finding(
                     CODE,
                     name,
-                    f'Parameter name "{name}" is reserved by {case.usage.framework.name}, which '
-                    f"{reserved.effect}; rename it",
+                    'Parameter name "{name}" is reserved by {framework}, which {effect}; rename it',
+                    {"framework": case.usage.framework.name, "effect": reserved.effect},
                 )
         elif name in RECEIVERS and role in ("receiver", "value") and _is_data(parameter, case):
             yield Finding(
                 CODE,
                 name,
-                f'Parameter name "{name}" is reserved for a method\'s first parameter, so it '
+                'Parameter name "{name}" is reserved for a method\'s first parameter, so it '
                 "is hidden and the model's value never arrives; rename it",
             )
 
@@ -53,12 +52,12 @@ def _applies(reserved: Reserved, parameter: Parameter, case: Case) -> bool:
 
 def _is_intended(reserved: Reserved, parameter: Parameter, case: Case) -> bool:
     if not reserved.receives:
-        return not all(arm.ancestry for arm in parameter.arms)
+        return not all(member.mro for member in parameter.members)
     if reserved.in_sequence:
         return any(
-            not arm.ancestry
-            or arm.ancestry[0] == ANYTHING
-            or may_hold(arm.items(), reserved.receives, ())
-            for arm in parameter.arms
+            not member.mro
+            or member.mro[0] == ANYTHING
+            or may_hold(member.items(), reserved.receives, ())
+            for member in parameter.members
         )
     return may_hold_one_of(parameter, reserved.receives, case.function)

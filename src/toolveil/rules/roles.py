@@ -1,14 +1,20 @@
 """Whose each parameter is: the model's, or the application's, and what for."""
 
-from toolveil.frameworks.row import Context
-from toolveil.rules.arms import context_type, is_exactly, is_only_context, is_plain_data
+from toolveil.frameworks.model import Context
 from toolveil.rules.facts import Case, Function, Parameter, Role, Usage
 from toolveil.rules.markers import has_hiding_marker
+from toolveil.rules.members import context_type, is_exactly, is_only_context, is_plain_data
 
 RECEIVERS = ("self", "cls")
 
 
 def case_of(function: Function, usage: Usage) -> Case:
+    """Gives a role to each parameter that is not the model's."""
+    if not usage.entry.is_ours and all(
+        each.name not in RECEIVERS for each in function.parameters[:1]
+    ):
+        # To a framework, a function in a class that takes no `self` is only kept there.
+        function = function._replace(owner=None)
     role_of = _role_under_ours if usage.entry.is_ours else _role_under_theirs
     roles: dict[str, Role] = dict.fromkeys(function.fixed, "value")
     for parameter in function.parameters:
@@ -37,7 +43,7 @@ def filled_by_name(parameter: Parameter, function: Function, usage: Usage) -> Co
         if parameter.name == context.name and (
             context.only_by_name
             or not any(
-                is_exactly(other.arms, context.types)
+                is_exactly(other.members, context.types)
                 for other in function.parameters
                 if other is not parameter
             )
@@ -53,7 +59,7 @@ def may_be_hidden(parameter: Parameter, case: Case) -> bool:
         return True
     if "context_name" in usage.unknown and not is_plain_data(parameter):
         return True
-    if not all(arm.ancestry for arm in parameter.arms) and usage.framework.contexts:
+    if not all(member.mro for member in parameter.members) and usage.framework.contexts:
         return True
     return is_marked(parameter, case) is not False or may_be_injected(parameter, case)
 
@@ -83,7 +89,7 @@ def _role_under_ours(parameter: Parameter, function: Function, usage: Usage) -> 
         return "receiver" if parameter.first else "value"
     if name == "agent" and not is_only_context(parameter):
         return "agent"
-    if context_type(parameter.arms):
+    if context_type(parameter.members):
         return "context"
     if is_excluded(name, usage) or parameter.default in ("required", "per call"):
         return "value"
@@ -107,10 +113,10 @@ def _role_under_theirs(parameter: Parameter, function: Function, usage: Usage) -
         return "receiver"
     if filled_by_name(parameter, function, usage):
         return "reserved"
-    if any(context_type(parameter.arms, context.types) for context in framework.contexts):
+    if any(context_type(parameter.members, context.types) for context in framework.contexts):
         return "context"
     if any(name == reserved.name for reserved in framework.reserved):
         return "reserved"
     if parameter.first and usage.takes_context:
         return "context"
-    return "value" if context_type(parameter.arms, framework.injected_types) else None
+    return "value" if context_type(parameter.members, framework.injected_types) else None

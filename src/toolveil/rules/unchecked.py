@@ -1,82 +1,90 @@
+"""The reasons for which `toolveil check` cannot vouch for a place, each with its remedy."""
+
+from collections.abc import Iterable
+
 from toolveil.rules.facts import Finding
 
 CODE = "tool-unchecked"
-SUMMARY = "Check that each registration of a tool can be checked"
-NO_TYPE = "has no known type"
-_TABLE = "[tool.toolveil.decorators]"
+_DECLARE = "[tool.toolveil.decorators]"
 
 
-def untyped_receiver(receiver: str) -> Finding:
-    return _finding(f"`{receiver}` {NO_TYPE}", f"annotate `{receiver}` with its class")
-
-
-def uncertain_receiver(receiver: str) -> Finding:
-    return _finding(f"`{receiver}` has several possible types", "assert which it is first")
-
-
-def passed_on(entry: str) -> Finding:
-    return _finding(f"`{entry}` is handed to another function", "call it on each tool directly")
-
-
-def unannotated_function(name: str) -> Finding:
-    return _finding(
-        f"mypy skips the unannotated function `{name}`", "annotate it, or set check_untyped_defs"
-    )
-
-
-def undeclared_wrapper(wrapper: str, like: str) -> Finding:
-    if "." not in wrapper:
-        return _finding(
-            f"`{wrapper}` makes tools, and is local",
-            f'move it out of its function, and declare it as "{like}" under {_TABLE}',
-        )
-    return _finding(
-        f"`{wrapper}` makes tools, and is not declared",
-        f'add "{wrapper}" = "{like}" under {_TABLE}',
-    )
-
-
-def erased_signature(decorator: str) -> Finding:
-    return _finding(
-        f"`{decorator}` erases the function's signature",
-        f"annotate `{decorator}` as taking and returning Callable[P, R], with a ParamSpec",
-    )
+def unknown_owner(owner: str) -> Finding:
+    return _reason("what `{name}` is cannot be told", "annotate `{name}` with its class", owner)
 
 
 def unknown_function(expression: str) -> Finding:
-    return _finding(
-        f"what `{expression}` holds cannot be known",
-        "name the functions where they are registered, or annotate it",
+    remedy = "name the functions where they are registered"
+    return _reason("what `{name}` holds cannot be told", remedy, expression)
+
+
+def unknown_parameters(tool: str, names: Iterable[str]) -> Finding:
+    return _reason(
+        "it cannot be told whether `{name}` shows the model {names}",
+        "write their annotations, defaults and options out, or install what they come from",
+        tool,
+        names=", ".join(f"`{each}`" for each in names),
+    )
+
+
+def unknown_decorator(decorator: str) -> Finding:
+    return _reason(
+        "what `{name}` does to the signature cannot be told",
+        "apply it inside the tool's body, or inside a wrapper that has functools.wraps",
+        decorator,
+    )
+
+
+def rewritten_signature(function: str, attribute: str) -> Finding:
+    return _reason(
+        "`{name}` is given another {attribute}",
+        "write the parameters out in its definition",
+        function,
+        attribute=attribute,
+    )
+
+
+def passed_on(entry: str) -> Finding:
+    return _reason("`{name}` is handed to a library", "call it on each tool directly", entry)
+
+
+def unknown_library(callee: str) -> Finding:
+    return _reason(
+        "`{name}` is from a library that toolveil does not know",
+        f"if it behaves like a known decorator, declare it under {_DECLARE}",
+        callee,
+    )
+
+
+def vendored(fullname: str, like: str) -> Finding:
+    return _reason(
+        "`{name}` looks like a copy of a framework's",
+        f'if it is one, add "{{name}}" = "{{like}}" under {_DECLARE}',
+        fullname,
+        like=like,
     )
 
 
 def handwritten_schema() -> Finding:
-    return _finding(
+    return _reason(
         "its schema is written by hand", "let the framework make it from a signature or a model"
     )
 
 
 def missing_framework(distribution: str) -> Finding:
-    return _finding(
-        f"{distribution} is not installed in the release that this file imports",
+    return _reason(
+        "{name} is not installed in the release that this file imports",
         "install it, or name its environment with --python",
+        distribution,
     )
 
 
 def unreadable_file(cause: str) -> Finding:
-    return _finding(f"mypy cannot parse the file ({cause})", "correct it, or leave it out of PATH")
-
-
-def unreachable() -> Finding:
-    return _finding(
-        "mypy takes this code for unreachable",
-        "move it out of any test of the platform, or annotate what the conditions above it test",
+    return _reason(
+        "Python cannot parse the file ({cause})",
+        "correct it, or run toolveil on the Python that it is written for",
+        cause=cause,
     )
 
 
-def ignored_file() -> Finding:
-    return _finding("mypy is told to ignore the whole file", "ignore single lines in its place")
-
-
-def _finding(cause: str, remedy: str) -> Finding:
-    return Finding(CODE, "", f"Not checked, because {cause}; {remedy}")
+def _reason(cause: str, remedy: str, name: str = "", /, **data: object) -> Finding:
+    return Finding(CODE, name, f"Not checked, because {cause}; {remedy}", data)

@@ -4,7 +4,6 @@ from toolveil.rules.facts import Case, Finding, Parameter
 from toolveil.rules.markers import has_hiding_marker
 
 CODE = "tool-value"
-SUMMARY = "Check that a parameter is meant for, and can hold, the toolset's value of its name"
 
 
 def check(case: Case) -> Iterator[Finding]:
@@ -13,7 +12,7 @@ def check(case: Case) -> Iterator[Finding]:
             yield Finding(
                 CODE,
                 parameter.name,
-                f'Parameter "{parameter.name}" has an ordinary default, but the toolset\'s value '
+                'Parameter "{name}" has an ordinary default, but the toolset\'s value '
                 "of that name would replace it; make the default toolveil.REQUIRED, or rename it",
                 stops=True,
             )
@@ -22,8 +21,9 @@ def check(case: Case) -> Iterator[Finding]:
             yield Finding(
                 CODE,
                 name,
-                f'Parameter "{name}" receives the toolset\'s value of type {types[1]}, which its '
-                f"annotation {types[0]} cannot hold; change one of them, or rename it",
+                'Parameter "{name}" receives the toolset\'s value of type {field}, which its '
+                "annotation {declared} cannot hold; change one of them, or rename it",
+                {"declared": types[0], "field": types[1]},
             )
 
 

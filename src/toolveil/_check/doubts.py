@@ -1,0 +1,217 @@
+"""Lists the places that look like registrations, where the callee could not be told.
+
+Names are used here, and only here, because a doubt claims nothing.
+"""
+
+import ast
+import re
+import sys
+from collections.abc import Collection, Iterator, Sequence
+
+from toolveil._check.project.scopes import Decoration, Site, last_name
+from toolveil._check.resolve import values
+from toolveil._check.resolve.callers import call_at
+from toolveil._check.resolve.resolver import Resolver
+from toolveil._check.resolve.values import (
+    Class,
+    EntryPoint,
+    External,
+    Function,
+    Instance,
+    Spread,
+    Term,
+    Unresolved,
+    Value,
+    Values,
+    Written,
+    is_function,
+)
+from toolveil._check.specs import Unknown, place_of, spelling
+from toolveil._static.entries import METHODS, REGISTRARS, framework_of
+from toolveil.frameworks.table import FRAMEWORKS
+from toolveil.rules import unchecked
+from toolveil.rules.facts import Finding
+
+_NAMES_A_TOOL = re.compile(r"(?:^|_)tool(?:$|_)|^kernel_function$|^ai_function$|Tool$")
+# Of the entries' methods, those whose name alone says that they register a tool.
+_REGISTERING = {name for name in METHODS if "tool" in name or name == "add_function"}
+_HANDWRITTEN = {name for each in FRAMEWORKS for name in each.handwritten}
+_HANDWRITTEN_NAMES = {each.rpartition(".")[2] for each in _HANDWRITTEN}
+
+
+def doubts(
+    resolver: Resolver, sites: Sequence[Site], registering: Collection[Site]
+) -> Iterator[Unknown]:
+    """`sites` are calls that reach no entry point, and `registering` are those that do."""
+    index = resolver.modules.index
+    # A helper such as `add(function)` may also be called on an object that could not be told.
+    helpers = {name for each in registering for name in _helpers_around(each)}
+    by_name = [
+        site
+        for name, calls in index.calls.items()
+        for site in calls
+        if name in helpers or _NAMES_A_TOOL.search(name) or _has_tools(call_at(site))
+    ]
+    for site in dict.fromkeys(
+        [*filter(lambda each: _is_likely(call_at(each), helpers), sites), *by_name]
+    ):
+        is_read = site in registering or resolver.names.is_inside_registrar(site.scope)
+        if not is_read and (reason := _doubt(resolver, site, helpers)):
+            yield Unknown(reason, place_of(site.node, site.scope))
+    for name in (*_REGISTERING, "function_tool"):
+        for change in index.changes.get(name, ()):
+            if change.kind == "pass" and _is_handed_on(resolver, change.target, change.site):
+                yield Unknown(
+                    unchecked.passed_on(spelling(change.target)),
+                    place_of(change.site.node, change.site.scope),
+                )
+    for module in resolver.modules.project_scopes():
+        for binding in module.bindings.get("TOOL_SPEC", ()):
+            yield Unknown(unchecked.handwritten_schema(), place_of(binding.site.node, module))
+
+
+def _is_likely(call: ast.Call, helpers: Collection[str]) -> bool:
+    name = last_name(getattr(call.func, "func", call.func))
+    is_named = name in helpers or name in _REGISTERING or name in _HANDWRITTEN_NAMES
+    return (
+        is_named
+        or isinstance(call, Decoration)
+        or bool(_NAMES_A_TOOL.search(name))
+        or _has_tools(call)
+    )
+
+
+def _doubt(resolver: Resolver, site: Site, helpers: Collection[str]) -> Finding | None:
+    call, frame = call_at(site), resolver.any_run(site.scope)
+    written = call.func.func if isinstance(call.func, ast.Call) else call.func
+    name = last_name(written)
+    callees = resolver.read(written, frame)
+    for callee in callees:
+        definition = (
+            callee.scope.fullname
+            if isinstance(callee, Function)
+            else getattr(callee, "fullname", "")
+        )
+        if definition in _HANDWRITTEN:
+            return unchecked.handwritten_schema()
+    if call in resolver.modules.index.callees or not all(map(_is_unread, callees)):
+        return _vendored(resolver, site)
+    origins = [last_name(each.node) for each in callees if isinstance(each, Unresolved)]
+    is_named = any(
+        each in _REGISTERING or each in helpers or _NAMES_A_TOOL.search(each)
+        for each in (name, *origins)
+    )
+    given = (
+        [*call.args, *(each.value for each in call.keywords)]
+        if is_named
+        else [each.value for each in call.keywords if each.arg == "tools"]
+    )
+    is_decorating = isinstance(call, Decoration) and is_named
+    if not is_decorating and not any(
+        _holds_function(resolver, Written(each, frame), name in _REGISTERING) for each in given
+    ):
+        return None
+    return _cause(resolver, site, written, callees)
+
+
+def _cause(
+    resolver: Resolver, site: Site, written: ast.expr, callees: Sequence[Value]
+) -> Finding | None:
+    owners = (
+        resolver.read(written.value, resolver.any_run(site.scope))
+        if isinstance(written, ast.Attribute)
+        else ()
+    )
+    for value in (*callees, *owners):
+        cls = value.cls if isinstance(value, Instance) else value
+        if isinstance(cls, Class) and not cls.scope.source.is_project:
+            return None  # a library's object, which has no such entry
+        if isinstance(cls, External):
+            if cls.fullname.partition(".")[0] in (*sys.stdlib_module_names, "toolveil"):
+                return None
+            if framework := framework_of(cls.fullname):
+                return unchecked.missing_framework(framework.distribution)
+            return unchecked.unknown_library(cls.fullname)
+    return unchecked.unknown_owner(
+        spelling(written.value if isinstance(written, ast.Attribute) else written)
+    )
+
+
+def _vendored(resolver: Resolver, site: Site) -> Finding | None:
+    """Finds a decorator whose full name ends in an entry's, as in a project's own copy."""
+    call = call_at(site)
+    if not isinstance(call, Decoration):
+        return None
+    for callee in resolver.read(
+        getattr(call.func, "func", call.func), resolver.any_run(site.scope)
+    ):
+        inner = values.innermost(callee)
+        parts = inner.scope.fullname.split(".") if isinstance(inner, Function) else []
+        for start in range(1, len(parts)):
+            if registrar := REGISTRARS.get(".".join(parts[start:])):
+                return unchecked.vendored(".".join(parts), registrar.entry.public_name)
+    return None
+
+
+def _is_handed_on(resolver: Resolver, argument: ast.expr, site: Site) -> bool:
+    """True for `map(server.tool, functions)`: an entry point goes where it is not followed."""
+    frame = resolver.any_run(site.scope)
+    if not any(
+        isinstance(each, EntryPoint) for each in _nearby(resolver, Written(argument, frame))
+    ):
+        return False
+    callees = resolver.callers.reached(site)
+    return any(_is_unread(each) and each != External("functools.partial") for each in callees)
+
+
+def _nearby(resolver: Resolver, term: Term) -> Values:
+    """Reads a term without going back through callers, which a doubt is not worth."""
+    return resolver.within(1, lambda: resolver.values(term), Values())
+
+
+def _is_unread(callee: Value) -> bool:
+    return isinstance(
+        callee.cls if isinstance(callee, Instance) else callee, (Unresolved, External)
+    )
+
+
+def _holds_function(resolver: Resolver, argument: Written, or_unknown: bool) -> bool:
+    held = _nearby(resolver, argument)
+    inside = [
+        each
+        for value in held
+        if isinstance(value, values.Collection)
+        for each in _nearby(resolver, Spread(value))
+    ]
+    return any(
+        is_function(each) or (or_unknown and isinstance(each, Unresolved))
+        for each in (*held, *inside)
+    )
+
+
+def _has_tools(call: ast.Call) -> bool:
+    return any(each.arg == "tools" for each in call.keywords)
+
+
+def _helpers_around(site: Site) -> Iterator[str]:
+    """Yields the name of each function around a registration that is given what it registers."""
+    call, scope = call_at(site), site.scope
+    names = {each.id for part in call.args for each in ast.walk(part) if isinstance(each, ast.Name)}
+    while scope.parent:
+        parameters = {
+            name
+            for name, bound in scope.bindings.items()
+            if isinstance(bound[0].site.node, ast.arg)
+        }
+        # A function that wraps another defines the wrapper.
+        if (
+            not scope.name.startswith("__")
+            and parameters
+            and (
+                names & parameters - {"self"}
+                or names & {each.name for each in scope.children.values()}
+            )
+        ):
+            yield scope.name
+            names |= {scope.name}
+        scope = scope.parent

@@ -1,0 +1,215 @@
+"""Loads modules, and works out where an import leads from nothing but the places of files."""
+
+import ast
+import os
+import sys
+import warnings
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from toolveil._check.project.scopes import Binding, Index, Scope, Source, Variable
+from toolveil._check.project.walk import walk
+from toolveil._static.entries import NAMESPACES, PACKAGES, top_package
+
+# Other packages are read only when a tool's annotation, or a call with tools, needs them.
+_ALWAYS_READ = {name.partition(".")[0] for name in PACKAGES} - {"toolveil"}
+_ALWAYS_READ |= {"workflows", "uncalled_for", "docket", "mcp_types"}
+_INTEGRATIONS = ("langchain_", "crewai_", "autogen_", "strands_", "agent_framework_", "haystack_")
+# What these mean is known without their source.
+NEVER_READ = {"toolveil", "pydantic", "typing_extensions", *sys.stdlib_module_names}
+_MAX_ROOTS_ABOVE = 8
+
+
+class Failure(NamedTuple):
+    """Why a file could not be read."""
+
+    line: int
+    cause: str
+
+
+@dataclass(frozen=True)
+class Module:
+    """A dotted name, and each place that may hold it: a folder, or a file less its suffix.
+
+    A name has several places in a namespace package, and where a project's own `agents` folder
+    stands beside the installed package of that name. With none, it is a library's unread name.
+    """
+
+    name: str
+    places: tuple[str, ...]
+    libraries: tuple[str, ...]
+
+
+class Modules:
+    def __init__(
+        self, files: Sequence[Path], libraries_of: Callable[[Path], tuple[str, ...]]
+    ) -> None:
+        self.index = Index()
+        self.failures: dict[Path, Failure] = {}
+        self._libraries_of = libraries_of
+        self._files = {str(file) for file in files}
+        self._scopes: dict[str, Scope | None] = {}
+        self._listing = cache(_listing)
+        self._roots_with = cache(self._find_roots)
+        self._package_roots: defaultdict[str, set[str]] = defaultdict(set)
+        for file in self._files:
+            if (top := self._top(file)) != file:
+                self._package_roots[os.path.basename(top)].add(os.path.dirname(top))
+
+    def load(self, file: str, libraries: tuple[str, ...] = ()) -> Scope | None:
+        """Returns a file's scope, or None if it does not parse."""
+        if file not in self._scopes:
+            self._scopes[file] = self._read(file, libraries)
+        return self._scopes[file]
+
+    def project_scopes(self) -> Iterator[Scope]:
+        """Loads each of the project's files, and yields those that parse."""
+        return filter(None, map(self.load, sorted(self._files)))
+
+    @cached_property
+    def imported_packages(self) -> set[str]:
+        return {top_package(each) for each in self.index.imported}
+
+    def imported(self, importer: Source, name: str, level: int = 0) -> Module:
+        """Finds the module of `import name`, or of `from ..name import x`."""
+        parts, folder = name.split("."), os.path.dirname(importer.path)
+        if level:
+            is_package = os.path.basename(importer.path).startswith("__init__.")
+            package = importer.module.rsplit(".", level - is_package)[0]
+            place = os.path.normpath(os.path.join(folder, *[".."] * (level - 1)))
+            module = Module(package, (place,), importer.libraries)
+        else:
+            top = parts.pop(0)
+            roots = self._roots_with(folder, top) if importer.is_project else ()
+            is_read = top in _ALWAYS_READ or top.startswith(_INTEGRATIONS)
+            if top not in NEVER_READ and (is_read or importer.module.partition(".")[0] == top):
+                roots += importer.libraries
+            module = self.submodule(Module("", roots, importer.libraries), top)
+        for part in filter(None, parts):
+            module = self.submodule(module, part)
+        return module
+
+    def installed(self, name: str, libraries: tuple[str, ...]) -> Module:
+        """Finds a top-level package in an environment, whichever it is."""
+        return self.submodule(Module("", () if name in NEVER_READ else libraries, libraries), name)
+
+    def submodule(self, package: Module, name: str) -> Module:
+        places = (os.path.join(each, name) for each in package.places if self._has(each, name))
+        return Module(f"{package.name}.{name}".lstrip("."), tuple(places), package.libraries)
+
+    def scopes_of(self, module: Module) -> Iterator[Scope]:
+        """Yields a module's scope in each place. A stub counts: some packages export lazily."""
+        for place in module.places:
+            for file in (f"{place}/__init__.py", f"{place}.py", f"{place}/__init__.pyi"):
+                folder, name = os.path.split(file)
+                if name in self._listing(folder) and (scope := self.load(file, module.libraries)):
+                    yield scope
+
+    def member(
+        self, module: Module, name: str, seen: frozenset[Variable] = frozenset()
+    ) -> Variable | Module:
+        """Finds what `from module import name` gives, through any re-exports.
+
+        `seen` ends a cycle, such as `from . import tools` in the package's own `__init__`.
+        """
+        for scope in self.scopes_of(module):
+            if found := self.global_of(scope, name, seen):
+                return found
+        return self.submodule(module, name)
+
+    def global_of(
+        self, scope: Scope, name: str, seen: frozenset[Variable] = frozenset()
+    ) -> Variable | Module | None:
+        variable = Variable(scope, name)
+        if variable in seen:
+            return None
+        if name in scope.bindings:
+            return self.home(variable, seen)
+        for statement in scope.star_imports:
+            module = self.imported(scope.source, statement.module or "", statement.level)
+            found = self.member(module, name, seen | {variable})
+            if isinstance(found, Variable) or found.places:
+                return found
+        return None
+
+    def home(
+        self, variable: Variable, seen: frozenset[Variable] = frozenset()
+    ) -> Variable | Module:
+        """Follows a variable that is only ever imported to where it is defined."""
+        first, *others = variable.scope.bindings[variable.name]
+        if others or not isinstance(first.site.node, ast.alias):
+            return variable
+        return self.target_of(first, seen | {variable})
+
+    def target_of(self, binding: Binding, seen: frozenset[Variable]) -> Variable | Module:
+        """Finds what one name of an import statement binds."""
+        alias, statement, source = binding.site.node, binding.value, binding.site.scope.source
+        assert isinstance(alias, ast.alias)
+        if isinstance(statement, ast.ImportFrom):
+            module = self.imported(source, statement.module or "", statement.level)
+            return self.member(module, alias.name, seen)
+        return self.imported(source, alias.name if alias.asname else alias.name.partition(".")[0])
+
+    def _read(self, file: str, libraries: tuple[str, ...]) -> Scope | None:
+        root = next((each for each in libraries if file.startswith(each + os.sep)), None)
+        if root is None or file in self._files:
+            top = self._top(file)
+            is_in_namespace = os.path.basename(os.path.dirname(top)) in NAMESPACES
+            name = _module_name(
+                file, os.path.dirname(os.path.dirname(top) if is_in_namespace else top)
+            )
+            source = Source(file, name, True, self._libraries_of(Path(file)))
+        else:
+            source = Source(file, _module_name(file, root), False, libraries)
+        try:
+            with warnings.catch_warnings(action="ignore"):  # such as for a bad escape
+                tree = ast.parse(Path(file).read_bytes())
+            # A file that is imported, but is not among the project's, registers nothing.
+            return walk(tree, source, self.index if file in self._files else Index())
+        except SyntaxError as error:
+            self.failures[Path(file)] = Failure(error.lineno or 1, error.msg)
+        except OSError as error:
+            self.failures[Path(file)] = Failure(1, error.strerror or "it cannot be opened")
+        except (ValueError, RecursionError, MemoryError) as error:
+            self.failures[Path(file)] = Failure(1, str(error) or "it is too deeply nested")
+        return None
+
+    def _find_roots(self, folder: str, name: str) -> tuple[str, ...]:
+        """Returns the folders with this name that may be on the path of a file, likeliest first."""
+        if name in sys.stdlib_module_names:
+            return ()
+        candidates = []
+        for parent in Path(self._top(os.path.join(folder, "_.py"))).parents[:_MAX_ROOTS_ABOVE]:
+            candidates += [str(parent), str(parent / "src")]
+            if ".git" in self._listing(str(parent)):
+                break
+        if len(self._package_roots.get(name, ())) == 1:  # another member of a monorepo
+            candidates += self._package_roots[name]
+        if name not in _ALWAYS_READ:  # a script inside a package
+            candidates.append(folder)
+        return tuple(each for each in dict.fromkeys(candidates) if self._has(each, name))
+
+    def _top(self, path: str) -> str:
+        """Returns the outermost package around a file, or the file itself."""
+        while "__init__.py" in self._listing(folder := os.path.dirname(path)) and folder != path:
+            path = folder
+        return path
+
+    def _has(self, folder: str, name: str) -> bool:
+        return not self._listing(folder).isdisjoint((name, f"{name}.py"))
+
+
+def _listing(folder: str) -> frozenset[str]:
+    try:
+        return frozenset(os.listdir(folder))
+    except OSError:
+        return frozenset()
+
+
+def _module_name(file: str, root: str) -> str:
+    path = os.path.splitext(file[len(root) :].lstrip(os.sep))[0]
+    return path.replace(os.sep, ".").removesuffix(".__init__")

@@ -1,0 +1,145 @@
+"""What one walk over a file records: its scopes, their bindings, its calls and its changes."""
+
+import ast
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+END = 10**9
+"""A line past any file's last. Code in another scope sees a variable as it is there."""
+
+
+@dataclass(eq=False)
+class Source:
+    path: str
+    module: str
+    is_project: bool
+    """False in an installed library, whose functions are never followed."""
+    libraries: tuple[str, ...]
+    """The folders that its environment installs packages in."""
+
+
+class Guard(NamedTuple):
+    """Something that decides whether, or how often, some lines run."""
+
+    clause: ast.AST
+    """The test of an `if`, or else a loop, a handler or a case."""
+    outcome: bool | None
+    """What a test must give for the lines to run. None if the clause is no test."""
+    lines: range
+
+
+class Site(NamedTuple):
+    """A node, with the scope and the guards that it runs under."""
+
+    node: ast.AST
+    scope: "Scope"
+    guards: tuple[Guard, ...]
+
+
+class Binding(NamedTuple):
+    """One place that gives a variable a value."""
+
+    site: Site
+    """Its node is the statement, parameter, loop or import alias."""
+    value: ast.AST | None
+    """The expression, or the import statement. None for a parameter or a bare annotation."""
+    after: tuple[int, int]
+    """The line and column from which it holds."""
+    indices: tuple[int | None, ...] = ()
+    """The way into a tuple that is unpacked. None is an item at an unknown index."""
+    annotation: ast.expr | None = None
+
+
+@dataclass(eq=False, slots=True)
+class Scope:
+    """A module, class, function or comprehension."""
+
+    node: ast.AST
+    source: Source
+    fullname: str
+    site: Site | None = None
+    """Where it is written in the scope around it."""
+    bindings: dict[str, list[Binding]] = field(default_factory=dict)
+    children: dict[ast.AST, "Scope"] = field(default_factory=dict)
+    results: list[Site] = field(default_factory=list)
+    """Its `return` statements and `yield` expressions, or a comprehension's element."""
+    star_imports: list[ast.ImportFrom] = field(default_factory=list)
+
+    @property
+    def parent(self) -> "Scope | None":
+        return self.site.scope if self.site else None
+
+    @property
+    def name(self) -> str:
+        return getattr(self.node, "name", "<lambda>")
+
+    @property
+    def is_class(self) -> bool:
+        return isinstance(self.node, ast.ClassDef)
+
+    @property
+    def is_function(self) -> bool:
+        return isinstance(self.node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda))
+
+
+class Variable(NamedTuple):
+    scope: Scope
+    name: str
+
+
+class Change(NamedTuple):
+    """One place that may alter the object in a variable."""
+
+    kind: Literal["add", "extend", "remove", "set", "pass", "alias"]
+    """`x.append(v)`, `x += v`, `x.remove(v)`, `x.key = v`, `f(x)` and `v = x`."""
+    target: ast.expr
+    value: ast.expr | None
+    site: Site
+    key: ast.expr | None = None
+
+
+class Definition(ast.expr):
+    """A `def` or a `class` as an expression, before any decorator."""
+
+    statement: ast.stmt
+
+
+class Decoration(ast.Call):
+    """`@decorator` as the call that it stands for, so that nothing else needs to know of it."""
+
+
+@dataclass
+class Index:
+    """A project's calls and changes, each under the last name that it is written with."""
+
+    calls: defaultdict[str, list[Site]] = field(default_factory=lambda: defaultdict(list))
+    """The calls of an attribute, as in `server.tool(...)`."""
+    other_calls: list[Site] = field(default_factory=list)
+    changes: defaultdict[str, list[Change]] = field(default_factory=lambda: defaultdict(list))
+    stores: defaultdict[str, list[tuple[ast.expr, Binding]]] = field(
+        default_factory=lambda: defaultdict(list)
+    )
+    """For `owner.name = value`: the owner, and the binding."""
+    member_names: set[str] = field(default_factory=set)
+    """The names under which a module, class or instance keeps a class, or an expression's value."""
+    imported: set[str] = field(default_factory=set)
+    """The modules that are imported, by their absolute names."""
+    classes: list[Scope] = field(default_factory=list)
+    callees: set[ast.AST] = field(default_factory=set)
+    """The calls whose result is called at once, as `tool(name="x")` is in `tool(name="x")(f)`."""
+
+
+def last_name(node: ast.AST) -> str:
+    """Returns "c" for `a.b.c` and for `c`, and "" for any other expression."""
+    if isinstance(node, ast.Name):
+        return node.id
+    return node.attr if isinstance(node, ast.Attribute) else ""
+
+
+def scope_binding(name: str, scope: Scope) -> Scope | None:
+    """Finds the scope whose variable a name is. A class's names are not seen from its methods."""
+    current: Scope | None = scope
+    while current and not (name in current.bindings and (current is scope or not current.is_class)):
+        current = current.parent
+    return current

@@ -1,0 +1,1 @@
+"""Resolved values in, facts for the rules out."""

@@ -1,0 +1,208 @@
+"""Reads a type as pydantic would: the fields that it has, or that it has no schema at all."""
+
+import ast
+import sys
+from collections.abc import Iterator, Mapping
+from functools import partial
+from typing import NamedTuple
+
+from toolveil._check.project.scopes import Binding, last_name
+from toolveil._check.read.members import SourceMember, members_of, metadata_of, standard_class
+from toolveil._check.resolve.annotations import Annotation, Member, Reading, variables_of
+from toolveil._check.resolve.names import BASE_MODEL, FIELD
+from toolveil._check.resolve.resolver import Resolver
+from toolveil._check.resolve.values import Class, Constant, External, Instance, Term, Written
+from toolveil._check.specs import Place, place_of
+from toolveil._static.entries import framework_of
+from toolveil.rules.facts import NONE, Field, Schema
+
+_MODELS = (BASE_MODEL, "pydantic.RootModel")
+_WITH_FIELDS = {*_MODELS, "typing.TypedDict", "typing.NamedTuple"}
+_SCHEMA_HOOKS = {"__get_pydantic_core_schema__", "__get_validators__"}
+_MAX_FIELDS = 5_000
+
+
+class DeclaredField(NamedTuple):
+    annotation: Annotation
+    default: Written | None
+    place: Place
+
+
+def is_model(member: SourceMember) -> bool:
+    return any(each.fullname in _MODELS for each in member.bases)
+
+
+def declared_fields(resolver: Resolver, member: SourceMember) -> dict[str, DeclaredField]:
+    """Returns the fields of a pydantic model, a dataclass, a TypedDict or a NamedTuple."""
+    is_derived = any(each.fullname in _WITH_FIELDS for each in member.bases)
+    fields = {}
+    for cls, variables in reversed(list(_with_variables(resolver, member))):
+        frame = resolver.any_run(cls.scope, cls.closure)
+        for name, bindings in (
+            cls.scope.bindings.items() if is_derived or _is_dataclass(cls) else ()
+        ):
+            binding = next((each for each in bindings if each.annotation), None)
+            if binding and _is_field(name, binding, is_model(member)):
+                default = Written(binding.value, frame) if binding.value else None
+                place = place_of(vars(binding.site.node)["target"], cls.scope)
+                fields[name] = DeclaredField(
+                    Annotation(binding.annotation, frame, variables), default, place
+                )
+    return fields
+
+
+def toolset_fields(resolver: Resolver, member: SourceMember) -> dict[str, Annotation]:
+    """Returns the fields of a toolset's class, with its public properties."""
+    found = {name: each.annotation for name, each in declared_fields(resolver, member).items()}
+    for cls in reversed([each for each in member.bases if isinstance(each, Class)]):
+        for node in vars(cls.scope.node)["body"]:
+            decorators = map(last_name, getattr(node, "decorator_list", ()))
+            if {"property", "cached_property"} & {*decorators} and not node.name.startswith("_"):
+                found[node.name] = Annotation(
+                    node.returns, resolver.any_run(cls.scope, cls.closure)
+                )
+    return found
+
+
+def fields_within(resolver: Resolver, annotation: Annotation, path: tuple[str, ...]) -> list[Field]:
+    """Returns the fields of the models in an annotation, at any depth."""
+    found: list[Field] = []
+    for member in members_of(resolver, annotation):
+        _add_fields(resolver, member, path, (), found)
+    return found
+
+
+def schema_of(resolver: Resolver, cls: Class) -> Schema | None:
+    member = SourceMember(resolver, Member(cls))
+    if not is_model(member):
+        return None
+    fields: list[Field] = []
+    _add_fields(resolver, member, (), (), fields)
+    return Schema(fields, is_complete=bool(member.mro))
+
+
+def field_options(
+    resolver: Resolver, annotation: Annotation, default: Term | None
+) -> dict[str, Term]:
+    """Returns the keywords of `Field(...)` or `field(...)`, as a default or inside `Annotated`."""
+    markers = [each.value for each in Reading(resolver, annotation).markers if not each.is_in_union]
+    options: dict[str, Term] = {}
+    for term in (*markers, *filter(None, [default])):
+        for value in resolver.values(term):
+            if (
+                isinstance(value, Instance)
+                and value.arguments
+                and value.cls.fullname in (FIELD, "dataclasses.field")
+            ):
+                options |= value.arguments.keywords
+    return options
+
+
+def class_without_schema(resolver: Resolver, annotation: Annotation, depth: int = 0) -> str | None:
+    """Returns the name of a class that pydantic cannot describe, if it leaves no schema at all."""
+    members = [each for each in members_of(resolver, annotation) if NONE not in each.mro]
+    found = [_without_schema(resolver, each, depth) for each in members]
+    # pydantic leaves out of a union the members that it cannot describe.
+    return found[0] if found and all(found) else None
+
+
+def _add_fields(
+    resolver: Resolver,
+    member: SourceMember,
+    path: tuple[str, ...],
+    outer: tuple[object, ...],
+    found: list[Field],
+) -> None:
+    # A generic model may hold itself with other arguments, and an alias may hold itself.
+    identity = (member.cls, *(each.node for each in member.arguments))
+    if identity in outer or len(found) > _MAX_FIELDS:
+        return
+    outer = (*outer, identity)
+    fields = declared_fields(resolver, member)
+    if any(each.fullname == "pydantic.RootModel" for each in member.bases) and "root" in fields:
+        parts = [fields.pop("root").annotation]
+    else:
+        parts = [] if fields or not _is_container(member) else list(member.arguments)
+    for inner in (each for part in parts for each in members_of(resolver, part)):
+        _add_fields(resolver, inner, path, outer, found)
+    for name, (annotation, default, place) in fields.items():
+        options = field_options(resolver, annotation, default)
+        if resolver.constant(options.get("init")) == Constant(False) and not is_model(member):
+            continue
+        alias = resolver.constant(options.get("alias"))
+        members, metadata = (
+            members_of(resolver, annotation),
+            partial(metadata_of, resolver, annotation),
+        )
+        found.append(
+            Field((*path, name), members, metadata, str(alias.value) if alias else None, place)
+        )
+        for inner in members:
+            _add_fields(resolver, inner, (*path, name), outer, found)
+
+
+def _with_variables(
+    resolver: Resolver, member: SourceMember
+) -> Iterator[tuple[Class, Mapping[str, Annotation]]]:
+    """Yields each class of an MRO, with what its type variables stand for."""
+    given = {member.cls: member.arguments}
+    for cls in (each for each in member.bases if isinstance(each, Class)):
+        bases = vars(cls.scope.node)["bases"]
+        names = variables_of(resolver, cls.scope.node, bases, cls.closure) if given.get(cls) else []
+        variables = dict(zip(names, given.get(cls, ()), strict=False))
+        yield cls, variables
+        for base in (each for each in bases if isinstance(each, ast.Subscript)):
+            given |= dict(Reading(resolver, Annotation(base, cls.closure, variables)).members)
+
+
+def _is_field(name: str, binding: Binding, is_in_model: bool) -> bool:
+    written = ast.unparse(binding.annotation) if binding.annotation else ""
+    if written.strip("'\"").partition("[")[0].rpartition(".")[2] in ("ClassVar", "KW_ONLY"):
+        return False
+    return not is_in_model or not (name.startswith("_") or name == "model_config")
+
+
+def _is_dataclass(cls: Class) -> bool:
+    decorators = vars(cls.scope.node)["decorator_list"]
+    return any(last_name(getattr(each, "func", each)) == "dataclass" for each in decorators)
+
+
+def _is_container(member: SourceMember) -> bool:
+    live = standard_class(member.cls.fullname) if isinstance(member.cls, External) else None
+    is_wrapper = member.cls in (External("typing.Unpack"), External("pydantic.RootModel"))
+    return is_wrapper or (live is not None and hasattr(live.cls, "__iter__"))
+
+
+def _without_schema(resolver: Resolver, member: SourceMember, depth: int) -> str | None:
+    if member.mro[:1] == ["collections.abc.Callable"]:
+        return "Callable"
+    if _is_container(member):
+        parts = member.arguments if depth < 5 else ()
+        return next(
+            filter(None, (class_without_schema(resolver, each, depth + 1) for each in parts)), None
+        )
+    bases = [each for each in member.bases if each.fullname != "typing.Protocol"]
+    is_plain = bool(bases and member.mro) and all(map(_adds_no_schema, bases))
+    return bases[0].fullname if is_plain else None
+
+
+def _adds_no_schema(base: Class | External) -> bool:
+    package = base.fullname.partition(".")[0]
+    if isinstance(base, External):
+        # pydantic knows the standard classes that can be asked, and some of their neighbours.
+        is_known = standard_class(base.fullname) or package in (
+            "typing",
+            "types",
+            "collections",
+            "builtins",
+        )
+        return package in sys.stdlib_module_names and not is_known
+    # A framework may well fill a parameter that has one of its own classes.
+    if not base.scope.source.is_project and framework_of(base.fullname):
+        return False
+    node = vars(base.scope.node)
+    return (
+        not node["decorator_list"]
+        and not node["keywords"]
+        and _SCHEMA_HOOKS.isdisjoint(base.scope.bindings)
+    )

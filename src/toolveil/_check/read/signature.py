@@ -1,0 +1,262 @@
+"""Reads a function's parameters as the facts that the rules ask for."""
+
+import ast
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import partial
+
+from toolveil._check.project.scopes import Scope
+from toolveil._check.read import models
+from toolveil._check.read.members import SourceMember, classes_of, members_of, metadata_of
+from toolveil._check.resolve import values
+from toolveil._check.resolve.annotations import ANY, Annotation, Member, Reading
+from toolveil._check.resolve.names import FIELD, PER_CALL, REQUIRED
+from toolveil._check.resolve.resolver import Resolver
+from toolveil._check.resolve.values import (
+    Class,
+    Constant,
+    External,
+    Instance,
+    Value,
+    Written,
+)
+from toolveil._check.specs import Place, place_of
+from toolveil._check.wrappers import Unwrapped
+from toolveil._static import functions
+from toolveil._static.absent_names import absent_names
+from toolveil._static.entries import framework_of, split, top_package
+from toolveil.rules import facts
+from toolveil.rules.facts import (
+    ANYTHING,
+    Default,
+    Details,
+    Field,
+    Function,
+    Kind,
+    Metadata,
+    Parameter,
+)
+
+_PROMOTED = {
+    "builtins.int": ("builtins.float", "builtins.complex"),
+    "builtins.float": ("builtins.complex",),
+}
+
+
+def read_function(resolver: Resolver, unwrapped: Unwrapped) -> tuple[Function, "SourceDetails"]:
+    scope = unwrapped.function.scope
+    signature: ast.arguments = vars(scope.node)["args"]
+    details = SourceDetails(resolver, unwrapped.function)
+    kinds: list[tuple[ast.arg | None, Kind]] = [
+        *((each, "positional-only") for each in signature.posonlyargs),
+        *((each, "either") for each in signature.args),
+    ]
+    kinds = kinds[unwrapped.taken :]
+    kinds += [
+        (signature.vararg, "*"),
+        *((each, "keyword-only") for each in signature.kwonlyargs),
+        (signature.kwarg, "**"),
+    ]
+    parameters = [
+        Parameter(
+            node.arg,
+            details.members(node.arg),
+            "other" if node.arg in unwrapped.fixed else details.default(node.arg),
+            kind,
+            index == 0,
+        )
+        for index, (node, kind) in enumerate(each for each in kinds if each[0])
+        if node
+    ]
+    function = Function(
+        [each for each in parameters if each.kind not in ("*", "**")],
+        partial(find_class, resolver, scope),
+        details,
+        [each for each in parameters if each.kind in ("*", "**")],
+        owner=None if unwrapped.taken else _owner(resolver, unwrapped.function),
+        is_async=unwrapped.is_async,
+        fixed=unwrapped.fixed,
+        all_fixed_known=unwrapped.all_fixed_known,
+    )
+    return function, details
+
+
+def find_class(resolver: Resolver, importer: Scope, fullname: str) -> SourceMember | None:
+    """Looks a class of the table up, as a module would import it."""
+    module, (name, *_) = split(fullname)
+    modules = resolver.modules
+    if framework_of(fullname) and top_package(fullname) not in modules.imported_packages:
+        return None  # reading every installed framework's agent would be slow, and tell nothing
+    value = resolver.names.values(modules.member(modules.imported(importer.source, module), name))[
+        0
+    ]
+    is_known = isinstance(value, Class) or fullname.startswith(("builtins.", "toolveil."))
+    return (
+        SourceMember(resolver, Member(value))
+        if is_known and isinstance(value, Class | External)
+        else None
+    )
+
+
+def _owner(resolver: Resolver, function: values.Function) -> Sequence[str] | None:
+    """Returns the MRO of a method's class."""
+    around, decorators = function.closure, getattr(function.scope.node, "decorator_list", ())
+    if (
+        not around.scope.is_class
+        or not around.parent
+        or "staticmethod" in map(ast.unparse, decorators)
+    ):
+        return None
+    return SourceMember(resolver, Member(Class(around.scope, around.parent))).mro
+
+
+class SourceDetails(Details):
+    def __init__(self, resolver: Resolver, function: values.Function) -> None:
+        self._resolver = resolver
+        self._scope, frame = function.scope, function.closure
+        self._node = function.scope.node
+        self._signature: ast.arguments = vars(self._node)["args"]
+        # In `def f[T: Bound](x: T)`, T stands for its bound.
+        declared = getattr(self._node, "type_params", ())
+        variables = {
+            each.name: Annotation(getattr(each, "bound", None), frame) for each in declared
+        }
+        self.nodes = {each.arg: each for each in functions.parameters_of(self._signature)}
+        self.annotations = {
+            name: Annotation(each.annotation, frame, variables) for name, each in self.nodes.items()
+        }
+        self.defaults = {
+            name: Written(each, frame)
+            for name, each in functions.defaults_of(self._signature).items()
+        }
+        self.toolset_fields: Mapping[str, Annotation] = {}
+
+    def place(self, name: str) -> Place | None:
+        """Returns where a parameter, or "return", is written."""
+        node = getattr(self._node, "returns", None) if name == "return" else self.nodes.get(name)
+        return place_of(node, self._scope) if node else None
+
+    def members(self, name: str) -> list[SourceMember]:
+        return members_of(self._resolver, self.annotations[name])
+
+    def default(self, name: str) -> Default:
+        match self._default_values(name):
+            case []:
+                return "other" if name in self.defaults else "missing"
+            case [External(fullname)] if fullname == REQUIRED:
+                return "required"
+            case [Instance(External(fullname))] if fullname == PER_CALL:
+                return "per call"
+        return "none" if ast.unparse(self.defaults[name].node) == "None" else "other"
+
+    def metadata(self, name: str) -> Metadata | None:
+        return metadata_of(self._resolver, self.annotations[name])
+
+    def may_be_dependency(self, name: str) -> bool:
+        return not all(map(self._is_plain_value, self._default_values(name)))
+
+    def default_class(self, name: str) -> Collection[str]:
+        return (
+            classes_of(self._resolver, self.defaults[name]) or () if name in self.defaults else ()
+        )
+
+    def has_ordinary_default(self, name: str) -> bool:
+        node = self.defaults[name].node
+        if isinstance(node, ast.Call) and FIELD in self.default_class(name):
+            return functions.field_has_default(node)
+        return not self.may_be_dependency(name)
+
+    def unpacked_keys(self) -> Collection[str]:
+        keywords = self._signature.kwarg
+        fields = self.fields(keywords.arg) if keywords and self._is_unpacked(keywords.arg) else ()
+        return [each.path[0] for each in fields if len(each.path) == 1]
+
+    def takes_any_keyword(self, name: str) -> bool:
+        is_param_spec = getattr(self.nodes[name].annotation, "attr", None) == "kwargs"
+        return is_param_spec or all(each.mro[:1] == [ANYTHING] for each in self.members(name))
+
+    def is_untyped(self, name: str) -> bool:
+        reading = Reading(self._resolver, self.annotations[name])
+        classes = {each.cls for each in reading.members} - {External(facts.NONE)}
+        # An alias of Any most often stands in for a class that could not be imported.
+        is_written_out = "Any" in ast.unparse(self.nodes[name]) or not self.nodes[name].annotation
+        return classes == {ANY} and is_written_out and not reading.markers
+
+    def is_used(self, name: str) -> bool | None:
+        return functions.is_used(self._node, name)
+
+    def is_used_as_object(self, name: str) -> bool:
+        members = self.members(name)
+        return (
+            len(members) == 1
+            and models.is_model(members[0])
+            and functions.is_used_as_object(self._node, name)
+        )
+
+    def class_without_schema(self, name: str) -> str | None:
+        metadata = self.metadata(name)
+        # Any other metadata may be what gives the class a schema.
+        if metadata is None or {*(metadata.outermost or ()), *metadata.inside_union} - {
+            FIELD,
+            ANYTHING,
+        }:
+            return None
+        return models.class_without_schema(self._resolver, self.annotations[name])
+
+    def fields(self, name: str) -> Iterable[Field]:
+        path = () if self._is_unpacked(name) else (name,)
+        return models.fields_within(self._resolver, self.annotations[name], path)
+
+    def only_for_checkers(self, in_arguments: bool = True) -> Mapping[str, str]:
+        module = self._scope
+        while module.parent:
+            module = module.parent
+        if isinstance(self._node, functions.FunctionSyntax) and isinstance(module.node, ast.Module):
+            return absent_names(module.node, self._node, in_arguments)
+        return {}
+
+    def cannot_hold_field(self, name: str) -> tuple[str, str] | None:
+        if name not in self.annotations:
+            return None
+        declared, field = self.annotations[name], self.toolset_fields[name]
+        wanted = self.members(name)
+        if all(_may_fit(each, wanted) for each in members_of(self._resolver, field)):
+            return None
+        return _quoted(declared), _quoted(field)
+
+    def _default_values(self, name: str) -> Sequence[Value]:
+        return self._resolver.values(self.defaults[name]) if name in self.defaults else ()
+
+    def _is_unpacked(self, name: str) -> bool:
+        return [each.cls for each in self.members(name)] == [External("typing.Unpack")]
+
+    def _is_plain_value(self, value: Value) -> bool:
+        """True for data, and for an object that is surely no library's marker."""
+        if isinstance(value, Constant | values.Collection | values.Function | Class):
+            return True
+        cls = value.cls if isinstance(value, Instance) else value
+        if isinstance(cls, Class):  # FastMCP enters any asynchronous context manager
+            member = SourceMember(self._resolver, Member(cls))
+            own = [each.scope.bindings for each in member.bases if isinstance(each, Class)]
+            return bool(member.mro) and not any("__aenter__" in each for each in own)
+        return isinstance(cls, External) and cls.fullname.startswith(
+            ("builtins.", "os.", "pydantic.")
+        )
+
+
+def _may_fit(given: SourceMember, wanted: Sequence[SourceMember]) -> bool:
+    """False only if no class of `wanted` can hold the given one, whatever its arguments."""
+    if not given.mro or given.mro[0] == ANYTHING:
+        return True
+    accepted = {*given.mro, *(each for name in given.mro for each in _PROMOTED.get(name, ()))}
+    return any(
+        not each.mro
+        or each.mro[0] in accepted
+        or each.protocol_members() is not None
+        or each.mro[0].startswith(("collections.abc.", "pydantic."))
+        for each in wanted
+    )
+
+
+def _quoted(annotation: Annotation) -> str:
+    text = ast.unparse(annotation.node) if annotation.node else "Any"
+    return '"{}"'.format(text.strip("'"))

@@ -1,0 +1,1 @@
+"""The result of a check, and the forms that it is written in."""

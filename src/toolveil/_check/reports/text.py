@@ -1,0 +1,105 @@
+"""The report for a person."""
+
+import os
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from typing import TextIO
+
+from toolveil._check.reports.result import ListedTool, Reported, Result, Unchecked
+
+_BOLD, _DIM, _RED, _YELLOW = "1", "2", "1;31", "33"
+_MAX_SOURCE = 160
+_MAX_ALIGNED = 40
+
+Paint = Callable[[str, str], str]
+
+
+def has_colour(stream: TextIO | None) -> bool:
+    """The stream is None if the caller has closed it."""
+    return (
+        bool(stream and stream.isatty())
+        and not os.environ.get("NO_COLOR")
+        and os.environ.get("TERM") != "dumb"
+    )
+
+
+def printable(text: str) -> str:
+    """Escapes control characters, so that the checked code cannot steer the terminal."""
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+
+
+def render(result: Result, with_list: bool, with_colour: bool) -> str:
+    def paint(text: str, style: str) -> str:
+        return f"\x1b[{style}m{text}\x1b[0m" if with_colour else text
+
+    parts = [_table(result.tools, paint)] if with_list and result.tools else []
+    parts += [_finding(each, paint) for each in result.findings]
+    if result.unchecked:
+        parts.append("\n".join(_unchecked(result.unchecked, paint)))
+    summary = (
+        f"Checked {count(len(result.tools), 'tool')} in {count(result.file_count, 'file')}: "
+        f"{count(len(result.findings), 'finding')}"
+    )
+    if result.unchecked:
+        summary += f", {count(len(result.unchecked), 'place')} unchecked"
+    return "\n\n".join([*parts, paint(summary, _BOLD)])
+
+
+def _finding(finding: Reported, paint: Paint) -> str:
+    line = finding.source_line.replace("\t", " ")
+    start, end = finding.column - 1, finding.end_column - 1
+    skipped = max(0, start - _MAX_SOURCE // 2) if len(line) > _MAX_SOURCE else 0
+    stop = skipped + _MAX_SOURCE
+    indent = _width(printable(line[skipped:start]))
+    marks = "^" * max(1, _width(printable(line[start : min(end, stop)])))
+    number = str(finding.location.line)
+    place = printable(f"{finding.location.file}:{number}:{finding.column}:")
+    return (
+        f"{paint(place, _BOLD)} {printable(finding.message)}  {paint(f'[{finding.code}]', _RED)}\n"
+        f"{paint(f' {number} |', _DIM)} {printable(line[skipped:stop])}\n"
+        f"{paint(' ' * len(number) + '  |', _DIM)} {' ' * indent}{paint(marks, _RED)}"
+        f"{paint(printable(_origin(finding)), _DIM)}"
+    )
+
+
+def _origin(finding: Reported) -> str:
+    if finding.registered is None:
+        return ""
+    file, line = finding.registered
+    return f' in tool "{finding.tool}", registered at {file}:{line}'
+
+
+def _unchecked(places: list[Unchecked], paint: Paint) -> Iterator[str]:
+    lines = defaultdict(list)
+    for each in places:
+        lines[each.location.file, each.reason].append(each.location.line)
+    for (file, reason), (first, *others) in lines.items():
+        more = f" (and {len(others)} more in this file)" if others else ""
+        yield f"{printable(file)}:{first}: {paint(printable(reason), _YELLOW)}{more}"
+
+
+def _table(tools: list[ListedTool], paint: Paint) -> str:
+    rows = [("Tool", "Where", "Framework", "The model sees", "Hidden")]
+    for (file, line), name, framework, visible, hidden, _ in tools:
+        rows.append(
+            (name, f"{file}:{line}", framework, ", ".join(visible) or "-", ", ".join(hidden) or "-")
+        )
+    cells = [[printable(cell) for cell in row] for row in rows]
+    widths = [min(_MAX_ALIGNED, max(map(_width, column))) for column in zip(*cells, strict=True)]
+    heading, *lines = (
+        "  ".join(
+            cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)
+        ).rstrip()
+        for row in cells
+    )
+    return "\n".join([paint(heading, _BOLD), *lines])
+
+
+def _width(text: str) -> int:
+    wide = sum(unicodedata.east_asian_width(each) in "WF" for each in text)
+    return len(text) + wide - sum(bool(unicodedata.combining(each)) for each in text)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -1,0 +1,255 @@
+"""Reads an annotation as the members of its union, and its `Annotated` metadata."""
+
+import ast
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from toolveil._check.project.scopes import END
+from toolveil._check.resolve.values import (
+    NONE,
+    Alias,
+    Class,
+    Collection,
+    External,
+    Frame,
+    Instance,
+    Item,
+    OneOf,
+    Value,
+    Values,
+    Written,
+    distinct,
+)
+from toolveil.rules.markers import SKIP_JSON_SCHEMA
+
+if TYPE_CHECKING:
+    from toolveil._check.resolve.resolver import Resolver
+
+ANY = External("typing.Any")
+_QUALIFIERS = {f"typing.{name}" for name in ("Required", "NotRequired", "ReadOnly", "Final")}
+_SEQUENCES = {"list", "List", "Sequence", "Iterable", "Collection", "tuple", "Tuple", "set", "Set"}
+_SAY_NOTHING = (
+    "typing.",
+    "collections.",
+    "builtins.object",
+    "builtins.dict",
+    "builtins.type",
+    "types.",
+)
+_MAX_NESTING = 40
+
+
+class Annotation(NamedTuple):
+    node: ast.AST | None
+    frame: Frame
+    variables: Mapping[str, "Annotation"] = {}
+    """What the type variables in it stand for."""
+
+    def at(self, node: ast.AST | None) -> "Annotation":
+        return Annotation(node, self.frame, self.variables)
+
+
+class Member(NamedTuple):
+    """One member of a union."""
+
+    cls: Class | External | None
+    """None if it could not be told."""
+    arguments: Sequence[Annotation] = ()
+
+
+class Marker(NamedTuple):
+    """One piece of `Annotated` metadata."""
+
+    value: Written | Value
+    is_in_union: bool
+    is_behind_statement: bool
+    """It was reached through `type X = ...`, which most frameworks do not look into."""
+
+
+class Reading:
+    """An annotation, with its aliases, quotes and type variables looked through."""
+
+    def __init__(
+        self, resolver: "Resolver", annotation: Annotation, reads_libraries: bool = True
+    ) -> None:
+        self.members: list[Member] = []
+        self.markers: list[Marker] = []
+        self.is_quoted = False
+        self.has_statement = False
+        self._resolver = resolver
+        self._reads_libraries = reads_libraries
+        self._open: list[ast.AST | None] = []
+        self._read(annotation, is_in_union=False)
+
+    def _read(self, annotation: Annotation, is_in_union: bool) -> None:
+        node = annotation.node
+        if len(self._open) > _MAX_NESTING:  # an alias that is its own member
+            return
+        self._open.append(node)
+        match node:
+            case None:
+                self.members.append(Member(ANY))
+            case ast.Constant(value=None):
+                self.members.append(Member(External("builtins.NoneType")))
+            case ast.Constant(value=str(text)):
+                self.is_quoted = True
+                self._read(annotation.at(_parsed(text)), is_in_union)
+            case ast.BinOp(op=ast.BitOr()):
+                for part in _operands(node):
+                    self._read(annotation.at(part), True)
+            case ast.Name(id=name) if name in annotation.variables:
+                self._read(annotation.variables[name], is_in_union)
+            case ast.Subscript(value=head, slice=inside):
+                parts = inside.elts if isinstance(inside, ast.Tuple) else [inside]
+                self._named(
+                    annotation.at(head), [annotation.at(each) for each in parts], is_in_union
+                )
+            case _:
+                self._named(annotation, [], is_in_union)
+        self._open.pop()
+
+    def _named(self, head: Annotation, arguments: list[Annotation], is_in_union: bool) -> None:
+        assert head.node
+        resolver = self._resolver
+        values = [each for each in resolver.read(head.node, head.frame) if each != NONE]
+        # A stand-in under `else: X = Any` says less than the import that it stands in for.
+        value = next((each for each in values if each != ANY), values[0] if values else None)
+        if isinstance(value, External) and self._reads_libraries:
+            value = next(iter(resolver.names.read(value)), None)
+        match value:
+            case External("typing.Annotated") if arguments:
+                self._read(arguments[0], is_in_union)
+                self._mark(
+                    [Written(each.node, each.frame) for each in arguments[1:] if each.node],
+                    is_in_union,
+                )
+            case External(fullname) if fullname == SKIP_JSON_SCHEMA and arguments:
+                self._read(arguments[0], is_in_union)
+                self._mark([value], is_in_union)
+            case External("typing.Union" | "typing.Optional" as fullname):
+                extra = [head.at(ast.Constant(None))] * (fullname == "typing.Optional")
+                for each in arguments + extra:
+                    self._read(each, True)
+            case External(fullname) if fullname in _QUALIFIERS and arguments:
+                self._read(arguments[0], is_in_union)
+            case External("typing.Literal"):
+                kinds = (
+                    type(getattr(each.node, "value", "")).__name__
+                    if isinstance(each.node, ast.Constant)
+                    else "str"
+                    for each in arguments
+                )
+                self.members += [Member(External(f"builtins.{each}")) for each in distinct(kinds)]
+            case Alias(node, frame) if node not in self._open:
+                self._alias(node, frame, arguments, is_in_union)
+            case Instance(External("typing.NewType" | "typing.TypeVar" | "typing.TypeAliasType")):
+                self._declared(value, arguments, is_in_union)
+            case Instance(External(fullname) as made) if fullname.startswith(
+                "pydantic."
+            ):  # conint(...)
+                self.members.append(Member(made))
+            case Class() | External():
+                self.members.append(Member(value, arguments))
+            case Alias():
+                pass
+            case _:
+                self.members.append(Member(None))
+
+    def _mark(self, values: Sequence[Written | Value], is_in_union: bool) -> None:
+        is_behind = any(type(each).__name__ == "TypeAlias" for each in self._open)
+        self.markers += [Marker(each, is_in_union, is_behind) for each in values]
+
+    def _alias(
+        self, node: ast.AST, frame: Frame, arguments: list[Annotation], is_in_union: bool
+    ) -> None:
+        is_statement = isinstance(node, ast.stmt)
+        self.has_statement |= is_statement
+        names = variables_of(self._resolver, node, [node], frame) if arguments else []
+        inner = vars(node)["value"] if is_statement else node
+        self._open.append(node if is_statement else None)
+        self._read(Annotation(inner, frame, dict(zip(names, arguments, strict=False))), is_in_union)
+        self._open.pop()
+
+    def _declared(self, call: Instance, arguments: list[Annotation], is_in_union: bool) -> None:
+        """Reads what `NewType(...)`, `TypeVar(...)` or `TypeAliasType(...)` is given."""
+        assert call.arguments
+        given = [
+            *call.arguments.positional[1:],
+            *filter(None, map(call.arguments.keywords.get, ("bound", "value"))),
+        ]
+        written = [each for each in given if isinstance(each, Written)]
+        self.has_statement |= call.cls.fullname == "typing.TypeAliasType"
+        for each in written:
+            self._alias(each.node, each.frame, arguments, is_in_union or len(written) > 1)
+        if not written:
+            self.members.append(Member(External("builtins.object")))
+
+
+def variables_of(
+    resolver: "Resolver", definition: ast.AST, nodes: Sequence[ast.AST], frame: Frame
+) -> list[str]:
+    """Returns the type variables of a generic class or alias, in the order of its arguments."""
+    if declared := getattr(definition, "type_params", None):
+        return [each.name for each in declared]
+    names = [each for node in nodes for each in ast.walk(node) if isinstance(each, ast.Name)]
+    return list(
+        distinct(
+            each.id
+            for each in sorted(names, key=lambda name: (name.lineno, name.col_offset))
+            if any(
+                isinstance(value, Instance) and value.cls.fullname == "typing.TypeVar"
+                for value in resolver.read(each, frame)
+            )
+        )
+    )
+
+
+def instances_of(resolver: "Resolver", node: ast.expr | None, frame: Frame) -> Values:
+    """Returns what an annotation says that a variable holds. Nothing, if it says too little."""
+
+    def answer() -> Values:
+        found = [*_instances(resolver, Annotation(node, frame), is_nested=False)]
+        return () if None in found else distinct(filter(None, found))
+
+    return resolver.remembered(("annotation", node, frame), answer, ())
+
+
+def _instances(
+    resolver: "Resolver", annotation: Annotation, is_nested: bool
+) -> Iterator[Value | None]:
+    for cls, arguments in Reading(resolver, annotation, reads_libraries=False).members:
+        name = cls.fullname if cls else ""
+        if name == "builtins.NoneType":
+            continue
+        if isinstance(cls, External) and name.rpartition(".")[2] in _SEQUENCES:
+            items = (
+                [*_instances(resolver, arguments[0], True)]
+                if arguments and not is_nested
+                else [None]
+            )
+            yield None if None in items else Collection((Item(OneOf(tuple(filter(None, items)))),))
+        elif cls is None or name.startswith(_SAY_NOTHING) or _is_protocol(cls):
+            yield None
+        else:
+            yield Instance(cls)
+
+
+def _is_protocol(cls: Class | External) -> bool:
+    bases = vars(cls.scope.node)["bases"] if isinstance(cls, Class) else ()
+    return any(ast.unparse(each).partition("[")[0].endswith("Protocol") for each in bases)
+
+
+def _operands(node: ast.expr) -> list[ast.expr]:
+    found = []
+    while isinstance(node, ast.BinOp):
+        found.append(node.right)
+        node = node.left
+    return [node, *reversed(found)]
+
+
+def _parsed(text: str) -> ast.expr:
+    """Parses a quoted annotation, as if at the end of its scope: it may name what comes later."""
+    try:
+        return ast.increment_lineno(ast.parse(f"({text}\n)", mode="eval").body, END - 1)
+    except (SyntaxError, ValueError):
+        return ast.Constant(...)

@@ -1,0 +1,308 @@
+"""What an attribute holds, and how classes are related."""
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, TypeVar
+
+from toolveil._check.project.modules import Module
+from toolveil._check.project.scopes import END, Binding, Scope, Site, Variable, last_name
+from toolveil._check.resolve.annotations import instances_of
+from toolveil._check.resolve.names import TOOLSET
+from toolveil._check.resolve.values import (
+    Alias,
+    Altered,
+    Class,
+    Collection,
+    Constant,
+    Descriptor,
+    EntryPoint,
+    External,
+    Function,
+    Instance,
+    MadeTool,
+    Method,
+    Partial,
+    Super,
+    Unresolved,
+    Value,
+    Values,
+    Wrapper,
+    Wrapping,
+    distinct,
+    innermost,
+    is_function,
+)
+from toolveil._static.entries import REGISTRARS, TOOL_CLASSES
+
+if TYPE_CHECKING:
+    from toolveil._check.resolve.resolver import Resolver
+
+_T = TypeVar("_T")
+Base = Class | External
+
+UNKNOWN_BASE = External("")
+"""Stands in an MRO for a base class that could not be told."""
+_STRUCTURAL = ("builtins.object", "typing.Generic")
+
+
+class Attributes:
+    def __init__(self, resolver: "Resolver") -> None:
+        self._resolver = resolver
+        self._orders: dict[Scope, Sequence[Base]] = {}
+        self._subclasses: dict[Scope, list[Class]] | None = None
+
+    def of(self, owner: Value, name: str, unresolved: Unresolved) -> Values:
+        """Returns what `owner.name` holds, or else `unresolved`."""
+        resolver = self._resolver
+        match owner:
+            case Module():
+                return resolver.names.values(resolver.modules.member(owner, name))
+            case External(fullname, libraries) if name != "__init__":
+                return (resolver.names.external(f"{fullname}.{name}", libraries),)
+            case Instance(External(fullname)) if fullname == TOOLSET and name not in (
+                "tool",
+                "__init__",
+            ):
+                return (Method(Constant(name), owner),)
+            case Instance() | Class() | External() | Super():
+                found: Values = resolver.remembered(
+                    (owner, name), lambda: self._member(owner, name), ()
+                )
+                return found or (unresolved,)
+            case Alias(ast.Subscript(value=generic), frame):
+                generics = resolver.read(generic, frame)
+                return distinct(v for each in generics for v in self.of(each, name, unresolved))
+            case Collection() | MadeTool():
+                return (Method(Constant(name), owner),)  # `calls` knows these methods by name
+            case Altered(attribute=attribute, value=value) if attribute == name:
+                return resolver.values(value)
+            case Function(scope) if name == "__name__":
+                return (Constant(scope.name),)
+            case Wrapper(function=inner) if name == "__wrapped__":
+                return (inner,)
+            case Constant(None):
+                return ()
+        if isinstance(owner, Wrapping):
+            return self.of(owner.function, name, unresolved)
+        return (unresolved,)
+
+    def mro(self, cls: Base) -> Sequence[Base]:
+        """Returns a class and its bases, each after all that derive from it."""
+        if isinstance(cls, External):
+            return [cls]
+        if cls.scope not in self._orders:
+            self._orders[cls.scope] = [cls, UNKNOWN_BASE]  # for a class that is its own base
+            inherited = [each for base in self.bases(cls) for each in self.mro(base)]
+            self._orders[cls.scope] = [cls, *distinct(reversed(inherited))[::-1]]
+        return self._orders[cls.scope]
+
+    def bases(self, cls: Class, is_read: bool = True) -> Iterator[Base]:
+        """Yields a class's direct bases. With `is_read`, any library is read to find them."""
+        resolver = self._resolver
+        for node in vars(cls.scope.node)["bases"]:
+            values = resolver.read(
+                node.value if isinstance(node, ast.Subscript) else node, cls.closure
+            )
+            while values and isinstance(alias := values[0], Alias):
+                inner = alias.node.value if isinstance(alias.node, ast.Subscript) else alias.node
+                values = () if isinstance(inner, ast.BinOp) else resolver.read(inner, alias.frame)
+                values = tuple(each for each in values if each != alias)
+            if is_read and values and isinstance(values[0], External):
+                values = resolver.names.read(values[0])
+            base = next((each for each in values if isinstance(each, Base)), UNKNOWN_BASE)
+            if base.fullname not in _STRUCTURAL:
+                yield base
+
+    def family(self, cls: Class) -> tuple[Class, ...]:
+        """Returns a class and its subclasses in the project."""
+        if self._subclasses is None:
+            self._subclasses = defaultdict(list)
+            for each in self.project_classes():
+                for base in self.bases(each, is_read=False):
+                    if isinstance(base, Class):
+                        self._subclasses[base.scope].append(each)
+        found = [cls]
+        for each in found:
+            found += [sub for sub in self._subclasses.get(each.scope, ()) if sub not in found]
+        return tuple(found)
+
+    def project_classes(self) -> list[Class]:
+        resolver = self._resolver
+        scopes = resolver.modules.index.classes
+        return [Class(each, resolver.any_run(each.parent)) for each in scopes if each.parent]
+
+    def in_class(self, cls: Class, name: str) -> Values:
+        """Returns what a class's own body gives a name, before any binding to an instance."""
+        frame = self._resolver.any_run(cls.scope, cls.closure)
+        return self._resolver.variables.held(Variable(cls.scope, name), frame, (END, 0))
+
+    def _member(self, owner: Instance | Base | Super, name: str) -> Values:
+        receiver = owner.instance if isinstance(owner, Super) else owner
+        cls = receiver.cls if isinstance(receiver, Instance) else receiver
+        order = self.mro(cls) if isinstance(cls, Base) else []
+        if isinstance(owner, Super):
+            scopes = [getattr(each, "scope", None) for each in order]
+            if owner.cls.scope not in scopes:
+                order, scopes = self.mro(owner.cls), [owner.cls.scope]
+            order = order[scopes.index(owner.cls.scope) + 1 :]
+        if entry_point := self._entry_point(order, name, receiver):
+            return (entry_point,)
+        classes = [each for each in order if isinstance(each, Class)]
+        declared = self._declared(receiver, classes, name)
+        is_method = bool(declared) and all(
+            isinstance(innermost(each), Function) for each in declared
+        )
+        if is_method or not classes:
+            return declared
+        if not classes[0].scope.source.is_project:  # its defaults say nothing of an instance
+            return tuple(each for each in declared if not isinstance(each, Constant | Collection))
+        unresolved = Unresolved(ast.Name(name), classes[0].scope)
+        resolver = self._resolver
+        return resolver.within(
+            resolver.hops - 1,
+            lambda: self._state(receiver, classes, name, declared),
+            declared or (unresolved,),
+        )
+
+    def _declared(self, receiver: Value, classes: list[Class], name: str) -> Values:
+        definer = next((each for each in classes if name in each.scope.bindings), None)
+        values = self.in_class(definer, name) if definer else ()
+        return distinct(bound for each in values for bound in self._bound(each, receiver))
+
+    def _state(self, receiver: Value, classes: list[Class], name: str, declared: Values) -> Values:
+        """Adds what is assigned to an attribute, or appended to it, to what the class declares."""
+        assigned = [*self.stored(receiver, classes, name), *self._field(receiver, classes, name)]
+        values = distinct(
+            [
+                *assigned,
+                *(each for each in declared if not (assigned and isinstance(each, Unresolved))),
+            ]
+        )
+        if not any(isinstance(each, Collection) for each in values):
+            return values
+        changes = self._resolver.modules.index.changes.get(name, ())
+        written = ((getattr(each.target, "value", None), each.site, each) for each in changes)
+        made = self._on_classes("changes", name, written, classes)
+        return self._resolver.changes.to_attribute(
+            values, receiver, made, Variable(classes[0].scope, name)
+        )
+
+    def _entry_point(self, order: Sequence[Base], name: str, receiver: Value) -> EntryPoint | None:
+        """Finds the entry that a method is. A project's own override is followed instead."""
+        for base in order:
+            if name == "__init__":
+                registrar = None if base.fullname in TOOL_CLASSES else REGISTRARS.get(base.fullname)
+            elif isinstance(base, Class):
+                registrar = self._resolver.names.registrar(base.scope, name)
+            else:
+                registrar = getattr(
+                    self._resolver.names.external(f"{base.fullname}.{name}"), "registrar", None
+                )
+            if registrar:
+                return EntryPoint(registrar, receiver)
+            if (
+                isinstance(base, Class)
+                and base.scope.source.is_project
+                and name in base.scope.bindings
+            ):
+                break
+        return None
+
+    def _bound(self, value: Value, receiver: Value) -> Values:
+        """Does what Python does to a function that is reached through a class or an instance."""
+        is_instance = isinstance(receiver, Instance)
+        cls = receiver.cls if isinstance(receiver, Instance) else receiver
+        match value:
+            case Descriptor("staticmethod", function):
+                return (function,)
+            case Descriptor("classmethod", function):
+                return (Method(function, cls),)
+            case Descriptor("property", Function() as function) if is_instance:
+                return self._resolver.calls.result_of_property(function, receiver)
+            case Function(scope, closure) if _is_property(scope):  # a library's
+                return instances_of(self._resolver, vars(scope.node)["returns"], closure)
+            case MadeTool(function=function) if is_instance and is_function(function):
+                return (replace(value, function=Method(function, receiver)),)
+        is_bound = is_instance and isinstance(innermost(value), Function)
+        return (
+            Method(value, receiver)
+            if is_bound and not isinstance(value, Partial | Method)
+            else value,
+        )
+
+    def stored(self, receiver: Value, classes: list[Class], name: str) -> Iterator[Value]:
+        """Yields what `self.name = ...`, or the like from outside the class, assigns."""
+        resolver = self._resolver
+        stores = resolver.modules.index.stores.get(name, ())
+        written = ((owner, binding.site, binding) for owner, binding in stores)
+        is_own = bool(classes) and classes[0].scope.source.is_project
+        for binding in self._on_classes("stores", name, written, classes) if is_own else ():
+            frame = resolver.any_run(binding.site.scope)
+            if isinstance(receiver, Instance) and receiver.arguments:
+                for target, arguments in resolver.calls.initializers(receiver):
+                    if isinstance(target, Function) and target.scope is binding.site.scope:
+                        frame = resolver.calls.enter(target, arguments)
+            yield from resolver.variables.bound(binding, Variable(frame.scope, name), frame)
+
+    def _field(self, receiver: Value, classes: list[Class], name: str) -> Values:
+        """Returns what a dataclass, a NamedTuple or a model was constructed with."""
+        if not isinstance(receiver, Instance):
+            return ()
+        own = [each.scope for each in classes if each.scope.source.is_project]
+        fields = distinct(
+            key for each in own[::-1] for key, bound in each.bindings.items() if _is_field(bound)
+        )
+        if name not in fields or any("__init__" in each.bindings for each in own):
+            return ()
+        if receiver.arguments is None:
+            definer = next(each for each in classes if name in each.scope.bindings)
+            annotation = definer.scope.bindings[name][0].annotation
+            frame = self._resolver.any_run(definer.scope, definer.closure)
+            return instances_of(self._resolver, annotation, frame) or (
+                Unresolved(ast.Name(name), definer.scope),
+            )
+        given = {
+            **dict(zip(fields, receiver.arguments.positional, strict=False)),
+            **receiver.arguments.keywords,
+        }
+        return self._resolver.values(given[name]) if name in given else ()
+
+    def _on_classes(
+        self,
+        kind: str,
+        name: str,
+        written: Iterable[tuple[ast.expr | None, Site, _T]],
+        classes: list[Class],
+    ) -> list[_T]:
+        """Picks the stores or changes of `owner.name` whose owner may be of these classes."""
+        resolver = self._resolver
+
+        def by_class() -> dict[Scope, list[_T]]:
+            grouped = defaultdict(list)
+            for owner, site, each in written:
+                values = resolver.read(owner, resolver.any_run(site.scope)) if owner else ()
+                # `self` is also every subclass, which the MRO covers.
+                for value in values[:1] if owner and last_name(owner) == "self" else values:
+                    if isinstance(
+                        cls := value.cls if isinstance(value, Instance) else value, Class
+                    ):
+                        grouped[cls.scope].append(each)
+            return grouped
+
+        def nearby() -> dict[Scope, list[_T]]:
+            return resolver.remembered((kind, name), by_class, {})
+
+        # An owner that is further to seek than `self`, a constructor or an annotation is missed.
+        grouped = resolver.within(0, nearby, dict[Scope, list[_T]]())
+        return list(distinct(each for cls in classes for each in grouped.get(cls.scope, ())))
+
+
+def _is_field(bindings: list[Binding]) -> bool:
+    return any(each.annotation for each in bindings)
+
+
+def _is_property(function: Scope) -> bool:
+    decorators = getattr(function.node, "decorator_list", ())
+    return any(last_name(each) in ("property", "cached_property") for each in decorators)

@@ -1,0 +1,241 @@
+"""What the rest of the project does to the list, dict or function that a variable holds."""
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from toolveil._check.project.modules import Module
+from toolveil._check.project.scopes import END, Change, Scope, Variable, scope_binding
+from toolveil._check.resolve import containers
+from toolveil._check.resolve.values import (
+    Altered,
+    Collection,
+    Constant,
+    External,
+    Frame,
+    Function,
+    Instance,
+    Item,
+    Spread,
+    Unresolved,
+    Value,
+    Values,
+    Wrapper,
+    Written,
+    distinct,
+    is_function,
+    is_text,
+)
+
+if TYPE_CHECKING:
+    from toolveil._check.resolve.calls import Target
+    from toolveil._check.resolve.resolver import Resolver
+
+Made = tuple[Change, Frame]
+"""A change, and a frame in which it is made."""
+
+
+class Changes:
+    def __init__(self, resolver: "Resolver") -> None:
+        self._resolver = resolver
+        self._by_name: dict[str, dict[Variable, list[Change]]] = {}
+
+    def to_variable(
+        self,
+        values: Values,
+        variable: Variable,
+        frame: Frame,
+        since: tuple[int, int],
+        until: tuple[int, int],
+    ) -> Values:
+        """Applies the changes made between two positions in its own scope, and all from others."""
+        scope = variable.scope
+        if not scope.source.is_project or not any(map(_can_change, values)):
+            return values
+        changes = [
+            each
+            for each in self._of(variable)
+            if each.site.scope is not scope or (since <= _start(each) and _end(each) <= until)
+        ]
+
+        if not changes and scope.is_function:
+            return values
+
+        def answer() -> Values:
+            made = (
+                self._made(changes, frame, {variable})
+                if _are_mutable(values)
+                else [(each, frame) for each in changes]
+            )
+            return self.applied(values, [*made], None if scope.is_function else variable)
+
+        return self._resolver.remembered((variable, frame, values, len(changes)), answer, values)
+
+    def to_attribute(
+        self, values: Values, owner: Value, changes: list[Change], variable: Variable
+    ) -> Values:
+        """Applies changes such as `self.tools.append(f)`, unless they are to another instance."""
+        if not any(isinstance(each, Collection) for each in values):
+            return values
+        made = [
+            each
+            for change in changes
+            for frame in self._frames(change)
+            if self._may_be(owner, vars(change.target)["value"], frame)
+            for each in self._followed(change, frame, set())
+        ]
+        return self.applied(values, made, variable)
+
+    def applied(self, values: Values, made: list[Made], shared: Variable | None) -> Values:
+        """`shared` is the variable, if other code than its own function's can reach it."""
+        found: list[Value] = []
+        for value in values:
+            if isinstance(value, Collection):
+                value = self._grown(value, made)
+                if shared and not value.items:  # then something that was not seen fills it
+                    unresolved = Unresolved(ast.Name(shared.name), shared.scope)
+                    value = Collection((Item(Spread(unresolved)),), value.is_mapping)
+            elif is_text(value) and any(change.kind == "extend" for change, _ in made):
+                value = Instance(External("builtins.str"))
+            found += self._altered(value, made) if is_function(value) else [value]
+        return distinct(found)
+
+    def _grown(self, collection: Collection, made: list[Made]) -> Collection:
+        items = list(collection.items)
+        for (kind, _, value, site, key), frame in made:
+            if value is not None and kind in ("add", "extend"):
+                term = Written(value, frame)
+                items.append(
+                    Item(
+                        Spread(term) if kind == "extend" else term,
+                        Written(key, frame) if key else None,
+                    )
+                )
+            elif value is not None and kind == "remove" and not site.guards and not frame.call:
+                removed = self._resolver.read(value, frame)
+                items = containers.items_of(self._resolver, Collection(tuple(items)))
+                items = [each for each in items if self._resolver.values(each.value) != removed]
+        return (
+            collection
+            if items == [*collection.items]
+            else Collection(tuple(items), collection.is_mapping)
+        )
+
+    def _altered(self, function: Value, made: list[Made]) -> list[Value]:
+        found = [function]
+        for (kind, target, value, _, key), frame in made:
+            unresolved = Unresolved(target, frame.scope)
+            if kind == "set" and key:
+                # `setattr(f, name, ...)` may set anything.
+                name = self._resolver.constant(Written(key, frame)) or Constant("__signature__")
+                term = Written(value, frame) if value else unresolved
+                found = [Altered(each, str(name.value), term) for each in found]
+            elif kind == "pass" and value:
+                found = [
+                    Wrapper(each, inner)
+                    for each in found
+                    for inner in self._resolver.read(value, frame)
+                ]
+        return found
+
+    def _made(self, changes: Iterable[Change], frame: Frame, seen: set[Variable]) -> Iterator[Made]:
+        callers = self._resolver.callers
+        for change in changes:
+            site = change.site
+            if site.scope is frame.scope:
+                frames = callers.turns(site, frame) if change.value else [frame]
+            else:
+                frames = self._frames(change)
+            for each in frames:
+                yield from self._followed(change, each, seen)
+
+    def _frames(self, change: Change) -> list[Frame]:
+        """Returns the frames of a change in another scope, one for each call that makes it."""
+        resolver, site = self._resolver, change.site
+        merged = [resolver.any_run(site.scope)]
+        if change.kind in ("pass", "alias"):
+            return merged
+        return resolver.within(resolver.hops - 2, lambda: resolver.callers.frames(site, 1), merged)
+
+    def _followed(self, change: Change, frame: Frame, seen: set[Variable]) -> Iterator[Made]:
+        """Yields a change, or those that are made under the name which it hands the object to."""
+        match change:
+            case Change("alias", value=ast.Name(id=name)):
+                yield from self._under(Variable(frame.scope, name), frame, seen)
+            case Change("pass", site=site) if isinstance(site.node, ast.Call):
+                yield from self._passed(change, site.node, frame, seen)
+            case _:
+                yield change, frame
+
+    def _passed(
+        self, change: Change, call: ast.Call, frame: Frame, seen: set[Variable]
+    ) -> Iterator[Made]:
+        calls, argument = self._resolver.calls, Written(change.target, frame)
+        resolver = self._resolver
+        targets: list[Target] = resolver.within(
+            min(resolver.hops - 1, 1), lambda: calls.targets(call, frame), []
+        )
+        for callee, arguments in targets:
+            match callee, call.args:
+                case Function(scope), _ if scope.source.is_project:
+                    inside = calls.enter(callee, arguments)
+                    for name, term in (inside.arguments or {}).items():
+                        if term == argument:
+                            yield from self._under(Variable(scope, name), inside, seen)
+                case External("functools.update_wrapper"), [change.target, wrapped, *_]:
+                    yield change._replace(value=wrapped), frame
+                case External("builtins.setattr"), [change.target, key, value]:
+                    yield change._replace(kind="set", key=key, value=value), frame
+
+    def _under(self, variable: Variable, frame: Frame, seen: set[Variable]) -> Iterator[Made]:
+        if variable not in seen and variable.name in variable.scope.bindings:
+            yield from self._made(self._of(variable), frame, seen | {variable})
+
+    def _may_be(self, owner: Value, written: ast.expr, frame: Frame) -> bool:
+        """False only if the two are instances that different calls made."""
+        own = _construction(owner)
+        others = [_construction(each) for each in self._resolver.read(written, frame)]
+        return own is None or not others or any(each in (own, None) for each in others)
+
+    def _of(self, variable: Variable) -> list[Change]:
+        """Returns the changes to a variable, under its own name or as a module's attribute."""
+        name = variable.name
+        if name not in self._by_name:
+            grouped = self._by_name[name] = defaultdict(list)
+            for change in self._resolver.modules.index.changes.get(name, ()):
+                if isinstance(home := self._home(change.target, change.site.scope), Variable):
+                    grouped[home].append(change)
+        return self._by_name[name].get(variable, [])
+
+    def _home(self, node: ast.expr, scope: Scope) -> Variable | Module | None:
+        modules = self._resolver.modules
+        if isinstance(node, ast.Name):
+            if owner := scope_binding(node.id, scope):
+                return modules.home(Variable(owner, node.id))
+            while scope.parent:
+                scope = scope.parent
+            return modules.global_of(scope, node.id)
+        outer = self._home(node.value, scope) if isinstance(node, ast.Attribute) else None
+        return modules.member(outer, vars(node)["attr"]) if isinstance(outer, Module) else None
+
+
+def _can_change(value: Value) -> bool:
+    return isinstance(value, Collection) or is_function(value) or is_text(value)
+
+
+def _are_mutable(values: Values) -> bool:
+    return any(isinstance(each, Collection) or is_function(each) for each in values)
+
+
+def _construction(value: Value) -> ast.AST | None:
+    return value.arguments.call.node if isinstance(value, Instance) and value.arguments else None
+
+
+def _start(change: Change) -> tuple[int, int]:
+    return change.target.lineno, change.target.col_offset
+
+
+def _end(change: Change) -> tuple[int, int]:
+    node = change.site.node
+    return getattr(node, "end_lineno", END), getattr(node, "end_col_offset", 0)

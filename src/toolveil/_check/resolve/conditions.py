@@ -1,0 +1,125 @@
+"""Decides a test, where one call's arguments or one turn of a loop settle it."""
+
+import ast
+from collections.abc import Iterable
+from functools import cache
+from typing import TYPE_CHECKING
+
+from toolveil._check.project.scopes import Guard, last_name
+from toolveil._check.resolve.values import (
+    NONE,
+    Collection,
+    Constant,
+    Frame,
+    Function,
+    Spread,
+    Value,
+    Written,
+    innermost,
+    is_function,
+    is_text,
+)
+
+if TYPE_CHECKING:
+    from toolveil._check.resolve.resolver import Resolver
+
+_TESTS_FOR_A_FUNCTION = ("callable", "isroutine")
+
+
+def holds(resolver: "Resolver", guard: Guard, frame: Frame) -> bool | None:
+    """True if the guarded lines are sure to run in this frame, and False if sure not to."""
+    outcome = None if guard.outcome is None else truth(resolver, guard.clause, frame)
+    return None if outcome is None else outcome == guard.outcome
+
+
+def truth(resolver: "Resolver", test: ast.AST, frame: Frame) -> bool | None:
+    """Returns what a test gives, or None.
+
+    `if DEBUG:` stays open even where `DEBUG = False`, since such a flag is there to be changed.
+    """
+    if not is_about_this_run(test, frame):
+        return None
+    # What settles such a test is close at hand: an argument, a default, or a function's name.
+    return resolver.within(0, lambda: _outcome(resolver, test, frame), None)
+
+
+def is_about_this_run(test: ast.AST, frame: Frame) -> bool:
+    """True if the test names a parameter or a loop's variable that the frame has fixed."""
+    fixed: set[str] = set()
+    current: Frame | None = frame
+    while current:
+        fixed.update(current.arguments or ())
+        for loop in current.items:
+            fixed.update(_names(vars(loop)["target"]))
+        current = current.parent
+    return bool(fixed) and not fixed.isdisjoint(_names(test))
+
+
+@cache
+def _names(node: ast.AST) -> frozenset[str]:
+    return frozenset(each.id for each in ast.walk(node) if isinstance(each, ast.Name))
+
+
+def _outcome(resolver: "Resolver", test: ast.AST, frame: Frame) -> bool | None:
+    match test:
+        case ast.UnaryOp(op=ast.Not(), operand=inner):
+            return _negated(_outcome(resolver, inner, frame))
+        case ast.BoolOp(op=operator, values=parts):
+            outcomes = {_outcome(resolver, each, frame) for each in parts}
+            deciding = isinstance(operator, ast.Or)
+            return deciding if deciding in outcomes else _agreed(outcomes)
+        case ast.Compare(left=left, ops=[operator], comparators=[right]):
+            outcome = _compared(resolver, Written(left, frame), operator, Written(right, frame))
+            is_negated = isinstance(operator, (ast.IsNot, ast.NotEq, ast.NotIn))
+            return _negated(outcome) if is_negated else outcome
+        case ast.Call(func=callee, args=[inner]) if last_name(callee) in _TESTS_FOR_A_FUNCTION:
+            values = resolver.read(inner, frame)
+            return _agreed(is_function(v) or (False if _is_data(v) else None) for v in values)
+        case ast.Call(func=ast.Name(id="isinstance"), args=[inner, ast.Name(id="str")]):
+            values = resolver.read(inner, frame)
+            return _agreed(is_text(v) if _is_data(v) or is_function(v) else None for v in values)
+    values = resolver.read(test, frame)
+    return _agreed(
+        bool(v.value) if isinstance(v, Constant) else is_function(v) or None for v in values
+    )
+
+
+def _compared(
+    resolver: "Resolver", left: Written, operator: ast.cmpop, right: Written
+) -> bool | None:
+    ones, others = resolver.values(left), resolver.values(right)
+    if isinstance(operator, (ast.Is, ast.IsNot, ast.Eq, ast.NotEq)):
+        return _agreed(_is_same(one, other) for one in ones for other in others)
+    match operator, ones, others:
+        case ast.In() | ast.NotIn(), [one], [Collection() as collection]:
+            outcomes = {_is_same(one, each) for each in resolver.values(Spread(collection))}
+            # An item that is only perhaps added leaves it open.
+            if True in outcomes:
+                return collection.is_in_order or None
+            return None if None in outcomes else False
+    return None
+
+
+def _is_same(one: Value, other: Value) -> bool | None:
+    if isinstance(one, Constant) and isinstance(other, Constant):
+        return one == other
+    if NONE in (one, other):
+        either = other if one == NONE else one
+        return False if is_function(either) or isinstance(either, Collection) else None
+    first, second = innermost(one), innermost(other)
+    if isinstance(first, Function) and isinstance(second, Function):
+        return first.scope is second.scope
+    return None
+
+
+def _is_data(value: Value) -> bool:
+    return isinstance(value, Constant) or is_text(value)
+
+
+def _agreed(outcomes: Iterable[bool | None]) -> bool | None:
+    different = {*outcomes}
+    return different.pop() if len(different) == 1 else None
+
+
+def _negated(outcome: bool | None) -> bool | None:
+    return None if outcome is None else not outcome

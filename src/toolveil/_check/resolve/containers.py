@@ -1,0 +1,203 @@
+"""What lists, tuples, sets and dicts hold."""
+
+import ast
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from toolveil._check.resolve.conditions import holds, is_about_this_run
+from toolveil._check.resolve.names import TOOLSET
+from toolveil._check.resolve.values import (
+    NONE,
+    Alias,
+    Arguments,
+    Class,
+    Collection,
+    Constant,
+    External,
+    Frame,
+    Instance,
+    Item,
+    OneOf,
+    Spread,
+    Term,
+    Unresolved,
+    Value,
+    Written,
+    is_function,
+)
+
+if TYPE_CHECKING:
+    from toolveil._check.resolve.resolver import Resolver
+
+_COPYING = {
+    *(f"builtins.{name}" for name in ("list", "tuple", "set", "frozenset", "sorted", "reversed")),
+    *("builtins.iter", "collections.deque", "itertools.chain", "copy.copy"),
+}
+_MAPPINGS = ("builtins.dict", "collections.OrderedDict", "types.MappingProxyType")
+
+
+def display(resolver: "Resolver", node: ast.AST, frame: Frame) -> Collection | None:
+    """Reads a literal collection, or a comprehension."""
+    match node:
+        case ast.List(elts=parts) | ast.Tuple(elts=parts) | ast.Set(elts=parts):
+            terms = [term_of(each, frame) for each in parts]
+            is_in_order = not any(isinstance(each, Spread) for each in terms)
+            return Collection(tuple(map(Item, terms)), is_in_order=is_in_order)
+        case ast.Dict(keys=keys, values=values):
+            items = (
+                Item(Written(value, frame), Written(key, frame))
+                if key
+                else Item(Spread(Written(value, frame)))
+                for key, value in zip(keys, values, strict=True)
+            )
+            return Collection(tuple(items), is_mapping=True)
+    if node in frame.scope.children:
+        return Collection(
+            tuple(_comprehended(resolver, node, frame)), isinstance(node, ast.DictComp)
+        )
+    return None
+
+
+def term_of(node: ast.expr, frame: Frame) -> Term:
+    if isinstance(node, ast.Starred):
+        return Spread(Written(node.value, frame))
+    return Written(node, frame)
+
+
+def joined(resolver: "Resolver", *parts: Term) -> Collection:
+    values = resolver.values(OneOf(parts))
+    is_mapping = any(isinstance(each, Collection) and each.is_mapping for each in values)
+    return Collection(tuple(Item(Spread(each)) for each in parts), is_mapping)
+
+
+def items_of(resolver: "Resolver", term: Term, as_keys: bool = False) -> list[Item]:
+    """Returns the items of whichever collection a term holds, with every spread opened.
+
+    With `as_keys`, a mapping gives its keys, as it does in a loop.
+    """
+    found: list[Item] = []
+    seen: set[Value] = set()
+    pending = [(Item(Spread(term)), as_keys)]
+    while pending:
+        item, wants_keys = pending.pop()
+        if not isinstance(item.value, Spread):
+            found.append(Item(item.key) if wants_keys and item.key else item)
+            continue
+        for value in reversed(resolver.values(item.value.collection)):
+            if isinstance(value, Collection) and value not in seen:
+                seen.add(value)
+                pending += [
+                    (each, wants_keys or not value.is_mapping) for each in value.items[::-1]
+                ]
+            elif not isinstance(value, (Collection, Constant)):
+                # A toolset's `as_functions()`, or a library's list of its own tools, is passed on.
+                is_kept = isinstance(value, (Unresolved, Instance))
+                found.append(Item(value if is_kept else _unresolved(item.value.collection, value)))
+    return found
+
+
+def iterated(resolver: "Resolver", term: Term) -> list[Term]:
+    """Returns what a loop over the term runs through."""
+    return [each.value for each in items_of(resolver, term, as_keys=True)]
+
+
+def at_index(resolver: "Resolver", term: Term, index: int | None, unresolved: Unresolved) -> Term:
+    """Returns one part of a tuple that is unpacked."""
+    parts: list[Term] = []
+    for value in resolver.values(term):
+        if not isinstance(value, Collection):
+            parts += [] if value == NONE else [unresolved]
+        elif index is None or not value.is_in_order:
+            parts.append(Spread(value))
+        elif -len(value.items) <= index < len(value.items):
+            parts.append(value.items[index].value)
+    return OneOf(tuple(parts))
+
+
+def subscripted(resolver: "Resolver", node: ast.Subscript, frame: Frame) -> Iterator[Value]:
+    unresolved, key = Unresolved(node, frame.scope), Written(node.slice, frame)
+    for value in resolver.read(node.value, frame):
+        if isinstance(value, (Class, External, Alias)):
+            yield Alias(node, frame)
+        elif isinstance(value, Instance) and value.cls.fullname == TOOLSET:
+            yield value
+        elif not isinstance(value, Collection) or isinstance(node.slice, ast.Slice):
+            yield unresolved
+        elif value.is_mapping:
+            yield from resolver.values(at_key(resolver, value, key)) or [unresolved]
+        else:
+            index = getattr(resolver.constant(key), "value", None)
+            index = index if isinstance(index, int) else None
+            yield from resolver.values(at_index(resolver, value, index, unresolved))
+
+
+def at_key(resolver: "Resolver", mapping: Collection, key: Term) -> Term:
+    """Returns the values whose key is not known to differ."""
+    wanted = resolver.within(0, lambda: resolver.constant(key), None)
+    items = items_of(resolver, mapping)
+    return OneOf(tuple(v for v, k in items if not wanted or resolver.constant(k) in (wanted, None)))
+
+
+def method_result(
+    resolver: "Resolver", collection: Collection, name: str, arguments: Arguments
+) -> Term | None:
+    """Returns what a method of a list or a dict gives, if it is one that reads."""
+    match name, arguments.positional:
+        case "copy", _:
+            return collection
+        case "keys", _:
+            return Collection((Item(Spread(collection)),))
+        case "values", _:
+            return Collection(tuple(Item(each.value) for each in items_of(resolver, collection)))
+        case "items", _:
+            items = items_of(resolver, collection)
+            return Collection(
+                tuple(Item(_pair(key, value) if key else value) for value, key in items)
+            )
+        case "get" | "pop" | "setdefault", [key, *default] if collection.is_mapping:
+            found = at_key(resolver, collection, key)
+            # A key that is written out is there, so the default is not used.
+            is_there = resolver.constant(key) and resolver.values(found)
+            return found if is_there else OneOf((found, *(default or [NONE])))
+    return None
+
+
+def function_result(resolver: "Resolver", name: str, arguments: Arguments) -> Term | None:
+    """Returns what a standard function that makes a collection gives."""
+    given = arguments.positional
+    if name in _COPYING:
+        return Collection(tuple(Item(Spread(each)) for each in given))
+    if name in _MAPPINGS:
+        keywords = [Item(value, Constant(key)) for key, value in arguments.keywords.items()]
+        return Collection((*(Item(Spread(each)) for each in given), *keywords), is_mapping=True)
+    if name == "collections.defaultdict":
+        return Collection((), is_mapping=True)
+    if name == "builtins.enumerate" and given:
+        number = Instance(External("builtins.int"))
+        return Collection(tuple(Item(_pair(number, each)) for each in iterated(resolver, given[0])))
+    return None
+
+
+def _pair(first: Term, second: Term) -> Collection:
+    return Collection((Item(first), Item(second)), is_in_order=True)
+
+
+def _comprehended(resolver: "Resolver", node: ast.AST, frame: Frame) -> Iterable[Item]:
+    [site] = frame.scope.children[node].results[-1:]
+    element, key = getattr(node, "elt", None) or vars(node)["value"], getattr(node, "key", None)
+    tests = [each for each in site.guards if each.outcome]
+    for turn in resolver.callers.turns(site, resolver.any_run(site.scope, frame)):
+        value: Term = Written(element, turn)
+        # `[f for f in every if is_public(f)]` may or may not hold a given function.
+        this_turn = Frame(turn.scope, None, items=turn.items)
+        is_in_doubt = any(
+            is_about_this_run(each.clause, this_turn) and holds(resolver, each, turn) is None
+            for each in tests
+        )
+        if is_in_doubt and any(map(is_function, resolver.values(value))):
+            value = Unresolved(node, frame.scope)
+        yield Item(value, Written(key, turn) if key else None)
+
+
+def _unresolved(term: Term, otherwise: Value) -> Value:
+    return Unresolved(term.node, term.frame.scope) if isinstance(term, Written) else otherwise

@@ -1,0 +1,86 @@
+"""Sorts an entry point's arguments into functions and options, and tells what it returns."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
+
+from toolveil._check.resolve.values import (
+    NONE,
+    Arguments,
+    Class,
+    Collection,
+    EntryPoint,
+    External,
+    MadeTool,
+    Term,
+    Unresolved,
+    Value,
+    Values,
+    is_function,
+    is_text,
+)
+
+if TYPE_CHECKING:
+    from toolveil._check.resolve.resolver import Resolver
+
+
+class Given(NamedTuple):
+    functions: list[Term]
+    """Each function, or each list of them. A second is the first one's asynchronous twin."""
+    options: Mapping[str, Term]
+    is_open: bool
+    """There may be other options."""
+
+
+def given_to(resolver: "Resolver", entry_point: EntryPoint, arguments: Arguments) -> Given:
+    framework, entry, is_wrapper = entry_point.registrar
+    if entry_point.options:  # the second call of `tool(name="x")(f)`
+        earlier = given_to(resolver, replace(entry_point, options=None), entry_point.options)
+        functions = [*arguments.positional, *arguments.keywords.values()][:1]
+        return earlier._replace(functions=functions)
+    positional = arguments.positional
+    if (
+        isinstance(entry_point.owner, (Class, External))
+        and entry.fullname.rpartition(".")[2][0].isupper()
+    ):
+        positional = positional[1:]  # Toolkit.__init__(self, ...)
+    names = entry.positional or (() if entry.takes_list else framework.function_keywords[:1])
+    if is_wrapper:  # its own parameters may be in any order
+        positional = tuple(each for each in positional if _may_be_tools(resolver.values(each)))
+        names = ("tools",) if entry.takes_list else framework.function_keywords[:1]
+    options = {**dict(zip(names, positional, strict=False)), **arguments.keywords}
+    functions = []
+    for keyword in dict.fromkeys((*framework.function_keywords, *["tools"] * entry.takes_list)):
+        values = resolver.values(options[keyword]) if keyword in options else (NONE,)
+        if not values or any(each != NONE and not is_text(each) for each in values):
+            functions.append(options[keyword])
+        elif any(map(is_text, values)):  # `tool("name")`
+            options.setdefault(framework.name_keyword, options[keyword])
+    return Given(functions, options, arguments.is_open and not entry.takes_list)
+
+
+def result_of_entry(resolver: "Resolver", entry_point: EntryPoint, arguments: Arguments) -> Values:
+    given = given_to(resolver, entry_point, arguments)
+    if entry_point.registrar.entry.takes_list:  # an agent, or a model with tools
+        return (entry_point.owner or Unresolved(arguments.call.node, arguments.call.frame.scope),)
+    configured = entry_point if entry_point.options else replace(entry_point, options=arguments)
+    values = resolver.values(given.functions[0]) if given.functions else (NONE,)
+    made = [MadeTool(configured, each) for each in values if each != NONE and not is_text(each)]
+    # What cannot be told may be a name, and then a decorator comes back.
+    is_decorator = len(made) < len(values) or any(isinstance(each, Unresolved) for each in values)
+    return (*made, *[configured] * (is_decorator and not entry_point.options))
+
+
+def result_of_tool_method(tool: MadeTool, name: str, arguments: Arguments) -> Value | None:
+    if name == "as_function":
+        return replace(tool, is_as_function=True)
+    if name == "bind":
+        is_known = tool.bound is not None and not arguments.is_open
+        return replace(
+            tool, bound=frozenset({*(tool.bound or ()), *arguments.keywords}) if is_known else None
+        )
+    return None
+
+
+def _may_be_tools(values: Values) -> bool:
+    return any(is_function(each) or isinstance(each, (Collection, MadeTool)) for each in values)

@@ -1,0 +1,112 @@
+"""What a library's dotted name means, and which names register tools."""
+
+import ast
+from collections.abc import Mapping
+from functools import cache
+from typing import TYPE_CHECKING
+
+from toolveil._check.project.modules import Module
+from toolveil._check.project.scopes import END, Scope, Variable
+from toolveil._check.resolve.values import EntryPoint, External, Value, Values
+from toolveil._static.entries import REGISTRARS, Registrar, split
+
+if TYPE_CHECKING:
+    from toolveil._check.resolve.resolver import Resolver
+
+TOOLSET = "toolveil._tool.toolset.Toolset"
+REQUIRED = "toolveil._markers.REQUIRED"
+PER_CALL = "toolveil._values.per_call.per_call"
+BASE_MODEL = "pydantic.main.BaseModel"
+FIELD = "pydantic.fields.Field"
+
+# Where the names of the libraries that are never read are defined.
+_DEFINED_AS = {
+    "toolveil.Agent": "toolveil._markers.Agent",
+    "toolveil.REQUIRED": REQUIRED,
+    "toolveil.Tool": "toolveil._tool.tool.Tool",
+    "toolveil.Toolset": TOOLSET,
+    "toolveil.function_schema": "toolveil._tool.decorator.function_schema",
+    "toolveil.per_call": PER_CALL,
+    "toolveil.tool": "toolveil._tool.decorator.tool",
+    "pydantic.BaseModel": BASE_MODEL,
+    "pydantic.Field": FIELD,
+    "pydantic.v1.BaseModel": BASE_MODEL,
+    "pydantic.v1.Field": FIELD,
+    "pydantic.v1.main.BaseModel": BASE_MODEL,
+    "pydantic.v1.fields.Field": FIELD,
+}
+
+
+class Names:
+    def __init__(self, resolver: "Resolver", declared: Mapping[Variable | Module, str]) -> None:
+        self._resolver = resolver
+        self._declared = {
+            (key.name if isinstance(key, Module) else key): REGISTRARS[entry]._replace(
+                is_wrapper=True
+            )
+            for key, entry in declared.items()
+        }
+
+        self.declared_names = {each.name.rpartition(".")[2] for each in declared}
+
+    def values(self, found: Variable | Module) -> Values:
+        """Returns what an import gives."""
+        if isinstance(found, Variable):
+            frame = self._resolver.any_run(found.scope)
+            return self._resolver.variables.held(found, frame, (END, 0))
+        return (found if found.places else self.external(found.name, found.libraries),)
+
+    def external(self, name: str, libraries: tuple[str, ...] = ()) -> Value:
+        """Returns a name that was not read, under the name of its definition if that is known."""
+        if name.startswith("typing_extensions."):
+            name = name.replace("typing_extensions", "typing", 1)
+        name = _DEFINED_AS.get(name, name)
+        registrar = self._declared.get(name) or _function_registrar(name)
+        return EntryPoint(registrar) if registrar else External(name, libraries)
+
+    def read(self, external: External) -> Values:
+        """Reads a library's name from its source after all, if it is installed."""
+        modules = self._resolver.modules
+        top, *parts = external.fullname.split(".")
+        found: Variable | Module = modules.installed(top, external.libraries)
+        for part in parts:
+            if isinstance(found, Variable):  # an attribute of a class, such as an enum's member
+                return (external,)
+            found = modules.member(found, part)
+        return self.values(found)
+
+    def registrar(self, scope: Scope, name: str) -> Registrar | None:
+        """Finds the entry that a module's function, or a class's method, is."""
+        declared = self._declared.get(Variable(scope, name))
+        return declared or _function_registrar(f"{scope.fullname}.{name}")
+
+    def is_inside_registrar(self, scope: Scope) -> bool:
+        """True in the body of an entry, or of a declared decorator. Its callers are checked."""
+        while parent := scope.parent:
+            if scope.fullname in REGISTRARS or Variable(parent, scope.name) in self._declared:
+                return True
+            scope = parent
+        return False
+
+    def defines(self, importer: Scope, fullname: str) -> bool | None:
+        """True if the release that a module imports has a name. None if it is not installed."""
+        modules, (module, (name, *members)) = self._resolver.modules, split(fullname)
+        for scope in modules.scopes_of(modules.imported(importer.source, module)):
+            classes = [each for each in scope.children.values() if each.name == name]
+            return (
+                members[0] in _members(classes[-1])
+                if members and classes
+                else name in scope.bindings
+            )
+        return None
+
+
+def _function_registrar(fullname: str) -> Registrar | None:
+    """A class that is an entry stays a class, since it has methods and subclasses too."""
+    return None if fullname.rpartition(".")[2][:1].isupper() else REGISTRARS.get(fullname)
+
+
+@cache
+def _members(cls: Scope) -> set[str]:
+    """Returns the names in a class's body, and the attributes that its methods use."""
+    return {*cls.bindings, *(n.attr for n in ast.walk(cls.node) if isinstance(n, ast.Attribute))}

@@ -1,0 +1,248 @@
+"""The values that an expression may hold, and the frames that it is read in."""
+
+import ast
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, TypeVar
+
+from toolveil._check.project.modules import Module
+from toolveil._check.project.scopes import Scope
+from toolveil._static.entries import Registrar
+
+_T = TypeVar("_T")
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """One run of a scope. With no `arguments`, it stands for every run at once."""
+
+    scope: Scope
+    parent: "Frame | None"
+    arguments: "Mapping[str, Term] | None" = None
+    call: "Written | None" = None
+    depth: int = 0
+    """How many calls were followed to get here."""
+    items: "Mapping[ast.AST, Term]" = field(default_factory=dict)
+    """The item that each loop is at."""
+    outside_loops: "Frame | None" = None
+
+
+@dataclass(frozen=True)
+class Written:
+    """An expression that has not been read yet."""
+
+    node: ast.AST
+    frame: Frame
+
+
+@dataclass(frozen=True)
+class OneOf:
+    terms: "tuple[Term, ...]"
+
+
+@dataclass(frozen=True)
+class Spread:
+    """`*items` or `**items`. As one value, it is any of the items."""
+
+    collection: "Term"
+
+
+@dataclass(frozen=True, eq=False)
+class Arguments:
+    call: Written
+    positional: "tuple[Term, ...]" = ()
+    keywords: "Mapping[str, Term]" = field(default_factory=dict)
+    is_open: bool = False
+    """There may be other keywords, from a `**mapping` that could not be told."""
+
+    def then(self, later: "Arguments") -> "Arguments":
+        """Joins the arguments of a partial with those of its call."""
+        positional, keywords = (
+            self.positional + later.positional,
+            {**self.keywords, **later.keywords},
+        )
+        return Arguments(later.call, positional, keywords, self.is_open or later.is_open)
+
+
+@dataclass(frozen=True)
+class Unresolved:
+    node: ast.AST
+    scope: Scope
+
+
+@dataclass(frozen=True)
+class Constant:
+    value: object
+
+
+@dataclass(frozen=True)
+class External:
+    """A library's name whose source was not read, such as `functools.wraps`."""
+
+    fullname: str
+    libraries: tuple[str, ...] = field(default=(), compare=False)
+
+
+@dataclass(frozen=True)
+class Function:
+    scope: Scope
+    closure: Frame
+
+
+@dataclass(frozen=True)
+class Class:
+    scope: Scope
+    closure: Frame
+
+    @property
+    def fullname(self) -> str:
+        return self.scope.fullname
+
+
+@dataclass(frozen=True)
+class Instance:
+    """An instance of a class, or what a call of an unread library's name returns."""
+
+    cls: Class | External
+    arguments: Arguments | None = None
+    """None if it is any instance at all, as an annotation gives."""
+
+
+@dataclass(frozen=True)
+class Super:
+    cls: Class
+    instance: "Value"
+
+
+@dataclass(frozen=True)
+class Alias:
+    """A type that is more than a name: `list[int]`, `A | None`, or a `type` statement."""
+
+    node: ast.AST
+    frame: Frame
+
+
+class Item(NamedTuple):
+    value: "Term"
+    key: "Term | None" = None
+
+
+@dataclass(frozen=True, eq=False)
+class Collection:
+    items: tuple[Item, ...]
+    is_mapping: bool = False
+    is_in_order: bool = False
+    """Each item is at the index where it is listed."""
+
+
+@dataclass(frozen=True)
+class Method:
+    """A callable with its first argument bound."""
+
+    function: "Value"
+    receiver: "Value"
+
+
+@dataclass(frozen=True)
+class Descriptor:
+    kind: Literal["staticmethod", "classmethod", "property"]
+    function: "Value"
+
+
+@dataclass(frozen=True)
+class Partial:
+    function: "Value"
+    arguments: Arguments
+
+
+@dataclass(frozen=True)
+class Wrapper:
+    """`outer` under `functools.wraps(function)`."""
+
+    outer: "Value"
+    function: "Value"
+
+
+@dataclass(frozen=True)
+class Altered:
+    """A function that has been assigned an attribute, such as `__signature__`."""
+
+    function: "Value"
+    attribute: str
+    value: "Term"
+
+
+@dataclass(frozen=True)
+class Obscured:
+    """A function under a decorator that was not understood."""
+
+    function: "Value"
+    decorator: Written
+
+
+@dataclass(frozen=True)
+class EntryPoint:
+    """A callable that registers tools."""
+
+    registrar: Registrar
+    owner: "Value | None" = None
+    """The server, agent or toolset whose method it is."""
+    options: Arguments | None = None
+    """What it has been called with so far, as in `tool(name="x")`."""
+
+
+@dataclass(frozen=True)
+class MadeTool:
+    """What an entry point returns for a function."""
+
+    entry_point: EntryPoint
+    function: "Value"
+    bound: frozenset[str] | None = frozenset()
+    """The names given to `bind`. None if they could not be told."""
+    is_as_function: bool = False
+
+
+Wrapping = Method | Descriptor | Partial | Wrapper | Altered | Obscured
+"""The values that stand for the `function` inside them."""
+Value = (
+    Unresolved
+    | Constant
+    | External
+    | Module
+    | Function
+    | Class
+    | Instance
+    | Super
+    | Alias
+    | Collection
+    | Wrapping
+    | EntryPoint
+    | MadeTool
+)
+Values = tuple[Value, ...]
+Term = Written | OneOf | Spread | Value
+"""A value, or something that `Resolver.values` turns into values."""
+
+NONE = Constant(None)
+
+
+def distinct(values: Iterable[_T]) -> tuple[_T, ...]:
+    return tuple(dict.fromkeys(values))
+
+
+def innermost(value: Value) -> Value:
+    while isinstance(value, Wrapping):
+        value = value.function
+    return value
+
+
+def is_function(value: Value) -> bool:
+    """True for a function of the project's, however it is wrapped."""
+    inner = innermost(value)
+    return isinstance(inner, Function) and inner.scope.source.is_project
+
+
+def is_text(value: Value) -> bool:
+    if isinstance(value, Constant):
+        return isinstance(value.value, str)
+    return isinstance(value, Instance) and value.cls.fullname == "builtins.str"

@@ -1,0 +1,243 @@
+"""What a variable holds at one point: the bindings that reach it, and a parameter's arguments."""
+
+import ast
+import builtins
+import typing
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
+
+from toolveil._check.project.scopes import END, Binding, Guard, Scope, Variable, last_name
+from toolveil._check.resolve import containers
+from toolveil._check.resolve.annotations import instances_of
+from toolveil._check.resolve.conditions import holds
+from toolveil._check.resolve.values import (
+    Alias,
+    Class,
+    EntryPoint,
+    External,
+    Frame,
+    Instance,
+    OneOf,
+    Spread,
+    Term,
+    Unresolved,
+    Values,
+    Written,
+    distinct,
+)
+from toolveil._static.entries import framework_of
+
+if TYPE_CHECKING:
+    from toolveil._check.resolve.resolver import Resolver
+
+Position = tuple[int, int]
+_HOPS_TO_CALLERS = 2
+"""Finding every caller costs more than following one call."""
+_LOOPS = (ast.For, ast.AsyncFor, ast.comprehension)
+
+
+class Variables:
+    def __init__(self, resolver: "Resolver") -> None:
+        self._resolver = resolver
+
+    def named(self, node: ast.Name, frame: Frame) -> Values:
+        """Looks a name up as Python does, from the innermost scope outwards."""
+        name, position, current = node.id, (node.lineno, node.col_offset), frame
+        while True:
+            scope = current.scope
+            if name in scope.bindings and (
+                not scope.is_class or _is_bound(scope, name, position, current is frame)
+            ):
+                return self.held(Variable(scope, name), current, position)
+            if current.parent is None:
+                return self._unbound(node, scope) or (Unresolved(node, frame.scope),)
+            if scope.is_function:  # it runs at some later time
+                position = (END, 0)
+            current = current.parent
+
+    def held(self, variable: Variable, frame: Frame, position: Position) -> Values:
+        resolver, (scope, name) = self._resolver, variable
+        if not scope.is_function and (registrar := resolver.names.registrar(scope, name)):
+            return (EntryPoint(registrar),)
+        bindings = self._reaching(variable, frame, position)
+        if frame.outside_loops and not any(_is_in_loop(each, frame) for each in bindings):
+            frame = frame.outside_loops  # so that each turn of the loop shares the answer
+        values = _without_fallbacks({each: self.bound(each, variable, frame) for each in bindings})
+        first = min((each.after for each in bindings), default=(0, 0))
+        return resolver.changes.to_variable(values, variable, frame, first, position)
+
+    def bound(self, binding: Binding, variable: Variable, frame: Frame) -> Values:
+        """Returns what one binding gives. An annotation stands in for what cannot be told."""
+        resolver = self._resolver
+        if binding.site.scope is not frame.scope:  # under `global`, or `self.name = ...`
+            frame = resolver.any_run(binding.site.scope)
+        unresolved = Unresolved(ast.Name(variable.name), frame.scope)
+
+        def answer() -> Values:
+            annotation, is_parameter = binding.annotation, isinstance(binding.site.node, ast.arg)
+            if annotation and binding.value and last_name(annotation) == "TypeAlias":
+                return (Alias(binding.value, frame),)
+            around = frame.parent if is_parameter and frame.parent else frame
+            # What all callers pass is seldom worth finding, if the annotation gives its class.
+            is_enough = is_parameter and frame.arguments is None
+
+            def read() -> Values:
+                return self._assigned(binding, variable, frame) or (unresolved,)
+
+            return self.refined(read, annotation, around, is_enough)
+
+        return resolver.remembered((binding.site.node, variable, frame), answer, ())
+
+    def refined(
+        self,
+        read: Callable[[], Values],
+        annotation: ast.expr | None,
+        frame: Frame,
+        is_class_enough: bool = False,
+    ) -> Values:
+        """Reads values, and puts what their annotation says in place of any that is unresolved."""
+        declared = instances_of(self._resolver, annotation, frame) if annotation else ()
+        # `server: FastMCP` says all that matters.
+        if declared and all(
+            _is_frameworks(each) or (is_class_enough and _is_plain(each)) for each in declared
+        ):
+            return declared
+        values = read()
+        known = [each for each in values if not _is_vague(each)]
+        return distinct([*known, *declared]) if declared and len(known) < len(values) else values
+
+    def _reaching(self, variable: Variable, frame: Frame, position: Position) -> list[Binding]:
+        """Returns the bindings that may be the latest at a position."""
+        every = variable.scope.bindings[variable.name]
+        if len(every) == 1:
+            return every
+        found = [each for each in every if each.site.scope is not variable.scope]
+        branches: set[tuple[Guard, ...]] = set()
+        for binding in reversed(every):
+            if binding.site.scope is not variable.scope or binding.after > position:
+                continue
+            guards = [each for each in binding.site.guards if position[0] not in each.lines]
+            outcomes = [holds(self._resolver, each, frame) for each in guards]
+            if False in outcomes:
+                continue
+            found.append(binding)
+            undecided = [
+                each for each, outcome in zip(guards, outcomes, strict=True) if not outcome
+            ]
+            if _covers_every_way(branches, undecided):
+                break
+        return found[::-1] or every
+
+    def _assigned(self, binding: Binding, variable: Variable, frame: Frame) -> Values:
+        resolver, node, value = self._resolver, binding.site.node, binding.value
+        if isinstance(node, ast.alias):
+            return resolver.names.values(resolver.modules.target_of(binding, frozenset([variable])))
+        if isinstance(node, ast.arg):
+            return self._parameter(node.arg, frame)
+        if not isinstance(value, ast.expr):  # a `type` statement, or only an annotation
+            return (Alias(value, frame),) if value else ()
+        term: Term = Written(value, frame)
+        if isinstance(node, _LOOPS):
+            term = frame.items.get(node) or Spread(term)
+        for index in binding.indices:
+            term = containers.at_index(resolver, term, index, Unresolved(value, frame.scope))
+        return resolver.values(term)
+
+    def _parameter(self, name: str, frame: Frame) -> Values:
+        resolver, scope = self._resolver, frame.scope
+        if frame.arguments is not None:
+            # Back in the caller, the hop that led here is free again.
+            term = frame.arguments.get(name, OneOf(()))
+            return resolver.within(resolver.hops + 1, lambda: resolver.values(term), ())
+        if receivers := self._receivers(name, frame):
+            return receivers
+        unresolved = Unresolved(ast.Name(name), scope)
+
+        def of_every_call() -> Values:
+            runs = [each.arguments or {} for each in resolver.callers.calls_of(scope, depth=1)]
+            return resolver.values(OneOf(tuple(each.get(name, unresolved) for each in runs)))
+
+        return resolver.within(resolver.hops - _HOPS_TO_CALLERS, of_every_call, ())
+
+    def _receivers(self, name: str, frame: Frame) -> Values:
+        """A method's first parameter is an instance of its class, or of any subclass."""
+        scope, around = frame.scope, frame.parent
+        if not (around and around.scope.is_class and around.parent):
+            return ()
+        decorators = [last_name(each) for each in getattr(scope.node, "decorator_list", ())]
+        if name != next(iter(scope.bindings)) or "staticmethod" in decorators:
+            return ()
+        classes = self._resolver.attributes.family(Class(around.scope, around.parent))
+        is_class = "classmethod" in decorators or scope.name == "__init_subclass__"
+        return classes if is_class else tuple(map(Instance, classes))
+
+    def _unbound(self, node: ast.Name, module: Scope) -> Values:
+        names, name = self._resolver.names, node.id
+        if found := self._resolver.modules.global_of(module, name):
+            return names.values(found)
+        if hasattr(builtins, name):
+            return (External(f"builtins.{name}"),)
+        # What a star import of an unread library gives is known only for a few names.
+        for statement in module.star_imports:
+            fullname = f"{statement.module}.{name}"
+            value = names.external(fullname)
+            if value != External(fullname) or (
+                statement.module == "typing" and name in typing.__all__
+            ):
+                return (value,)
+        return ()
+
+
+def _is_bound(cls: Scope, name: str, position: Position, is_innermost: bool) -> bool:
+    """True if a class's own name is meant. In `date: date = None`, the annotation's is not."""
+    return is_innermost and any(
+        each.value and each.after <= position for each in cls.bindings[name]
+    )
+
+
+def _is_in_loop(binding: Binding, frame: Frame) -> bool:
+    return any(each.clause in frame.items for each in binding.site.guards)
+
+
+def _covers_every_way(branches: set[tuple[Guard, ...]], guards: Iterable[Guard]) -> bool:
+    """Adds a binding's guards to those seen. True once some binding is sure to have run."""
+    path = tuple(each._replace(lines=range(0)) for each in guards)
+    # An `if` and its `else` together are as sure as the block around them.
+    while path and (*path[:-1], path[-1]._replace(outcome=not path[-1].outcome)) in branches:
+        path = path[:-1]
+    branches.add(path)
+    return not path
+
+
+def _without_fallbacks(values: dict[Binding, Values]) -> Values:
+    """Of `try: import a` and `except ImportError: ...`, keeps the import that would work."""
+    if len(values) == 1:
+        return next(iter(values.values()))
+    imports = [each for binding, each in values.items() if isinstance(binding.site.node, ast.alias)]
+    guards = (guard for binding in values for guard in binding.site.guards)
+    if imports and any(isinstance(each.clause, ast.ExceptHandler) for each in guards):
+        found = (each for each in imports if each and not isinstance(each[0], External))
+        return next(found, imports[0])
+    return distinct(value for each in values.values() for value in each)
+
+
+def _is_frameworks(value: object) -> bool:
+    framework = framework_of(value.cls.fullname) if isinstance(value, Instance) else None
+    is_own = (
+        isinstance(value, Instance)
+        and isinstance(value.cls, Class)
+        and value.cls.scope.source.is_project
+    )
+    return framework is not None and framework.name != "toolveil" and not is_own
+
+
+def _is_plain(value: object) -> bool:
+    """True for an instance, unless it is toolveil's: a tool or a toolset is more than its class."""
+    return isinstance(value, Instance) and not value.cls.fullname.startswith("toolveil.")
+
+
+def _is_vague(value: object) -> bool:
+    """True for what is unresolved, and for the result of a call into an unread library."""
+    if isinstance(value, Instance) and isinstance(value.cls, External) and value.arguments:
+        return framework_of(value.cls.fullname) is None
+    return isinstance(value, Unresolved)

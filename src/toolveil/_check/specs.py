@@ -1,0 +1,94 @@
+"""What the search for tools yields. Every report is made from one list of these."""
+
+import ast
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from toolveil._check.project.scopes import Scope
+from toolveil.rules.facts import Finding
+from toolveil.rules.visibility import Visibility
+
+
+class Place(NamedTuple):
+    """A span of source. Columns count UTF-8 bytes from 0, as `ast` does."""
+
+    path: str
+    line: int
+    column: int = 0
+    end_line: int = 0
+    end_column: int = 0
+
+
+class Placed(NamedTuple):
+    finding: Finding
+    place: Place
+
+
+class ToolSpec(NamedTuple):
+    """One tool, as one registration makes it."""
+
+    name: str
+    framework: str
+    defined: Place
+    registered: Place
+    parameters: Mapping[str, Visibility]
+    findings: tuple[Placed, ...] = ()
+    mentions: tuple[Place, ...] = ()
+    """The other places that lead to the registration, such as the tool's line in a list."""
+
+
+class Unknown(NamedTuple):
+    """A place that may register a tool, and could not be checked."""
+
+    reason: Finding
+    """It has the cause and the remedy."""
+    place: Place
+    is_whole_file: bool = False
+
+
+Found = ToolSpec | Unknown
+
+
+def place_of(node: ast.AST, scope: Scope) -> Place:
+    """Returns a node's span. For a parameter or a definition, that of its name or first word."""
+    line, column = getattr(node, "lineno", 1), getattr(node, "col_offset", 0)
+    end = getattr(node, "end_lineno", None) or line, getattr(node, "end_col_offset", None) or column
+    if isinstance(node, ast.arg):
+        end = line, column + len(node.arg.encode())
+    elif isinstance(node, ast.stmt):
+        end = line, column + len("def")
+    return Place(scope.source.path, line, column, *end)
+
+
+def spelling(node: ast.AST) -> str:
+    """Returns short text for an expression, for a message."""
+    match node:
+        case ast.Name(id=name):
+            return name
+        case ast.Attribute(value=owner, attr=name):
+            return f"{spelling(owner)}.{name}"
+        case ast.Call(func=callee):
+            return f"{spelling(callee)}(...)"
+        case ast.Subscript(value=container):
+            return f"{spelling(container)}[...]"
+        case ast.ListComp() | ast.GeneratorExp():
+            return f"[... for ... in {spelling(node.generators[0].iter)}]"
+    return "..."
+
+
+def with_twins(found: list[Found], twins: list[Found]) -> list[Found]:
+    """Adds what `coroutine=` gives to what `func=` gave, so that the two are listed as one tool."""
+    index = next((i for i, each in enumerate(found) if isinstance(each, ToolSpec)), None)
+    if index is None or not isinstance(first := found[index], ToolSpec):
+        return found + twins
+    findings = [placed for each in twins if isinstance(each, ToolSpec) for placed in each.findings]
+    mentions = [place for each in twins if isinstance(each, ToolSpec) for place in each.mentions]
+    merged = first._replace(
+        findings=(*first.findings, *findings), mentions=(*first.mentions, *mentions)
+    )
+    return [
+        *found[:index],
+        merged,
+        *found[index + 1 :],
+        *(each for each in twins if isinstance(each, Unknown)),
+    ]

@@ -1,0 +1,144 @@
+"""What decorators, partials and binding do to a function, as `inspect.signature` sees it."""
+
+import ast
+from typing import NamedTuple
+
+from toolveil._check.resolve.resolver import Resolver
+from toolveil._check.resolve.standard import CACHES
+from toolveil._check.resolve.values import (
+    Altered,
+    Class,
+    Descriptor,
+    External,
+    Function,
+    Instance,
+    MadeTool,
+    Method,
+    Obscured,
+    Partial,
+    Spread,
+    Unresolved,
+    Value,
+    Wrapper,
+    Wrapping,
+    Written,
+    innermost,
+)
+from toolveil._check.specs import Place, Unknown, place_of, spelling
+from toolveil.rules import unchecked
+
+_SIGNATURE = ("__signature__", "__annotations__", "__wrapped__", "__defaults__", "__kwdefaults__")
+# With any of these, an instance may show another signature than that of its `__call__`.
+_DISGUISES = {*_SIGNATURE, "update_wrapper", "wraps", "__getattr__"}
+
+
+class Unwrapped(NamedTuple):
+    """The function whose parameters a framework sees, and what has been done to it."""
+
+    function: Function
+    name: str | None
+    """Its `__name__`. A partial, or a callable object, has none."""
+    taken: int = 0
+    """How many leading parameters a method's instance, or a partial, has filled."""
+    fixed: frozenset[str] = frozenset()
+    """The keywords that a partial has set."""
+    all_fixed_known: bool = True
+    is_cached: bool = False
+    is_async: bool | None = None
+    tool: MadeTool | None = None
+    """The toolveil tool that it has been made into already."""
+
+
+def unwrap(resolver: Resolver, value: Value, place: Place) -> Unwrapped | Unknown:
+    """`place` is the registration, where a doubt is reported if it has no better place."""
+    match value:
+        case Function(scope):
+            return Unwrapped(
+                value, scope.name, is_async=isinstance(scope.node, ast.AsyncFunctionDef)
+            )
+        case Instance(Class() as cls):
+            return _callable_object(resolver, value, cls, place)
+        case Obscured(decorator=decorator):
+            reason = unchecked.unknown_decorator(spelling(decorator.node))
+            return Unknown(reason, place_of(decorator.node, decorator.frame.scope))
+        case Unresolved(node):
+            return Unknown(unchecked.unknown_function(spelling(node)), place)
+    if not isinstance(value, Wrapping | MadeTool):
+        name = getattr(value, "fullname", "...")
+        return Unknown(unchecked.unknown_function(name), place)
+    inner = unwrap(resolver, value.function, place)
+    return inner if isinstance(inner, Unknown) else _wrapped(resolver, value, inner)
+
+
+def _wrapped(
+    resolver: Resolver, value: Wrapping | MadeTool, inner: Unwrapped
+) -> Unwrapped | Unknown:
+    match value:
+        case Method() | Descriptor("classmethod"):
+            return inner._replace(taken=inner.taken + 1)
+        case Partial(arguments=given):
+            is_known = not given.is_open and not any(
+                isinstance(each, Spread) for each in given.positional
+            )
+            return inner._replace(
+                name=None,
+                taken=inner.taken + len(given.positional),
+                fixed=inner.fixed | {*given.keywords},
+                all_fixed_known=inner.all_fixed_known and is_known,
+            )
+        case Wrapper(outer=outer):
+            if attribute := _altered_signature(outer):
+                return _rewritten(inner, attribute)
+            own = innermost(outer)
+            is_async = (
+                isinstance(own.scope.node, ast.AsyncFunctionDef)
+                if isinstance(own, Function)
+                else None
+            )
+            is_cache = isinstance(outer, External) and outer.fullname in CACHES
+            return inner._replace(is_async=is_async, is_cached=inner.is_cached or is_cache)
+        case Altered(attribute="__name__", value=term):
+            name = resolver.constant(term)
+            return inner._replace(name=str(name.value)) if name else inner
+        case Altered(attribute=attribute) if attribute in _SIGNATURE:
+            return _rewritten(inner, attribute)
+        case MadeTool() if value.entry_point.registrar.entry.is_ours:
+            return inner._replace(tool=value, is_cached=False)
+    return inner
+
+
+def _altered_signature(value: Value) -> str | None:
+    while isinstance(value, Wrapping):
+        if isinstance(value, Altered) and value.attribute == "__signature__":
+            return value.attribute
+        value = value.function
+    return None
+
+
+def _rewritten(inner: Unwrapped, attribute: str) -> Unknown:
+    scope = inner.function.scope
+    return Unknown(
+        unchecked.rewritten_signature(scope.name, attribute), place_of(scope.node, scope)
+    )
+
+
+def _callable_object(
+    resolver: Resolver, instance: Instance, cls: Class, place: Place
+) -> Unwrapped | Unknown:
+    unresolved = Unresolved(ast.Name(cls.scope.name), cls.scope)
+    classes = [each.scope.node for each in resolver.attributes.mro(cls) if isinstance(each, Class)]
+    words = {
+        getattr(node, part, None)
+        for each in classes
+        for node in ast.walk(each)
+        for part in ("id", "attr", "name")
+    }
+    if not _DISGUISES.isdisjoint(words):
+        call = (
+            instance.arguments.call if instance.arguments else Written(cls.scope.node, cls.closure)
+        )
+        return Unknown(
+            unchecked.unknown_decorator(cls.scope.name), place_of(call.node, call.frame.scope)
+        )
+    found = unwrap(resolver, resolver.attributes.of(instance, "__call__", unresolved)[0], place)
+    return found if isinstance(found, Unknown) else found._replace(name=cls.scope.name)

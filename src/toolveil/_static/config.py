@@ -1,0 +1,136 @@
+"""Reads `[tool.toolveil]` from pyproject.toml, or `[toolveil]` from mypy's INI file."""
+
+import configparser
+import re
+import tomllib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from toolveil.frameworks.table import FRAMEWORKS
+from toolveil.rules.spelling import suggestion
+
+# Where releases share a public name, the newest comes first in the table and last here.
+_KNOWN = {
+    name: entry.fullname
+    for framework in FRAMEWORKS
+    for entry in reversed(framework.entries)
+    for name in (entry.public_name, entry.fullname)
+}
+_TOML_FORM = """\
+    [tool.toolveil]
+    private = ["user_id", "*_token", "sqlalchemy.orm.Session"]
+    [tool.toolveil.decorators]
+    "myapp.tools.traced_tool" = "strands.tool"
+"""
+_INI_FORM = """\
+    [toolveil]
+    private = user_id, *_token, sqlalchemy.orm.Session
+    decorators =
+        myapp.tools.traced_tool = strands.tool
+"""
+_GLOB = re.compile(r"[\w*?\[\]!-]*[^\W_][\w*?\[\]!-]*")
+
+
+class Config(NamedTuple):
+    decorators: Mapping[str, str] = {}
+    """From the name of a team's decorator to the full name of the one that it behaves like."""
+    private: tuple[str, ...] = ()
+    error: str | None = None
+
+
+def read(config_file: str | None) -> Config:
+    """Reads the file, or else the pyproject.toml beside it. A mistake is returned as `error`."""
+    path, form = Path(config_file or "pyproject.toml"), _TOML_FORM
+    try:
+        if path.suffix != ".toml":
+            form = _INI_FORM
+            if (section := _ini_section(path)) is not None:
+                return _config(section)
+            path, form = path.with_name("pyproject.toml"), _TOML_FORM
+        return _config(_toml_table(path))
+    except (ValueError, OSError, configparser.Error) as error:
+        return Config(error=f"{path}: error: toolveil: {error}. The form is:\n{form}")
+
+
+def private_entry(entry: object) -> str:
+    """Returns an entry of `private`, stripped. Raises ValueError if it could never match."""
+    if not isinstance(entry, str):
+        raise ValueError(f'"private" holds {entry!r}, which is not a string')
+    entry = entry.strip()
+    if "." in entry and not all(part.isidentifier() for part in entry.split(".")):
+        raise ValueError(f'private entry "{entry}" has a dot, but is not the full name of a class')
+    if "." not in entry and not _GLOB.fullmatch(entry):
+        raise ValueError(f'private entry "{entry}" is not a name, a glob or a class')
+    return entry
+
+
+def _text(path: Path) -> str:
+    """Reads a file that mentions toolveil. Any other may be a template, and not parse."""
+    content = path.read_bytes() if path.is_file() else b""
+    return content.decode("utf-8-sig") if b"toolveil" in content else ""
+
+
+def _toml_table(path: Path) -> object:
+    return tomllib.loads(_text(path)).get("tool", {}).get("toolveil", {})
+
+
+def _ini_section(path: Path) -> dict[str, Any] | None:
+    parser = configparser.RawConfigParser(inline_comment_prefixes=("#", ";"), default_section="")
+    parser.read_string(_text(path), str(path))
+    if not parser.has_section("toolveil"):
+        return None
+    section: dict[str, Any] = dict(parser["toolveil"])
+    if "decorators" in section:
+        section["decorators"] = dict(_ini_pairs(section["decorators"]))
+    if "private" in section:
+        entries = re.split(
+            r"[,\n]", re.sub(r"^\[(?=[\s\"'])|(?<=[\s\"',])\]$", "", section["private"].strip())
+        )
+        section["private"] = [each.strip().strip("\"'") for each in entries if each.strip()]
+    return section
+
+
+def _ini_pairs(text: str) -> Iterator[tuple[str, str]]:
+    for line in text.replace(",", "\n").splitlines():
+        wrapper, separator, known = line.replace(":", "=").partition("=")
+        if separator:
+            yield wrapper.strip().strip("\"'"), known.strip().strip("\"'")
+        elif line.strip():
+            raise ValueError(f'"{line.strip()}" does not say which decorator it behaves like')
+
+
+def _config(table: object) -> Config:
+    if not isinstance(table, dict):
+        raise ValueError("the configuration must be a table")
+    keys = ["decorators", "private"]
+    for key in sorted(table.keys() - keys):
+        raise ValueError(f'unknown key "{key}"{suggestion(key, keys)}')
+    private = table.get("private", [])
+    if not isinstance(private, list):
+        raise ValueError('"private" must be a list of names')
+    return Config(_decorators(table.get("decorators", {})), tuple(map(private_entry, private)))
+
+
+def _decorators(declared: object) -> dict[str, str]:
+    if not isinstance(declared, dict):
+        raise ValueError('"decorators" must map names to names')
+    decorators = {}
+    for wrapper, known in _flattened(declared, ""):
+        if "." not in wrapper or not all(part.isidentifier() for part in wrapper.split(".")):
+            raise ValueError(f'"{wrapper}" is not a full name, with its module')
+        if not isinstance(known, str):
+            raise ValueError(f'the value for "{wrapper}" must be the name of a decorator')
+        if known.strip() not in _KNOWN:
+            raise ValueError(f'"{known}" is not a known decorator{suggestion(known, _KNOWN)}')
+        decorators[wrapper] = _KNOWN[known.strip()]
+    return decorators
+
+
+def _flattened(table: dict[str, Any], prefix: str) -> Iterator[tuple[str, object]]:
+    """TOML reads a dotted name without quotes as tables within tables."""
+    for key, value in table.items():
+        if isinstance(value, dict) and value:
+            yield from _flattened(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}".strip(), value

@@ -1,0 +1,62 @@
+"""Indexes the table of frameworks by the callables that register tools."""
+
+import re
+from typing import NamedTuple
+
+from toolveil.frameworks.model import Defines, Entry, Framework
+from toolveil.frameworks.table import FRAMEWORKS
+
+
+class Registrar(NamedTuple):
+    """A callable that registers tools: an entry of the table, with its framework."""
+
+    framework: Framework
+    entry: Entry
+    is_wrapper: bool = False
+    """It is a team's own, or a subclass's, and may pass options that the caller does not see."""
+
+    def as_installed(self, defines: Defines) -> "Registrar":
+        """Keeps only the facts that are sure to hold in the installed release."""
+        entry = self.entry
+        if entry.is_ours:
+            return self
+        if not entry.takes_context_in.include(defines):
+            entry = entry._replace(takes_context=None)
+        return Registrar(self.framework.as_installed(defines), entry, self.is_wrapper)
+
+
+def split(fullname: str) -> tuple[str, list[str]]:
+    """Splits a name of the table into its module and the rest. Only classes are capitalised."""
+    module = re.split(r"\.(?=[A-Z]|\w+$)", fullname)[0]
+    return module, fullname[len(module) + 1 :].split(".")
+
+
+REGISTRARS = {
+    entry.fullname: Registrar(framework, entry)
+    for framework in FRAMEWORKS
+    for entry in framework.entries
+}
+METHODS = {path[1] for _, path in map(split, REGISTRARS) if len(path) == 2}
+"""The names of the entries that are methods."""
+TOOL_CLASSES = {
+    name: each
+    for name, each in REGISTRARS.items()
+    if each.entry.methods or each.entry.methods_attribute
+}
+"""The entries that are used by subclassing them."""
+
+NAMESPACES = ("google", "livekit", "llama_index")
+"""Packages that several distributions share."""
+
+
+def top_package(fullname: str) -> str:
+    parts = fullname.split(".", 2)
+    return ".".join(parts[: 2 if parts[0] in NAMESPACES else 1])
+
+
+PACKAGES = {top_package(name): each.framework for name, each in reversed(REGISTRARS.items())}
+
+
+def framework_of(fullname: str) -> Framework | None:
+    """Returns the framework whose package a name is in."""
+    return PACKAGES.get(top_package(fullname))

@@ -1,0 +1,38 @@
+"""Facts about a function that its syntax alone gives."""
+
+import ast
+
+FunctionSyntax = ast.FunctionDef | ast.AsyncFunctionDef
+
+
+def parameters_of(given: ast.arguments) -> list[ast.arg]:
+    """Returns every parameter, variadic ones too, in the order of the signature."""
+    every = [*given.posonlyargs, *given.args, given.vararg, *given.kwonlyargs, given.kwarg]
+    return [each for each in every if each]
+
+
+def defaults_of(given: ast.arguments) -> dict[str, ast.expr]:
+    positional = zip(
+        reversed(given.posonlyargs + given.args), reversed(given.defaults), strict=False
+    )
+    pairs = [*positional, *zip(given.kwonlyargs, given.kw_defaults, strict=True)]
+    return {parameter.arg: default for parameter, default in pairs if default}
+
+
+def is_used(function: ast.AST, name: str) -> bool:
+    return any(isinstance(node, ast.Name) and node.id == name for node in ast.walk(function))
+
+
+def is_used_as_object(function: ast.AST, name: str) -> bool:
+    """True if the body only reads attributes of the parameter, which a dict would not have."""
+    nodes = list(ast.walk(function))
+    uses = [node for node in nodes if isinstance(node, ast.Name) and node.id == name]
+    attributes = [n.attr for n in nodes if isinstance(n, ast.Attribute) and n.value in uses]
+    # Any other use may be the test, or the conversion, that makes it work.
+    return len(attributes) == len(uses) and not all(hasattr(dict, each) for each in attributes)
+
+
+def field_has_default(call: ast.Call) -> bool:
+    """True for `Field(1)` and `Field(default_factory=list)`, and false for `Field(...)`."""
+    keywords = [each.value for each in call.keywords if each.arg in ("default", "default_factory")]
+    return any(ast.unparse(each) != "..." for each in (*call.args, *keywords))

@@ -1,0 +1,97 @@
+"""`tool-exposed`, where a framework shows or takes what the author meant to hide."""
+
+from collections.abc import Iterator
+
+from toolveil.frameworks.model import Entry, Framework
+from toolveil.rules.context import marker_in_union
+from toolveil.rules.exposed import CODE
+from toolveil.rules.facts import Case, Finding, Parameter
+from toolveil.rules.private import private_entry
+from toolveil.rules.roles import is_marked
+
+_USE_TOOLVEIL = "hide it with exclude_params under toolveil.tool or an adapter"
+
+
+def check(case: Case) -> Iterator[Finding]:
+    for parameter in () if case.usage.entry.is_ours else case.function.parameters:
+        if finding := _leak(parameter, case):
+            yield finding
+
+
+def bare_tool(framework: Framework, given_to: Entry) -> Finding:
+    """A `Tool` was handed to a framework that wants a function."""
+    remedies = [] if given_to.only_made_tools else ["pass its as_function()"]
+    remedies += [f"use {entry.public_name}" for entry in framework.entries if entry.is_ours]
+    return Finding(
+        CODE,
+        "",
+        "A toolveil Tool is not a plain function, and {framework} cannot use it; {remedy}",
+        {"framework": framework.name, "remedy": ", or ".join(remedies)},
+    )
+
+
+def _leak(parameter: Parameter, case: Case) -> Finding | None:
+    usage, name = case.usage, parameter.name
+    framework = usage.framework
+    # A framework's own way to hide a value is a fault only if the value is private.
+    is_private = private_entry(name, parameter.members, usage.private) is not None
+    if is_private and name in usage.excluded and framework.exclusion_is_open:
+        return _still_settable(name, framework.exclude_option, framework, _USE_TOOLVEIL)
+    if name in case.roles:
+        return None
+    if usage.own_schema:
+        return _beside_schema(parameter, case)
+    if finding := marker_in_union(parameter, case):
+        # The same mistake is a `tool-context` where the framework was to fill the parameter.
+        return None if framework.shows_marker_in_union else finding._replace(code=CODE)
+    if parameter.default in ("required", "per call"):
+        if is_marked(parameter, case) is not False or "excluded" in usage.unknown:
+            return None
+        default = "REQUIRED" if parameter.default == "required" else "per_call(...)"
+        return Finding(
+            CODE,
+            name,
+            'Parameter "{name}" is {default}, which means nothing to {framework}, so the model '
+            "sees it; {remedy}",
+            {"default": default, "framework": framework.name, "remedy": _USE_TOOLVEIL},
+        )
+    if is_private and framework.hiding_key and is_marked(parameter, case):
+        return _still_settable(name, framework.hiding_key, framework, _USE_TOOLVEIL)
+    return None
+
+
+def _beside_schema(parameter: Parameter, case: Case) -> Finding | None:
+    """Finds a marker on a parameter that does nothing, because a written schema decides."""
+    schema, framework, name = case.usage.schema, case.usage.framework, parameter.name
+    metadata = case.function.details.metadata(name) if schema and framework.markers else None
+    if not schema or not metadata:
+        return None
+    marker = next((m for m in framework.markers if m.fullname in (metadata.outermost or ())), None)
+    if marker is None or marker.is_filled:
+        return None
+    option, base = framework.schema_options[0], framework.markers[-1].fullname
+    field = next((each for each in schema.fields if each.path == (name,)), None)
+    if field is None:
+        is_open = marker.open_outside_schema and schema.is_complete
+        remedy = f"list it in the {option} with the same marker"
+        return _still_settable(name, "its marker", framework, remedy) if is_open else None
+    listed = field.metadata()
+    if listed is None or base in (listed.outermost or ()):
+        return None
+    return Finding(
+        CODE,
+        name,
+        'Parameter "{name}" is marked as hidden, but the {option} lists it unmarked, so the '
+        "model sees it and sets it; mark the field too",
+        {"option": option},
+    )
+
+
+def _still_settable(name: str, means: str | None, framework: Framework, remedy: str) -> Finding:
+    return Finding(
+        CODE,
+        name,
+        'Parameter "{name}" is left out of the schema by {means}, but {framework} passes on the '
+        "model's value if it sends one; {remedy}",
+        {"means": means, "framework": framework.name, "remedy": remedy},
+    )

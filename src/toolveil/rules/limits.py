@@ -1,0 +1,151 @@
+"""`tool-signature`, where a framework cannot serve a kind of parameter."""
+
+from collections.abc import Iterator
+
+from toolveil.frameworks.model import LOST, Limit
+from toolveil.rules.facts import Case, Finding, Parameter
+from toolveil.rules.members import context_type, is_exactly, may_hold, short_name
+from toolveil.rules.roles import may_be_hidden
+from toolveil.rules.signature import CODE
+
+_OPEN_DICTS = ("builtins.dict", "typing.Mapping", "collections.abc.Mapping")
+_PROBLEMS = {
+    "method": ("belongs to a method that is decorated in its class", "register the bound method"),
+    "late self": ("has the name of a method's first parameter", "rename it"),
+    "underscore": ("begins with an underscore", "rename it"),
+    "name": ("has a name that {framework} treats as its own", "rename it"),
+    "class": ("has a class that {framework} hides", "take an id or a URL"),
+    "*args": ("is variadic", "name each parameter, or take a list"),
+    "**kwargs": ("is variadic", "name each parameter"),
+    "positional-only": ("is positional-only", 'remove the "/"'),
+    "no schema": ("has the type {cls}, which has no JSON schema", "use plain data, or {hiding}"),
+    "open dict": ("is a dict with any keys", "use a model with fixed fields, or strict_mode=False"),
+    "nested model": ("is a model, which arrives as a dict", "validate it in the body"),
+}
+
+
+def check(case: Case) -> Iterator[Finding]:
+    function, usage, _ = case
+    framework = usage.framework
+    for limit in framework.limits:
+        if usage.entry.is_ours and not limit.under_adapter:
+            continue
+        for parameter in _having_shape(limit, case):
+            if _matters(limit, parameter, case):
+                cls = short_name(function.details.class_without_schema(parameter.name) or "")
+                problem, remedy = _PROBLEMS[limit.shape]
+                hiding = "exclude it" if usage.entry.is_ours else framework.hiding
+                remedy = limit.remedy or remedy.format(hiding=hiding)
+                star = parameter.kind if parameter.kind in ("*", "**") else ""
+                yield Finding(
+                    CODE,
+                    parameter.name,
+                    'Parameter "{star}{name}" {problem}, so under {framework} {effect}; {remedy}',
+                    {
+                        "star": star,
+                        "problem": problem.format(framework=framework.name, cls=cls),
+                        "framework": framework.name,
+                        "effect": limit.effect,
+                        "remedy": remedy,
+                    },
+                )
+    yield from _schema_mismatches(case)
+
+
+def _having_shape(limit: Limit, case: Case) -> list[Parameter]:
+    function, usage, _ = case
+    if limit.shape == "method":
+        owner = function.owner
+        if owner is None or usage.entry.takes_methods:
+            return []
+        is_right = limit.unless_in and (not owner or limit.unless_in in owner)
+        return [] if is_right else case.having("receiver")[:1]
+    if usage.own_schema:
+        return []
+    if limit.shape in ("*args", "**kwargs"):
+        return [each for each in function.variadics if each.kind == limit.shape.strip("kwargs")]
+    return [
+        each
+        for each in case.having(None)
+        if _has_shape(each, limit, case) and not may_be_hidden(each, case)
+    ]
+
+
+def _has_shape(parameter: Parameter, limit: Limit, case: Case) -> bool:
+    name, details = parameter.name, case.function.details
+    match limit.shape:
+        case "late self":
+            return name == "self" and not parameter.first
+        case "underscore":
+            return name.startswith("_") and (name != "_" or limit.effect != LOST)
+        case "name":
+            return name == limit.name and (
+                not limit.types or may_hold(parameter.members, limit.types, ())
+            )
+        case "class":
+            return context_type(parameter.members, limit.types) is not None
+        case "positional-only":
+            return parameter.kind == "positional-only"
+        case "open dict":
+            items = [
+                item
+                for member in parameter.members
+                if "builtins.list" in member.mro
+                for item in member.items()
+            ]
+            return is_exactly([*parameter.members, *items], _OPEN_DICTS)
+        case "nested model":
+            return details.is_used_as_object(name)
+    # Another library may resolve the default, once it has the tool's as_function().
+    is_injected = case.usage.entry.is_ours and parameter.default == "other"
+    return not is_injected and details.class_without_schema(name) is not None
+
+
+def _matters(limit: Limit, parameter: Parameter, case: Case) -> bool:
+    function, usage, _ = case
+    match limit.only_if:
+        case "strict":
+            return usage.strict
+        case "plain function":
+            return function.is_async is False
+        case "required":
+            return parameter.default == "missing"
+        case "used":
+            return function.details.is_used(parameter.name) is True
+        case "idle":
+            is_unused = function.details.is_used(parameter.name) is False
+            return is_unused or function.details.is_untyped(parameter.name)
+    return True
+
+
+def _schema_mismatches(case: Case) -> Iterator[Finding]:
+    function, usage, _ = case
+    schema, framework = usage.schema, usage.framework
+    if not schema or not schema.is_complete or not framework.schema_must_match:
+        return
+    listed = [field.path[0] for field in schema.fields if len(field.path) == 1]
+    data = {"option": framework.schema_options[0], "framework": framework.name}
+    for parameter in case.having(None):
+        name = parameter.name
+        if (
+            parameter.default == "missing"
+            and name not in listed
+            and not may_be_hidden(parameter, case)
+        ):
+            yield Finding(
+                CODE,
+                name,
+                'Parameter "{name}" is required and not in the {option}, so under {framework} '
+                "the agent's run fails; list it there, or give it a default",
+                data,
+            )
+    if function.all_names_known and all(each.kind != "**" for each in function.variadics):
+        for name in listed:
+            if all(name != parameter.name for parameter in function.parameters):
+                yield Finding(
+                    CODE,
+                    name,
+                    'Field "{name}" of the {option} is not a parameter, so under {framework} '
+                    "the agent's run fails if it is passed; add the parameter, or remove the field",
+                    data,
+                )

@@ -1,0 +1,240 @@
+"""Each registration becomes a tool, or a place that is listed as unchecked."""
+
+import textwrap
+
+import pytest
+
+from support.cases import case_files, marks
+
+FILES = {
+    "server.py": """
+        from mcp.server import MCPServer
+        from fastmcp import FastMCP
+        import helping, parts
+        app = MCPServer("app")
+        parts.register(app)
+        parts.Kit(app, "name")
+        parts.either(app)
+        parts.either(FastMCP("other"))
+
+        def helped(q: str, ctx): ...
+        helping.add(app, helped)
+        helping.changed(app, helped)
+    """,
+    "parts.py": """
+        from deeper import register_more
+        def register(mcp):
+            @mcp.tool()
+            def first(q: str, ctx): ...
+            register_more(server=mcp)
+
+        class Kit:
+            def __init__(self, mcp, name):
+                self.mcp = mcp
+                self.mcp.tool(name=name)(self.third)
+            def third(self, q: str, ctx): ...
+
+        def either(mcp):
+            @mcp.tool()
+            def unsure(q: str, ctx): ...
+
+        def never_called(mcp):
+            @mcp.tool()
+            def unknown(q: str, ctx): ...
+    """,
+    "deeper.py": """
+        def register_more(server):
+            @server.tool()
+            def second(q: str, ctx): ...
+    """,
+    "helping.py": """
+        from mcp.server import MCPServer
+        def add(server: MCPServer, function):
+            server.add_tool(function, description="Helped.")
+
+        def changed(server: MCPServer, function):
+            function = wrap(function)
+            server.add_tool(function)
+    """,
+    **{
+        f"{each}/__init__.py": ""
+        for each in ("shop", "shop/_vendor", "shop/_vendor/strands", "shop/_vendor/strands/tools")
+    },
+    "shop/_vendor/strands/tools/decorator.py": "def tool(function): ...",
+    "shop/vendoring.py": """
+        from shop._vendor.strands.tools.decorator import tool
+        @tool
+        def f(): ...
+    """,
+    "factory.py": """
+        from mcp.server import MCPServer
+        lazy = None
+        def create():
+            made = MCPServer("made")
+            return made
+        def start():
+            global lazy
+            lazy = create()
+            register(lazy)
+        def register(server):
+            @server.tool()
+            def fifth(q: str, ctx): ...
+        @create().tool()
+        def sixth(q: str, ctx): ...
+    """,
+    "fallback.py": """
+        try:
+            from mcp.server.fastmcp import FastMCP as Server
+        except ImportError:
+            from mcp.server import MCPServer as Server
+        @Server("app").tool()
+        def fourth(q: str, ctx): ...
+    """,
+}
+
+
+@pytest.fixture(scope="module")
+def followed(new_project):
+    project = new_project().write(FILES)
+    return project, project.report()
+
+
+def test_callers_say_what_a_parameter_is(followed):
+    report = followed[1]
+    names = {each["name"] for each in report["tools"]}
+    assert names == {"first", "second", "name", "fourth", "fifth", "sixth", "helped", "unsure"}
+    assert {each["tool"] for each in report["findings"] if each["code"] == "tool-context"} == names
+    assert len([each for each in report["tools"] if each["name"] == "unsure"]) == 2
+
+
+def test_what_callers_leave_open_is_listed(followed):
+    listed = {(each["file"], each["line"]) for each in followed[1]["unchecked"]}
+    assert listed >= {("parts.py", 19), ("helping.py", 8)}
+    [vendored] = [each for each in followed[1]["unchecked"] if "vendoring" in each["file"]]
+    assert '"shop._vendor.strands.tools.decorator.tool" = "strands.tool"' in vendored["reason"]
+
+
+def test_an_edit_to_a_caller_is_noticed(followed):
+    project, cold = followed
+    assert project.report() == cold
+    project.write({"server.py": FILES["server.py"].replace("parts.register(app)", "")})
+    left = project.report()["tools"]
+    lost = [each["name"] for each in cold["tools"] if each not in left]
+    assert sorted(lost) == ["first", "second"]
+    assert project.write(FILES).report() == cold
+
+
+def test_the_places_that_cannot_be_checked(check):
+    [source] = [each.read_text() for each in case_files(True) if each.stem == "tool-unchecked"]
+    lines = {each.place.line for each in check(source).unknown}
+    assert lines == {line for line, _ in marks(source, "command")}
+
+
+SERVER = "import functools, sys, typing\nfrom fastmcp import FastMCP\nserver = FastMCP()\n"
+F = "def f(query: str, user_id: str): ...\n"
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        f"{F}getattr(server, 'tool')(f)",
+        f"assert sys.platform == 'win32'\n@server.tool\n{F}",
+        f"if sys.version_info < (3,):\n    @server.tool\n    {F}",
+        f"def start():\n    return\n    @server.tool\n    {F}",
+        f"if False:\n    @server.tool\n    {F}",
+        f"def register(on):\n    if on:\n        server.tool(f)\n{F}register(False)",
+        f"class Mine(FastMCP):\n    def tool(self, *a, **k): return super().tool(*a, **k)\n@Mine().tool()\n{F}",
+        f"reading = functools.partial(server.tool, tags=1)\n@reading()\n{F}",
+        "def make():\n    from pydantic import BaseModel\n    class M(BaseModel): user_id: str\n    @server.tool\n    def f(m: M): ...",
+    ],
+)
+def test_a_registration_is_checked(check, source):
+    checked = check(SERVER + source)
+    assert (checked.names, checked.codes, checked.reasons) == (["f"], ["tool-private"], [])
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        (f"@server.tool\n@typing.no_type_check\n{F}", "`typing.no_type_check`"),
+        (f"{F}list(map(server.tool, [f]))", "`server.tool` is handed"),
+        (f"import elsewhere\n{F}elsewhere.Tool(f)", "`elsewhere.Tool` is from a library"),
+        (f"import elsewhere\n{F}elsewhere.Agent(tools=[f])", "`elsewhere.Agent` is from a library"),
+        (
+            f"class Kit:\n    def add(self, f): server.tool(f)\n{F}Kit().add(len)\ndef use(kit): kit.add(f)",
+            "`kit`",
+        ),
+        ("PLUGINS = []\nfor each in PLUGINS: server.tool(each)", "`PLUGINS`"),
+    ],
+)
+def test_a_doubt_is_listed(check, source, cause):
+    checked = check(SERVER + source)
+    assert checked.names == []
+    assert any(cause in each for each in checked.reasons), checked.reasons
+
+
+def test_a_wrapper_is_not_taken_for_a_tool_by_its_name(check):
+    wrapper = "def handle_tool_errors(f):\n    @functools.wraps(f)\n    def w(*a, **k): ...\n    return w\n"
+    checked = check(f"{SERVER}{wrapper}@handle_tool_errors\n{F}")
+    assert (checked.tools, checked.unknown) == ([], [])
+
+
+def test_hidden_parameters_are_listed_as_hidden(check):
+    source = """
+        from fastmcp import Context
+        from mcp.server.mcpserver import Context as Other
+        from langchain_core.runnables import RunnableConfig
+        from langchain_core.tools import InjectedToolArg, tool
+        @server.tool
+        def filled(query: str, ctx: Context): ...
+        @tool
+        def marked(query: str, user_id: typing.Annotated[str, InjectedToolArg]): ...
+        @tool
+        def unfilled(config: RunnableConfig | None): ...
+    """
+    checked = check(SERVER + textwrap.dedent(source))
+    assert checked.having("hidden") == {"filled": ["ctx"], "marked": ["user_id"], "unfilled": []}
+    assert checked.having("visible") == {
+        "filled": ["query"],
+        "marked": ["query"],
+        "unfilled": ["config"],
+    }
+
+
+def test_a_function_and_its_asynchronous_twin_are_one_tool(check):
+    source = f"from langchain_core.tools import StructuredTool\n{F}async def g(config: str): ...\n"
+    checked = check(f"{source}StructuredTool.from_function(f, coroutine=g)")
+    assert (len(checked.tools), checked.codes) == (1, ["tool-private", "tool-reserved"])
+
+
+def test_options_that_cannot_be_told_leave_a_parameter_unknown(check):
+    checked = check(f"from toolveil import tool\n@tool(**load())\n{F}")
+    assert (checked.having("unknown"), checked.codes) == ({"f": ["query", "user_id"]}, [])
+    assert "`user_id`" in checked.reasons[0]
+
+
+def test_a_function_that_one_framework_returns_is_checked_under_the_next(check):
+    checked = check(f"{SERVER}from agno.agent import Agent\n@server.tool\n{F}Agent(tools=[f])")
+    assert sorted(each.framework for each in checked.tools) == ["Agno", "FastMCP"]
+
+
+def test_each_function_keeps_its_name_through_two_helpers(check):
+    source = """
+        def add(function, name: str): server.tool(function, name=name)
+        def add_reading(function, name: str): add(function, f"read_{name}")
+        def one(a): ...
+        def two(b): ...
+        add_reading(one, "1")
+        add_reading(two, "2")
+    """
+    assert check(SERVER + textwrap.dedent(source)).having("visible") == {
+        "read_1": ["a"],
+        "read_2": ["b"],
+    }
+
+
+def test_what_a_library_makes_of_a_function_is_not_taken_for_its_own_tool(check):
+    checked = check(f"{SERVER}import rich\n{F}server.add_tool(rich.inspect(f))")
+    assert checked.reasons == [
+        "Not checked, because what `rich.inspect(...)` holds cannot be told; name the functions where they are registered"
+    ]

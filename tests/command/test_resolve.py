@@ -1,0 +1,139 @@
+"""What an expression holds, asked of the resolver itself."""
+
+import sys
+import textwrap
+
+import pytest
+
+from support.checks import write
+from toolveil._check.project.modules import Modules
+from toolveil._check.resolve.resolver import Resolver
+from toolveil._check.resolve.values import (
+    Constant,
+    Function,
+    Spread,
+    Unresolved,
+    Written,
+    innermost,
+)
+
+FUNCTIONS = "def a(): ...\ndef b(): ...\ndef c(): ...\n"
+
+
+@pytest.fixture
+def held(tmp_path):
+    """Says what the argument of `show(...)` holds, or with `show(*items)` what its items do."""
+
+    def held(source, **others):
+        files = {"app.py": FUNCTIONS + textwrap.dedent(source)} | {
+            f"{n}.py": text for n, text in others.items()
+        }
+        modules = Modules(sorted(write(tmp_path, files).glob("*.py")), lambda _: ())
+        assert len(list(modules.project_scopes())) == len(files)
+        resolver = Resolver(modules, {})
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), 6000))
+        resolver.callers.link()
+        [site] = [
+            each
+            for each in modules.index.other_calls
+            if getattr(each.node.func, "id", "") == "show"
+        ]
+        [argument], frame = site.node.args, resolver.any_run(site.scope)
+        is_starred = type(argument).__name__ == "Starred"
+        term = Spread(Written(argument.value, frame)) if is_starred else Written(argument, frame)
+        names = {name_of(each) for each in resolver.values(term)}
+        assert resolver.steps < 5000
+        return "".join(sorted(names))
+
+    return held
+
+
+def name_of(value):
+    match innermost(value):
+        case Function(scope):
+            return scope.name
+        case Constant(constant):
+            return str(constant)
+        case Unresolved():
+            return "?"
+    return type(value).__name__
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("x = a\nx = b\nshow(x)\nx = c", "b"),
+        ("x = a\nif flag: x = b\nshow(x)", "ab"),
+        ("x = a\nif flag:\n    x = b\nelse:\n    x = c\nshow(x)", "bc"),
+        ("DEBUG = False\nshow(a if DEBUG else b)", "ab"),
+        ("x, (y, z) = a, (b, c)\nshow(y)", "b"),
+        ("def use(): show(x)\nx = a\nx = b", "b"),
+        ("x = None\ndef start():\n    global x\n    x = a\ndef use(): show(x)", "Nonea"),
+        ("show((y := a))", "a"),
+        ("try:\n    from other import d as x\nexcept ImportError:\n    x = None\nshow(x)", "d"),
+        ("from other import *\nshow(d)", "d"),
+        ("import importlib\nshow(importlib.import_module('other').d)", "d"),
+        ("show(nowhere)", "?"),
+        ("show(f'{a.__name__}_' + 'x')", "a_x"),
+        # Lists and dicts.
+        ("show(*[a, *(b,)] + [c])", "abc"),
+        ("x = [a]\nx.append(b)\nshow(*x)\nx.append(c)", "ab"),
+        ("x = [a]\nx.append(b)\nx = [c]\nshow(*x)", "c"),
+        ("x = [a]\nx += [b]\ny = x\ny.extend([c])\nshow(*x)", "abc"),
+        ("x = [a, b]\nx.remove(b)\nshow(*x)", "a"),
+        ("def fill(items): items.append(b)\nx = [a]\nfill(x)\nshow(*x)", "ab"),
+        ("from other import R\nR['x'] = a\nshow(*list(R.values()))", "ad"),
+        ("import other\nshow(*other.R.values())", "d"),
+        ("x = {'a': a, 'b': b}\nshow(x['b'])", "b"),
+        ("x = {'a': a, 'b': b}\nshow(*x)", "ab"),
+        ("x = {}\nx.setdefault('k', []).append(a)\nshow(*x['k'])", "a"),
+        ("x = dict(k=a)\nx.update(j=b)\nfor _, f in x.items(): show(f)", "ab"),
+        ("for _, f in enumerate([a, b]): show(f)", "ab"),
+        ("show(*[f for f in (a, b) if f is not b])", "a"),
+        ("show(*[f for f in (a, b, c) if f.__name__ not in ('a', 'c')])", "b"),
+        ("show(*[f for f in (a, b) if is_public(f)])", "?"),
+        ("show(*[a, b][:1])", "?"),
+        ("def each():\n    yield a\n    yield from [b]\nshow(*each())", "ab"),
+        ("x = [a]\nx.extend(x)\nshow(*x)", "a"),
+        # Calls and parameters.
+        ("def same(f): return f\nsame(b)\nshow(same(a))", "a"),
+        ("def use(f, g=c): show(f)\nuse(a)\nuse(f=b)", "ab"),
+        ("def use(f): show(f)\nfor each in [use]: each(a)", "a"),
+        ("def use(f): show(f)", "?"),
+        (
+            "def pick(f=None):\n    if f is None:\n        return b\n    return f\nshow(pick(a))",
+            "a",
+        ),
+        (
+            "def on(*args, **keys): return last(*args, **keys)\ndef last(f, g): return g\nshow(on(a, g=b))",
+            "b",
+        ),
+        ("def named(f, name=None): return name or f.__name__\nshow(named(a, 'x'))", "x"),
+        ("def pick(f):\n    if f is None:\n        f = b\n    return f\nshow(pick(a))", "a"),
+        ("def on(f=a): return f\nshow(on(**load()))", "?a"),
+        (f"def tree(f): return {'tree(f) or ' * 9} f\nshow(tree(a))", "?a"),
+        ("def loop(f): return loop(f) or f\nshow(loop(a))", "?a"),
+        # Classes.
+        ("class K:\n    def __init__(self, f): self.f = f\nK(b)\nshow(K(a).f)", "a"),
+        (
+            "import dataclasses\n@dataclasses.dataclass\nclass K:\n    n: str\n    f: object\nshow(K('n', a).f)",
+            "a",
+        ),
+        ("class K:\n    T = [a]\n    def use(self): show(*self.T)\nclass L(K):\n    T = [b]", "ab"),
+        (
+            "class K:\n    @property\n    def t(self): return a\nclass L(K):\n    def u(self): return super().t\nshow(L().u())",
+            "a",
+        ),
+        (
+            "class K:\n    def __init__(self): self.t = []\n    def add(self, f): self.t.append(f)\nx, y = K(), K()\nx.add(a)\ny.add(b)\nshow(*x.t)",
+            "a",
+        ),
+    ],
+)
+def test_what_is_held(held, source, expected):
+    assert held(source, other="def d(): ...\nR = {}\nR['d'] = d") == expected
+
+
+def test_a_long_chain_ends_as_unresolved(held):
+    chain = "".join(f"x{number + 1} = x{number}\n" for number in range(2000))
+    assert held(f"x0 = a\n{chain}show(x2000)") == "?"
