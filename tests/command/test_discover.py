@@ -238,3 +238,11 @@ def test_what_a_library_makes_of_a_function_is_not_taken_for_its_own_tool(check)
     assert checked.reasons == [
         "Not checked, because what `rich.inspect(...)` holds cannot be told; name the functions where they are registered"
     ]
+
+
+def test_an_unsupported_library_is_named_once(check):
+    source = f"from mirascope import llm\n@llm.tool\n{F}"
+    checked = check({"a.py": source, "b.py": source})
+    assert checked.reasons == [
+        "Not checked, because Mirascope is not supported; review those tools by hand"
+    ]

@@ -67,6 +67,7 @@ def test_json(shop):
         "visible": ["order"],
         "hidden": ["user_id"],
         "unknown": [],
+        "paths": ["order"],
     }
     [finding], [unchecked] = report["findings"], report["unchecked"]
     assert list(finding) == ["file", "line", "column", "code", "message", "tool", "registered"]

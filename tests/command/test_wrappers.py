@@ -32,3 +32,82 @@ def test_a_partial_takes_its_leading_parameters(check):
 def test_a_wrapper_that_may_show_another_signature_is_unknown(check, decorator):
     checked = check(f"{HEAD}{textwrap.dedent(decorator)}@server.tool()\n@decorate\n{F}")
     assert (checked.tools, len(checked.unknown)) == ([], 1)
+
+
+@pytest.mark.parametrize(
+    ("decorator", "visible"),
+    [
+        ("def decorate(f): return f", ["query", "user_id"]),
+        (
+            "def decorate(f):\n    @functools.wraps(f)\n    def w(query: str): ...\n    return w",
+            ["query", "user_id"],
+        ),
+        (
+            "def decorate(f):\n    def w(text: str): ...\n    w.__name__ = f.__name__\n    return w",
+            ["text"],
+        ),
+        (
+            "def maybe(f=None, *, n=1):\n    if f is None:\n        return functools.partial(maybe, n=n)\n    return f\ndecorate = maybe(n=2)",
+            ["query", "user_id"],
+        ),
+        (
+            "from typing import Callable, Concatenate, ParamSpec\nP = ParamSpec('P')\ndef decorate(f: Callable[Concatenate[str, P], int]) -> Callable[P, int]:\n    return functools.wraps(f)(lambda *a, **k: 1)",
+            ["query", "user_id"],
+        ),
+    ],
+)
+def test_the_framework_sees_what_inspect_sees_whatever_the_types_say(check, decorator, visible):
+    checked = check(f"{HEAD}{decorator}\n@server.tool()\n@decorate\n{F}")
+    assert (checked.having("visible"), checked.reasons) == ({"f": visible}, [])
+
+
+def test_a_wrapper_that_registers_needs_no_declaration(check):
+    registry = f"""{HEAD}
+def action(*, name=None, **options):
+    def decorate(function):
+        @functools.wraps(function)
+        async def wrapper(*args, **keys): ...
+        return server.tool(name=name or function.__name__, **options)(wrapper)
+    return decorate
+reading = functools.partial(action, title="Reads")
+"""
+    tools = f"from registry import *\n@reading(name='find')\n{F}@action()\ndef other(q): ..."
+    checked = check({"registry.py": registry, "tools.py": tools})
+    assert checked.having("visible") == {"find": ["query", "user_id"], "other": ["q"]}
+    assert checked.reasons == []
+
+
+REMOVING = f"""{HEAD}
+def inject(scope):
+    def decorate(function):
+        @functools.wraps(function)
+        def wrapper(*args, **keys): ...
+        wrapper.__signature__ = without_user(function)
+        return wrapper
+    return decorate
+@server.tool()
+@inject("read")
+{F}"""
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        {"pyproject.toml": '[tool.toolveil.removes]\n"app.inject" = ["user_id"]'},
+        {"setup.cfg": "[toolveil]\nremoves =\n  app.inject = user_id"},
+    ],
+)
+def test_the_configuration_says_what_a_signature_loses(check, config):
+    checked = check({"app.py": REMOVING, **config})
+    assert (checked.having("visible"), checked.codes, checked.reasons) == ({"f": ["query"]}, [], [])
+    assert checked.having("hidden") == {"f": ["user_id"]}
+
+
+def test_the_remedy_names_the_decorator(check):
+    assert '"app.inject" = [...] under [tool.toolveil.removes]' in check(REMOVING).reasons[0]
+
+
+def test_a_function_that_is_marked_for_a_registry_that_cannot_be_followed_is_listed(check):
+    registry = f"{HEAD}def mark(f):\n    f.marked = True\n    return f\nfor each in scan(): server.add_tool(each)"
+    checked = check({"registry.py": registry, "tools.py": f"from registry import mark\n@mark\n{F}"})
+    assert "which framework gets `f`" in checked.reasons[1]

@@ -14,6 +14,7 @@ from support.loops import LOOPS
 from support.mypy_runs import ROOT
 from toolveil import rules
 from toolveil.frameworks import TOOLVEIL
+from toolveil.frameworks.schemas import PROVIDER_API
 from toolveil.frameworks.table import FRAMEWORKS
 
 pytestmark = pytest.mark.xdist_group("mypy on frameworks")
@@ -125,7 +126,7 @@ def test_ci_runs_the_readmes_test_command():
 def test_the_table_of_frameworks_is_current():
     table = read("docs/frameworks.md").partition("## Releases tested")[2]
     pins = "".join(map(read, ["pyproject.toml", *ROOT.glob("tests/environments/*.txt")]))
-    for framework in set(FRAMEWORKS) - {TOOLVEIL}:
+    for framework in set(FRAMEWORKS) - {TOOLVEIL, PROVIDER_API}:
         name = framework.name.removeprefix("the ")
         [(package, releases, names)] = re.findall(
             rf"^\| {name} \| `(.*?)` \| (.*?) \|(.*)", table, re.M

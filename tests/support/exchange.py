@@ -18,7 +18,12 @@ class Loop(NamedTuple):
     run: Callable
 
 
+SHOWN = []
+"""Each schema that a loop has shown its model, even if the run then failed."""
+
+
 def exchange(schema, definition, result):
+    SHOWN.append(schema or {})
     properties, required = (
         list((schema or {}).get(key) or ()) for key in ("properties", "required")
     )

@@ -1,6 +1,8 @@
 """The frameworks in this environment, and how a test's source begins under each."""
 
+from contextlib import suppress
 from importlib.metadata import distributions
+from importlib.util import find_spec
 from typing import NamedTuple
 
 from packaging.specifiers import SpecifierSet
@@ -120,6 +122,14 @@ RELEASES = {
 }
 if "fastmcp" not in RELEASES and "strands" not in RELEASES:
     RELEASES.pop("mcp", None)  # it only came with another framework
+if "deepagents" in _VERSIONS:  # so did these
+    RELEASES.clear()
+
+
+def is_importable(module):
+    with suppress(ImportError):
+        return find_spec(module) is not None
+    return False
 
 
 def is_in(framework, releases):

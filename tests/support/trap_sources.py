@@ -13,7 +13,7 @@ _PLAIN_FUNCTIONS = ("anthropic", "crewai", "smolagents", "haystack")
 _HEAD = """\
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Annotated, Any, Dict, Optional
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 from toolveil import REQUIRED
 class Plain: ...
 class Model(BaseModel): q: str

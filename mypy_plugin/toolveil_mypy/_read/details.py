@@ -86,6 +86,13 @@ class StaticDetails(Details):
         metadata = self.metadata(name)
         return metadata is None or not metadata.outermost
 
+    def is_quoted(self, name: str) -> bool:
+        source, argument = self._source, self._arguments.get(name)
+        return bool(source and argument and functions.is_quoted(argument, source.tree))
+
+    def is_unannotated(self, name: str) -> bool:
+        return name in self._arguments and self._arguments[name].annotation is None
+
     def is_used(self, name: str) -> bool | None:
         return functions.is_used(self._syntax, name) if self._syntax else None
 

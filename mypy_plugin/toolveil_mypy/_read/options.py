@@ -92,7 +92,10 @@ def read_options(ctx: CallContext, registrar: Registrar, call: CallExpr | None) 
     excluding = "exclude_params" if entry.is_ours else framework.exclude_option
     excluded: list[str | None] = []
     if excluding and excluding in given:
-        excluded = [name for name, _ in _names_in(api, given[excluding])]
+        names = given[excluding]
+        if framework.exclude_by_key and isinstance(names, DictExpr):
+            names = ListExpr([key or item for key, item in names.items])
+        excluded = [name for name, _ in _names_in(api, names)]
     elif excluding and is_open:
         excluded = [None]
     values = _toolset_values(ctx)
@@ -114,6 +117,10 @@ def read_options(ctx: CallContext, registrar: Registrar, call: CallExpr | None) 
 
     takes_context, strict = value(framework.takes_context_option), value(framework.strict_option)
     schemas = [keyword for keyword in framework.schema_options if value(keyword) is not None]
+    if schemas:
+        unknown.append("schema")
+    if any(keyword in given for keyword in framework.reshaping_options):
+        unknown.append("reshaped")
     return CallOptions(
         entry.fullname,
         tuple(name for name in excluded if name is not None),

@@ -13,8 +13,9 @@ from toolveil._static.entries import (
 )
 from toolveil_mypy import _compat
 
+_REGISTRARS = {name: each for name, each in REGISTRARS.items() if each.entry.kind == "function"}
 # A warm cache may never load a package's own `__init__`, so look for the entries' modules.
-_MODULES = {split(name)[0] for name in REGISTRARS}
+_MODULES = {split(name)[0] for name in _REGISTRARS}
 _MODULES_OF_TOOL_CLASSES = {split(name)[0] for name in TOOL_CLASSES}
 
 
@@ -54,7 +55,7 @@ class Program:
         for name, registrar in self._declared.items():
             if fullname in (name, self._definition_of(name)):
                 return registrar
-        return REGISTRARS.get(fullname)
+        return _REGISTRARS.get(fullname)
 
     def registrar_of_class(self, info: TypeInfo) -> Registrar | None:
         """Finds the entry that constructing a class reaches, as `Agent(tools=[...])` does."""

@@ -6,9 +6,9 @@ Names are used here, and only here, because a doubt claims nothing.
 import ast
 import re
 import sys
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from toolveil._check.project.scopes import Decoration, Site, last_name
+from toolveil._check.project.scopes import Decoration, Definition, Site, last_name
 from toolveil._check.resolve import values
 from toolveil._check.resolve.callers import call_at
 from toolveil._check.resolve.resolver import Resolver
@@ -26,8 +26,10 @@ from toolveil._check.resolve.values import (
     Written,
     is_function,
 )
-from toolveil._check.specs import Unknown, place_of, spelling
+from toolveil._check.specs import Found, Place, ToolSpec, Unknown, place_of, spelling
 from toolveil._static.entries import METHODS, REGISTRARS, framework_of
+from toolveil.frameworks import TOOLVEIL
+from toolveil.frameworks.schemas import PROVIDER_API, UNSUPPORTED
 from toolveil.frameworks.table import FRAMEWORKS
 from toolveil.rules import unchecked
 from toolveil.rules.facts import Finding
@@ -35,11 +37,10 @@ from toolveil.rules.facts import Finding
 _NAMES_A_TOOL = re.compile(r"(?:^|_)tool(?:$|_)|^kernel_function$|^ai_function$|Tool$")
 # Of the entries' methods, those whose name alone says that they register a tool.
 _REGISTERING = {name for name in METHODS if "tool" in name or name == "add_function"}
-_HANDWRITTEN = {name for each in FRAMEWORKS for name in each.handwritten}
-_HANDWRITTEN_NAMES = {each.rpartition(".")[2] for each in _HANDWRITTEN}
+_OPAQUE_BASES = {name for each in FRAMEWORKS for name in each.opaque_bases}
 
 
-def doubts(
+def of_calls(
     resolver: Resolver, sites: Sequence[Site], registering: Collection[Site]
 ) -> Iterator[Unknown]:
     """`sites` are calls that reach no entry point, and `registering` are those that do."""
@@ -65,14 +66,104 @@ def doubts(
                     unchecked.passed_on(spelling(change.target)),
                     place_of(change.site.node, change.site.scope),
                 )
-    for module in resolver.modules.project_scopes():
-        for binding in module.bindings.get("TOOL_SPEC", ()):
-            yield Unknown(unchecked.handwritten_schema(), place_of(binding.site.node, module))
+
+
+def of_leftovers(
+    resolver: Resolver, reached: Mapping[Site, Sequence[Value]], found: Sequence[Found]
+) -> Iterator[Unknown]:
+    """Lists what is evidently meant for a tool, and has not turned up as one."""
+    yield from _unsupported(resolver)
+    tools = [each for each in found if isinstance(each, ToolSpec)]
+    yield from _opaque_classes(resolver, tools)
+    defined = {each.defined for each in tools if each.framework != TOOLVEIL.name}
+    unresolved_in = {each.place.path for each in found if isinstance(each, Unknown)}
+    for site, term in (*_kept_as_tools(resolver), *_marked(resolver, reached, unresolved_in)):
+        held = _nearby(resolver, term)
+        held += tuple(
+            v
+            for each in held
+            if isinstance(each, values.Collection)
+            for v in _nearby(resolver, Spread(each))
+        )
+        functions = [
+            each.scope
+            for each in map(values.innermost, filter(is_function, held))
+            if isinstance(each, Function)
+        ]
+        if names := [each.name for each in functions if place_of(each.node, each) not in defined]:
+            yield Unknown(
+                unchecked.not_followed(dict.fromkeys(names)), place_of(site.node, site.scope)
+            )
+
+
+def _unsupported(resolver: Resolver) -> Iterator[Unknown]:
+    """Yields each such library once, where it is first imported."""
+    modules, first = resolver.modules, dict[str, Place]()
+    for name, site in modules.index.imported.items():
+        package = name.partition(".")[0]
+        if package in UNSUPPORTED and not modules.is_own(site.scope.source, package):
+            first.setdefault(UNSUPPORTED[package], place_of(site.node, site.scope))
+    return (Unknown(unchecked.unsupported(library), place) for library, place in first.items())
+
+
+def _opaque_classes(resolver: Resolver, tools: Sequence[ToolSpec]) -> Iterator[Unknown]:
+    for cls in resolver.attributes.project_classes():
+        bases = (
+            each
+            for each in resolver.attributes.mro(cls)
+            if not (isinstance(each, Class) and each.scope.source.is_project)
+        )
+        if (base := next(bases, None)) and base.fullname in _OPAQUE_BASES:
+            place, end = place_of(cls.scope.node, cls.scope), vars(cls.scope.node)["end_lineno"]
+            if not any(
+                each.registered.path == place.path and place.line <= each.registered.line <= end
+                for each in tools
+            ):
+                yield Unknown(unchecked.unread_tool(cls.scope.name), place)
+
+
+def _kept_as_tools(resolver: Resolver) -> Iterator[tuple[Site, Term]]:
+    """Yields what is put under "tools": in a dict, on an object, or in a subclass's body."""
+    index = resolver.modules.index
+    written: list[tuple[Site, ast.AST | None]] = [
+        (site, value)
+        for site in index.dicts["tools"]
+        for key, value in zip(vars(site.node)["keys"], vars(site.node)["values"], strict=True)
+        if getattr(key, "value", None) == "tools"
+    ]
+    written += [(binding.site, binding.value) for _, binding in index.stores.get("tools", ())]
+    written += [
+        (each.site, each.value)
+        for each in index.changes.get("tools", ())
+        if isinstance(each.target, ast.Attribute) and each.kind in ("add", "extend")
+    ]
+    subclasses = (each for each in index.classes if vars(each.node)["bases"])
+    written += [
+        (each.site, each.value) for cls in subclasses for each in cls.bindings.get("tools", ())
+    ]
+    return (
+        (site, Written(node, resolver.any_run(site.scope)))
+        for site, node in written
+        if isinstance(node, ast.expr) and not isinstance(node, Definition | Decoration)
+    )
+
+
+def _marked(
+    resolver: Resolver, reached: Mapping[Site, Sequence[Value]], files: Collection[str]
+) -> Iterator[tuple[Site, Term]]:
+    """Yields each function that gets an attribute from a decorator of a file with a doubt in it."""
+    for site, callees in reached.items():
+        if isinstance(site.node, Decoration) and any(
+            isinstance(each, Function) and each.scope.source.path in files for each in callees
+        ):
+            for value in resolver.read(site.node, resolver.any_run(site.scope)):
+                if isinstance(value, values.Altered) and isinstance(value.function, Function):
+                    yield site, value
 
 
 def _is_likely(call: ast.Call, helpers: Collection[str]) -> bool:
     name = last_name(getattr(call.func, "func", call.func))
-    is_named = name in helpers or name in _REGISTERING or name in _HANDWRITTEN_NAMES
+    is_named = name in helpers or name in _REGISTERING
     return (
         is_named
         or isinstance(call, Decoration)
@@ -86,14 +177,6 @@ def _doubt(resolver: Resolver, site: Site, helpers: Collection[str]) -> Finding 
     written = call.func.func if isinstance(call.func, ast.Call) else call.func
     name = last_name(written)
     callees = resolver.read(written, frame)
-    for callee in callees:
-        definition = (
-            callee.scope.fullname
-            if isinstance(callee, Function)
-            else getattr(callee, "fullname", "")
-        )
-        if definition in _HANDWRITTEN:
-            return unchecked.handwritten_schema()
     if call in resolver.modules.index.callees or not all(map(_is_unread, callees)):
         return _vendored(resolver, site)
     origins = [last_name(each.node) for each in callees if isinstance(each, Unresolved)]
@@ -127,9 +210,15 @@ def _cause(
         if isinstance(cls, Class) and not cls.scope.source.is_project:
             return None  # a library's object, which has no such entry
         if isinstance(cls, External):
-            if cls.fullname.partition(".")[0] in (*sys.stdlib_module_names, "toolveil"):
+            if cls.fullname.partition(".")[0] in (
+                *sys.stdlib_module_names,
+                *UNSUPPORTED,
+                "toolveil",
+            ):
                 return None
             if framework := framework_of(cls.fullname):
+                if framework is PROVIDER_API:
+                    return None
                 return unchecked.missing_framework(framework.distribution)
             return unchecked.unknown_library(cls.fullname)
     return unchecked.unknown_owner(

@@ -13,11 +13,11 @@ from toolveil._check.wrappers import Unwrapped, unwrap
 from toolveil.frameworks import TOOLVEIL
 from toolveil.rules import exclude_unknown, findings_of, leaks, unbound, unchecked
 from toolveil.rules.catalog import RULES
-from toolveil.rules.facts import Case, Finding, Usage
+from toolveil.rules.facts import Case, Finding, Function, Usage
 from toolveil.rules.members import context_type
 from toolveil.rules.reuse import findings_of_as_function
 from toolveil.rules.roles import case_of
-from toolveil.rules.visibility import visibility
+from toolveil.rules.visibility import Surface
 
 
 class Registration(NamedTuple):
@@ -27,10 +27,22 @@ class Registration(NamedTuple):
     mentions: tuple[Place, ...] = ()
 
 
+class _Subject(NamedTuple):
+    """A tool that has been read, and not yet checked."""
+
+    name: str
+    case: Case
+    details: SourceDetails | None
+    defined: Place
+    removed: Sequence[str] = ()
+
+
 class Inspector:
     def __init__(self, resolver: Resolver, private_in: Callable[[str], Sequence[str]]) -> None:
         """`private_in` gives the private names that are in force in a file."""
         self.resolver = resolver
+        self.shared_caches: dict[str, str] = {}
+        """By framework: a cache that the project turns on for all of that framework's tools."""
         self._private_in = private_in
 
     def private(self, *places: Place) -> list[str]:
@@ -45,54 +57,59 @@ class Inspector:
             yield unwrapped
         elif unwrapped.tool and not options.entry.is_ours:
             yield from self._tool_under_framework(unwrapped, unwrapped.tool, options, registration)
+        elif options.framework.shows[0].only_functions and not unwrapped.is_plain:
+            yield Unknown(
+                unchecked.unknown_decorator("a partial or a cache", None), registration.place
+            )
         elif unwrapped.function.scope.source.is_project and not options.entry.only_made_tools:
-            private = self.private(_place(unwrapped), registration.place)
-            case, details, name = self._case(unwrapped, options, private)
+            subject = self._subject(
+                unwrapped, options, self.private(_place(unwrapped), registration.place)
+            )
+            case = subject.case
             findings = findings_of(case, RULES)
             if options.entry.is_ours and options.framework is not TOOLVEIL:
-                findings += _unbound(
-                    case, unwrapped.tool
-                )  # an adapter's tool cannot be bound later
-            yield from self.described(
-                name, case, findings, details, _place(unwrapped), registration, options
-            )
+                findings += _unbound(case, unwrapped.tool)  # an adapter's cannot be bound later
+            # Of what a framework injects, a cache may leave the agent out of its key.
+            findings += self._cached(options, [each.name for each in case.having("agent")])
+            if subject.name not in options.omitted():
+                yield from _described(subject, findings, registration, options)
 
-    def described(
-        self,
-        name: str,
-        case: Case,
-        findings: Sequence[Finding],
-        details: SourceDetails | None,
-        defined: Place,
-        registration: Registration,
-        options: Options | None = None,
+    def schema(
+        self, name: str, usage: Usage, defined: Place, registration: Registration
     ) -> Iterator[Found]:
-        parameters = visibility(case)
-        placed = tuple(
-            Placed(each, _place_of_finding(each, case, details, options) or registration.place)
-            for each in findings
+        """Yields a tool that is a schema, with no function to go with it."""
+        usage = usage._replace(own_schema=True, private=self.private(defined, registration.place))
+        case = case_of(Function([], lambda _: None, all_names_known=False), usage)
+        return _described(
+            _Subject(name, case, None, defined), findings_of(case, RULES), registration
         )
-        framework = case.usage.framework.name.removeprefix("the ")
-        yield ToolSpec(
-            name, framework, defined, registration.place, parameters, placed, registration.mentions
-        )
-        if unknown := [key for key, each in parameters.items() if each == "unknown"]:
-            yield Unknown(unchecked.unknown_parameters(name, unknown), defined)
 
-    def use_of(self, tool: MadeTool, place: Place) -> Iterator[ToolSpec]:
-        """Yields a toolveil tool with a finding for each value that it lacks where it is used."""
+    def use_of(self, tool: MadeTool, place: Place, cache: str | None = None) -> Iterator[Found]:
+        """Checks a toolveil tool where it is invoked, or where it is put under a cache."""
         unwrapped = unwrap(self.resolver, tool.function, place)
         if isinstance(unwrapped, Unwrapped):
-            case, _, name = self._case(unwrapped, self._options_of(tool, unwrapped), ())
-            findings = tuple(Placed(each, place) for each in _unbound(case, tool))
+            subject = self._subject(unwrapped, self._options_of(tool, unwrapped), ())
+            # A cache around one bound copy is that copy's alone.
+            varying = [
+                each for each in _hidden_values(subject.case) if each not in (tool.bound or ())
+            ]
+            findings = (
+                [leaks.shared_cache(cache, varying)] * bool(varying)
+                if cache
+                else _unbound(subject.case, tool)
+            )
             if findings:
-                yield ToolSpec(
-                    name, TOOLVEIL.name, _place(unwrapped), place, visibility(case), findings
-                )
+                yield from _described(subject._replace(details=None), findings, Registration(place))
 
-    def _case(
-        self, unwrapped: Unwrapped, options: Options, private: Sequence[str]
-    ) -> tuple[Case, SourceDetails, str]:
+    def _cached(self, options: Options, hidden: Sequence[str]) -> list[Finding]:
+        cache = options.framework.cache
+        if not cache or not hidden:
+            return []
+        is_on = cache.owner is None and options.value(cache.option) is True
+        name = f"{cache.option}=True" if is_on else self.shared_caches.get(options.framework.name)
+        return [leaks.shared_cache(name, hidden)] if name else []
+
+    def _subject(self, unwrapped: Unwrapped, options: Options, private: Sequence[str]) -> _Subject:
         function, details = read_function(self.resolver, unwrapped)
         usage, name = options.usage(private), options.name()
         details.toolset_fields = options.toolset_fields() or {}
@@ -104,10 +121,9 @@ class Inspector:
             tool = getattr(unwrap(self.resolver, tool.function, _place(unwrapped)), "tool", None)
         if not usage.entry.is_ours:  # a framework sees a partial's keywords as defaults
             function = function._replace(fixed=())
-        return (
-            case_of(function, usage),
-            details,
-            name or unwrapped.name or unwrapped.function.scope.name,
+        name = name or unwrapped.name or unwrapped.function.scope.name
+        return _Subject(
+            name, case_of(function, usage), details, _place(unwrapped), unwrapped.removed
         )
 
     def _options_of(self, tool: MadeTool, unwrapped: Unwrapped) -> Options:
@@ -118,29 +134,65 @@ class Inspector:
 
     def _tool_under_framework(
         self, unwrapped: Unwrapped, tool: MadeTool, options: Options, registration: Registration
-    ) -> Iterator[ToolSpec]:
+    ) -> Iterator[Found]:
         """Checks a toolveil tool, or its `as_function()`, that a framework's own entry is given."""
         if tool.entry_point.registrar.framework is not TOOLVEIL:
             return  # an adapter has made the framework's own object
         inner = unwrap(self.resolver, tool.function, registration.place)
         assert isinstance(inner, Unwrapped)
         inner = inner._replace(taken=unwrapped.taken)
-        case, details, name = self._case(inner, self._options_of(tool, inner), ())
+        subject = self._subject(inner, self._options_of(tool, inner), ())
+        case = subject.case
         if tool.is_as_function:
-            usage = options.usage(())
             bound = case.roles.keys() if tool.bound is None else tool.bound
-            findings = findings_of_as_function(case.function, usage, case.roles, bound)
-            placed = [
-                Placed(each, _place_of_finding(each, case, details) or registration.place)
-                for each in findings
-            ]
+            findings = findings_of_as_function(case.function, options.usage(()), case.roles, bound)
+            findings += self._cached(options, _hidden_values(case))
         else:
-            placed = [Placed(leaks.bare_tool(options.framework, options.entry), registration.place)]
-        place, mentions = registration
-        # The same row as where the tool was made, so that it is listed once.
-        yield ToolSpec(
-            name, TOOLVEIL.name, _place(inner), place, visibility(case), tuple(placed), mentions
+            findings = [leaks.bare_tool(options.framework, options.entry)]
+        # This is the same row as where the tool was made, so that it is listed once.
+        yield from _described(subject, findings, registration)
+
+
+def _described(
+    subject: _Subject,
+    findings: Sequence[Finding],
+    registration: Registration,
+    options: Options | None = None,
+) -> Iterator[Found]:
+    name, case, details, defined, removed = subject
+    surface = Surface(case)
+
+    def place(parameter: str) -> Place | None:
+        fields = case.usage.schema.fields if case.usage.schema else ()
+        origin = next((each.origin for each in fields if each.path == (parameter,)), None)
+        return (details and details.place(parameter)) or (
+            origin if isinstance(origin, Place) else None
         )
+
+    def place_of_finding(finding: Finding) -> Place:
+        term = options.excluded().get(finding.name) if options else None
+        if finding.code == exclude_unknown.CODE and isinstance(term, Written):
+            return place_of(term.node, term.frame.scope)
+        return place(finding.name) or registration.place
+
+    yield ToolSpec(
+        name,
+        case.usage.framework.name.removeprefix("the "),
+        defined,
+        registration.place,
+        {**surface.parameters, **dict.fromkeys(removed, "hidden")},
+        {".".join(each.path): place(each.parameter) or defined for each in surface.shown},
+        tuple(Placed(each, place_of_finding(each)) for each in findings),
+        registration.mentions,
+    )
+    if surface.doubts:
+        yield Unknown(unchecked.unknown_parameters(name, surface.doubts), defined)
+
+
+def _hidden_values(case: Case) -> list[str]:
+    return [
+        each.name for each in case.having("value", "agent") if each.name not in case.function.fixed
+    ]
 
 
 def _merged(earlier: Usage, later: Usage) -> Usage:
@@ -168,17 +220,3 @@ def _unbound(case: Case, tool: MadeTool | None) -> list[Finding]:
 
 def _place(unwrapped: Unwrapped) -> Place:
     return place_of(unwrapped.function.scope.node, unwrapped.function.scope)
-
-
-def _place_of_finding(
-    finding: Finding, case: Case, details: SourceDetails | None, options: Options | None = None
-) -> Place | None:
-    """Finds the parameter, field or option that a finding is about."""
-    if finding.code == exclude_unknown.CODE:
-        term = options.excluded().get(finding.name) if options else None
-        return place_of(term.node, term.frame.scope) if isinstance(term, Written) else None
-    if details and (place := details.place(finding.name)):
-        return place
-    fields = case.usage.schema.fields if case.usage.schema else ()
-    origin = next((each.origin for each in fields if each.path == (finding.name,)), None)
-    return origin if isinstance(origin, Place) else None

@@ -14,9 +14,10 @@ from toolveil._check.project.files import config_in, python_files
 from toolveil._check.project.modules import Module, Modules
 from toolveil._check.project.scopes import Scope, Variable
 from toolveil._check.reports.result import Result, summarize
+from toolveil._check.resolve.names import Declared
 from toolveil._check.resolve.resolver import MAX_DEPTH, Resolver
 from toolveil._check.specs import Found, Place, Unknown
-from toolveil._static.config import private_entry
+from toolveil._static.config import Config, private_entry
 from toolveil.rules import CODES, OPT_IN_CODES, unbound, unchecked
 
 _FRAMES_FOR_EACH_LEVEL = 40
@@ -49,10 +50,11 @@ def find_tools(
             yield Unknown(
                 unchecked.unreadable_file(failure.cause), Place(str(file), failure.line), True
             )
-    declared = {
+    declared: Declared = {
         _definition(modules, scope, name): entry
         for path, scope in scopes.items()
-        for name, entry in config_in(Path(path).parent).decorators.items()
+        for config in [config_in(Path(path).parent)]
+        for name, entry in _decorators(config).items()
     }
 
     @cache
@@ -69,6 +71,10 @@ def find_tools(
         ]
 
     yield from discover(Inspector(Resolver(modules, declared), private_in), with_uses)
+
+
+def _decorators(config: Config) -> dict[str, str | tuple[str, ...]]:
+    return {**config.removes, **config.decorators}
 
 
 def _definition(modules: Modules, importer: Scope, dotted_name: str) -> Variable | Module:

@@ -32,6 +32,8 @@ class ToolSpec(NamedTuple):
     defined: Place
     registered: Place
     parameters: Mapping[str, Visibility]
+    paths: Mapping[str, Place]
+    """Each dotted path that the model can set, and where its parameter is written."""
     findings: tuple[Placed, ...] = ()
     mentions: tuple[Place, ...] = ()
     """The other places that lead to the registration, such as the tool's line in a list."""

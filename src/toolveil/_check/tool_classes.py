@@ -120,9 +120,23 @@ class _ToolClass:
 
     def _tool(self, methods: Sequence[str], given: Mapping[str, Term]) -> list[Found]:
         options = Options(
-            self._resolver, EntryPoint(self._registrar), Given([], given, False), self._scope
+            self._resolver, EntryPoint(self._registrar), Given({}, given, False), self._scope
         )
         found: list[Found] = []
+        if (
+            not any(map(self._method, methods))
+            and (usage := options.usage(())).schema
+            and self._defines_schema()
+        ):
+            # The method is a library's, and only the schema is the project's.
+            return list(
+                self._inspector.schema(
+                    options.name() or self._scope.name,
+                    usage,
+                    self._place,
+                    Registration(self._place),
+                )
+            )
         for name in methods:
             for method in self._method(name):
                 tools = self._inspector.function(method, options, Registration(self._place))
@@ -136,6 +150,11 @@ class _ToolClass:
             else each._replace(defined=self._place)
             for each in found
         ]
+
+    def _defines_schema(self) -> bool:
+        return any(
+            each in self._scope.bindings for each in self._registrar.framework.schema_options
+        )
 
     def _method(self, name: str) -> Values:
         definer = next((each for each in self._own if name in each.scope.bindings), None)

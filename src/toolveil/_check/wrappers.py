@@ -4,7 +4,6 @@ import ast
 from typing import NamedTuple
 
 from toolveil._check.resolve.resolver import Resolver
-from toolveil._check.resolve.standard import CACHES
 from toolveil._check.resolve.values import (
     Altered,
     Class,
@@ -16,6 +15,7 @@ from toolveil._check.resolve.values import (
     Method,
     Obscured,
     Partial,
+    Reduced,
     Spread,
     Unresolved,
     Value,
@@ -43,7 +43,10 @@ class Unwrapped(NamedTuple):
     fixed: frozenset[str] = frozenset()
     """The keywords that a partial has set."""
     all_fixed_known: bool = True
-    is_cached: bool = False
+    removed: tuple[str, ...] = ()
+    """The parameters that a declared decorator takes out."""
+    is_plain: bool = True
+    """False for a partial or a cache, which is an object and no function."""
     is_async: bool | None = None
     tool: MadeTool | None = None
     """The toolveil tool that it has been made into already."""
@@ -59,7 +62,9 @@ def unwrap(resolver: Resolver, value: Value, place: Place) -> Unwrapped | Unknow
         case Instance(Class() as cls):
             return _callable_object(resolver, value, cls, place)
         case Obscured(decorator=decorator):
-            reason = unchecked.unknown_decorator(spelling(decorator.node))
+            reason = unchecked.unknown_decorator(
+                spelling(decorator.node), _fullname(resolver, decorator)
+            )
             return Unknown(reason, place_of(decorator.node, decorator.frame.scope))
         case Unresolved(node):
             return Unknown(unchecked.unknown_function(spelling(node)), place)
@@ -82,44 +87,64 @@ def _wrapped(
             )
             return inner._replace(
                 name=None,
+                is_plain=False,
                 taken=inner.taken + len(given.positional),
                 fixed=inner.fixed | {*given.keywords},
                 all_fixed_known=inner.all_fixed_known and is_known,
             )
         case Wrapper(outer=outer):
-            if attribute := _altered_signature(outer):
-                return _rewritten(inner, attribute)
+            if altered := _altered_signature(outer):
+                return _rewritten(inner, altered)
             own = innermost(outer)
             is_async = (
                 isinstance(own.scope.node, ast.AsyncFunctionDef)
                 if isinstance(own, Function)
                 else None
             )
-            is_cache = isinstance(outer, External) and outer.fullname in CACHES
-            return inner._replace(is_async=is_async, is_cached=inner.is_cached or is_cache)
+            return inner._replace(
+                is_async=is_async,
+                is_plain=isinstance(own, Function) and not isinstance(outer, Partial),
+            )
+        case Reduced(names=names):
+            return inner._replace(removed=inner.removed + names)
         case Altered(attribute="__name__", value=term):
             name = resolver.constant(term)
             return inner._replace(name=str(name.value)) if name else inner
         case Altered(attribute=attribute) if attribute in _SIGNATURE:
-            return _rewritten(inner, attribute)
+            return _rewritten(inner, value)
         case MadeTool() if value.entry_point.registrar.entry.is_ours:
-            return inner._replace(tool=value, is_cached=False)
+            return inner._replace(tool=value)
     return inner
 
 
-def _altered_signature(value: Value) -> str | None:
+def _altered_signature(value: Value) -> Altered | None:
     while isinstance(value, Wrapping):
         if isinstance(value, Altered) and value.attribute == "__signature__":
-            return value.attribute
+            return value
         value = value.function
     return None
 
 
-def _rewritten(inner: Unwrapped, attribute: str) -> Unknown:
+def _rewritten(inner: Unwrapped, altered: Altered) -> Unknown:
+    """Names the outermost function that sets the attribute, if that is a decorator."""
     scope = inner.function.scope
-    return Unknown(
-        unchecked.rewritten_signature(scope.name, attribute), place_of(scope.node, scope)
+    setter = altered.value.frame.scope if isinstance(altered.value, Written) else None
+    while setter and setter.parent and setter.parent.is_function:
+        setter = setter.parent
+    is_decorator = setter and setter.is_function and not scope.fullname.startswith(setter.fullname)
+    reason = unchecked.rewritten_signature(
+        scope.name, altered.attribute, setter.fullname if setter and is_decorator else None
     )
+    return Unknown(reason, place_of(scope.node, scope))
+
+
+def _fullname(resolver: Resolver, decorator: Written) -> str | None:
+    """Returns the name that the configuration would know a decorator by."""
+    for each in resolver.read(getattr(decorator.node, "func", decorator.node), decorator.frame):
+        inner = innermost(each)
+        if isinstance(inner, Function | Class | External):
+            return inner.scope.fullname if isinstance(inner, Function) else inner.fullname
+    return None
 
 
 def _callable_object(
@@ -138,7 +163,8 @@ def _callable_object(
             instance.arguments.call if instance.arguments else Written(cls.scope.node, cls.closure)
         )
         return Unknown(
-            unchecked.unknown_decorator(cls.scope.name), place_of(call.node, call.frame.scope)
+            unchecked.unknown_decorator(cls.scope.name, cls.fullname),
+            place_of(call.node, call.frame.scope),
         )
     found = unwrap(resolver, resolver.attributes.of(instance, "__call__", unresolved)[0], place)
     return found if isinstance(found, Unknown) else found._replace(name=cls.scope.name)

@@ -15,6 +15,7 @@ _KNOWN = {
     name: entry.fullname
     for framework in FRAMEWORKS
     for entry in reversed(framework.entries)
+    if entry.kind == "function"
     for name in (entry.public_name, entry.fullname)
 }
 _TOML_FORM = """\
@@ -36,6 +37,8 @@ class Config(NamedTuple):
     decorators: Mapping[str, str] = {}
     """From the name of a team's decorator to the full name of the one that it behaves like."""
     private: tuple[str, ...] = ()
+    removes: Mapping[str, tuple[str, ...]] = {}
+    """From the name of a decorator to the parameters that it takes out of a signature."""
     error: str | None = None
 
 
@@ -83,6 +86,11 @@ def _ini_section(path: Path) -> dict[str, Any] | None:
     section: dict[str, Any] = dict(parser["toolveil"])
     if "decorators" in section:
         section["decorators"] = dict(_ini_pairs(section["decorators"]))
+    if "removes" in section:
+        pairs = (line.partition("=") for line in section["removes"].splitlines() if line.strip())
+        section["removes"] = {
+            key.strip(" \"'"): re.findall(r"\w+", names) for key, _, names in pairs
+        }
     if "private" in section:
         entries = re.split(
             r"[,\n]", re.sub(r"^\[(?=[\s\"'])|(?<=[\s\"',])\]$", "", section["private"].strip())
@@ -103,13 +111,17 @@ def _ini_pairs(text: str) -> Iterator[tuple[str, str]]:
 def _config(table: object) -> Config:
     if not isinstance(table, dict):
         raise ValueError("the configuration must be a table")
-    keys = ["decorators", "private"]
+    keys = ["decorators", "private", "removes"]
     for key in sorted(table.keys() - keys):
         raise ValueError(f'unknown key "{key}"{suggestion(key, keys)}')
     private = table.get("private", [])
     if not isinstance(private, list):
         raise ValueError('"private" must be a list of names')
-    return Config(_decorators(table.get("decorators", {})), tuple(map(private_entry, private)))
+    return Config(
+        _decorators(table.get("decorators", {})),
+        tuple(map(private_entry, private)),
+        _removes(table.get("removes", {})),
+    )
 
 
 def _decorators(declared: object) -> dict[str, str]:
@@ -117,14 +129,30 @@ def _decorators(declared: object) -> dict[str, str]:
         raise ValueError('"decorators" must map names to names')
     decorators = {}
     for wrapper, known in _flattened(declared, ""):
-        if "." not in wrapper or not all(part.isidentifier() for part in wrapper.split(".")):
-            raise ValueError(f'"{wrapper}" is not a full name, with its module')
+        _require_full_name(wrapper)
         if not isinstance(known, str):
             raise ValueError(f'the value for "{wrapper}" must be the name of a decorator')
         if known.strip() not in _KNOWN:
             raise ValueError(f'"{known}" is not a known decorator{suggestion(known, _KNOWN)}')
         decorators[wrapper] = _KNOWN[known.strip()]
     return decorators
+
+
+def _removes(declared: object) -> dict[str, tuple[str, ...]]:
+    if not isinstance(declared, dict):
+        raise ValueError('"removes" must map a decorator to a list of parameters')
+    removes = {}
+    for decorator, names in _flattened(declared, ""):
+        _require_full_name(decorator)
+        if not isinstance(names, list) or not all(isinstance(each, str) for each in names):
+            raise ValueError(f'the value for "{decorator}" must be a list of parameters')
+        removes[decorator] = tuple(each.strip() for each in names)
+    return removes
+
+
+def _require_full_name(name: str) -> None:
+    if "." not in name or not all(part.isidentifier() for part in name.split(".")):
+        raise ValueError(f'"{name}" is not a full name, with its module')
 
 
 def _flattened(table: dict[str, Any], prefix: str) -> Iterator[tuple[str, object]]:

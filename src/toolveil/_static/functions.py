@@ -36,3 +36,12 @@ def field_has_default(call: ast.Call) -> bool:
     """True for `Field(1)` and `Field(default_factory=list)`, and false for `Field(...)`."""
     keywords = [each.value for each in call.keywords if each.arg in ("default", "default_factory")]
     return any(ast.unparse(each) != "..." for each in (*call.args, *keywords))
+
+
+def is_quoted(parameter: ast.arg, module: ast.Module) -> bool:
+    """True if the annotation is a string at run time, by quotes or by the `__future__` import."""
+    futures = [each for each in module.body if getattr(each, "module", None) == "__future__"]
+    is_postponed = any(
+        alias.name == "annotations" for each in futures for alias in vars(each)["names"]
+    )
+    return is_postponed or isinstance(parameter.annotation, ast.Constant)

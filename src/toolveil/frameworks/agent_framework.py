@@ -1,4 +1,5 @@
 from toolveil.frameworks.model import (
+    ALIASES,
     AT_DEFINITION,
     AT_RUN,
     LOST,
@@ -24,6 +25,12 @@ AGENT_FRAMEWORK = Framework(
             "agent_framework._clients.BaseChatClient.as_agent",
             takes_list=True,
         ),
+        *entries_of(
+            "agent_framework.Agent", "agent_framework._agents.Agent", "run", takes_list=True
+        ),
+        *entries_of(
+            "agent_framework.RawAgent", "agent_framework._agents.RawAgent", "run", takes_list=True
+        ),
     ),
     function_keywords=("func", "tools"),
     hiding="read it from a FunctionInvocationContext",
@@ -44,4 +51,6 @@ AGENT_FRAMEWORK = Framework(
     ),
     evaluates=(Evaluates(AT_RUN, context=AT_RUN),),
     schema_options=("schema", "input_model"),
+    shows=(ALIASES._replace(star_args=False, star_kwargs=False),),
+    schema_must_match=True,
 )

@@ -5,6 +5,7 @@ from toolveil.frameworks.model import (
     LOST,
     POSITIONAL_ONLY,
     VARIADICS,
+    Cache,
     Context,
     Entry,
     Evaluates,
@@ -12,6 +13,7 @@ from toolveil.frameworks.model import (
     Limit,
     Releases,
     Reserved,
+    Shows,
 )
 
 _FUNCTION = "agno.tools.function.Function"
@@ -89,6 +91,7 @@ AGNO = Framework(
             "passes the FunctionCall in place of its default",
             ("agno.tools.function.FunctionCall",),
             only_with_default=True,
+            is_shown=True,
         ),
         *(
             Reserved(
@@ -126,4 +129,8 @@ AGNO = Framework(
     ),
     evaluates=(Evaluates(EMPTY, EMPTY, EMPTY, EMPTY),),
     schema_options=("parameters", "requires_user_input"),
+    shows=(Shows(skips=False, typed_dicts=False, unsure_prefix="_agno_"),),
+    cache=Cache("cache_results"),
+    omit_option="exclude_tools",
+    reshaping_options=("include_tools",),
 )

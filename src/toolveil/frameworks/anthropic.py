@@ -1,4 +1,5 @@
 from toolveil.frameworks.model import (
+    ALIASES,
     EVERY_ANNOTATION,
     METHOD,
     NO_SCHEMA,
@@ -6,6 +7,7 @@ from toolveil.frameworks.model import (
     Framework,
     Limit,
     entries_of,
+    schema_entry,
 )
 
 _MODULE = "anthropic.lib.tools._beta_functions"
@@ -16,6 +18,9 @@ ANTHROPIC = Framework(
     entries=(
         *entries_of("anthropic", _MODULE, "beta_tool", "beta_async_tool"),
         *entries_of("anthropic.lib.tools", _MODULE, "BetaFunctionTool", "BetaAsyncFunctionTool"),
+        schema_entry(
+            "anthropic.types.ToolParam", "anthropic.types.tool_param.ToolParam", "input_schema"
+        ),
     ),
     limits=(
         METHOD,
@@ -25,4 +30,6 @@ ANTHROPIC = Framework(
     ),
     evaluates=(EVERY_ANNOTATION,),
     schema_options=("input_schema",),
+    shows=(ALIASES._replace(star_args=None, star_kwargs=False),),
+    schema_must_match=True,
 )

@@ -1,4 +1,5 @@
 from toolveil.frameworks.model import (
+    ANNOTATED_FIELD,
     AT_DEFINITION,
     EVERY_ANNOTATION,
     MODEL_CONFIG,
@@ -9,6 +10,7 @@ from toolveil.frameworks.model import (
     Entry,
     Framework,
     Limit,
+    schema_entry,
 )
 
 AUTOGEN = Framework(
@@ -25,6 +27,12 @@ AUTOGEN = Framework(
             "autogen_agentchat.agents._assistant_agent.AssistantAgent",
             takes_list=True,
         ),
+        schema_entry(
+            "autogen_core.tools.BaseTool",
+            "autogen_core.tools._base.BaseTool",
+            "args_type",
+            positional=("args_type", "return_type", "name"),
+        ),
     ),
     function_keywords=("func", "tools"),
     contexts=(
@@ -38,6 +46,8 @@ AUTOGEN = Framework(
     ),
     limits=(
         Limit("method", AT_DEFINITION),
+        Limit("unannotated", AT_DEFINITION),
+        ANNOTATED_FIELD,
         UNDERSCORE,
         MODEL_CONFIG,
         POSITIONAL_ONLY,

@@ -1,15 +1,20 @@
 from toolveil.frameworks.model import (
+    ALIASES,
     AT_RUN,
     CALLS_FAIL,
     LOST,
     METHOD,
     MODEL_CONFIG,
     POSITIONAL_ONLY,
+    Cache,
     Entry,
     Evaluates,
     Framework,
     Limit,
+    entries_of,
 )
+
+_STRUCTURED = "crewai.tools.structured_tool.CrewStructuredTool"
 
 CREWAI = Framework(
     "CrewAI",
@@ -18,6 +23,14 @@ CREWAI = Framework(
         Entry("crewai.tools.tool", "crewai.tools.base_tool.tool"),
         Entry(
             "crewai.tools.BaseTool", "crewai.tools.base_tool.BaseTool", methods=("_run", "_arun")
+        ),
+        Entry("crewai.tools.base_tool.Tool", "crewai.tools.base_tool.Tool", own_schema=True),
+        Entry(_STRUCTURED, _STRUCTURED, own_schema=True),
+        *entries_of(
+            _STRUCTURED,
+            _STRUCTURED,
+            "from_function",
+            positional=("func", "name", "description", "return_direct", "args_schema"),
         ),
     ),
     limits=(
@@ -31,4 +44,7 @@ CREWAI = Framework(
     ),
     evaluates=(Evaluates(AT_RUN),),
     schema_options=("args_schema",),
+    schema_must_match=True,
+    shows=(ALIASES._replace(star_args=False, star_kwargs=False),),
+    cache=Cache("cache", "crewai.crew.Crew"),
 )

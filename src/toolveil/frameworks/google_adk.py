@@ -11,6 +11,7 @@ from toolveil.frameworks.model import (
     Limit,
     Releases,
     Reserved,
+    Shows,
 )
 
 _TOOL = "google.adk.tools.function_tool.FunctionTool"
@@ -35,6 +36,13 @@ GOOGLE_ADK = Framework(
             hides=("credential",),
         ),
         Entry("google.adk.Agent", "google.adk.agents.llm_agent.LlmAgent", takes_list=True),
+        Entry(
+            "google.adk.tools.AgentTool",
+            "google.adk.tools.agent_tool.AgentTool",
+            kind="schema",
+            schema_options=("agent.input_schema",),
+            positional=("agent",),
+        ),
     ),
     function_keywords=("func", "tools"),
     hiding="read it from the state of a ToolContext",
@@ -84,4 +92,10 @@ GOOGLE_ADK = Framework(
             None, AT_RUN, AT_RUN, AT_RUN, Releases(f"{_TOOL}._preprocess_args", _USES_PYDANTIC)
         ),
     ),
+    shows=(
+        Shows(False, False, default_alias=True, releases=_SINCE_2),
+        Shows(False, False, models="by name", releases=_BEFORE_2),
+    ),
+    reshaping_members=("_ignore_params", "_get_declaration"),
+    opaque_bases=("google.adk.tools.base_tool.BaseTool",),
 )

@@ -1,4 +1,6 @@
 from toolveil.frameworks.model import (
+    ALIASES,
+    ANNOTATED_FIELD,
     AT_DEFINITION,
     AT_RUN,
     LOST,
@@ -30,6 +32,20 @@ HAYSTACK = Framework(
             own_schema=True,
             positional=("name", "description", "parameters", "function"),
         ),
+        Entry(
+            "haystack.tools.ComponentTool",
+            "haystack.tools.component_tool.ComponentTool",
+            kind="schema",
+            own_schema=True,
+            schema_options=("parameters",),
+        ),
+        Entry(
+            "haystack.tools.PipelineTool",
+            "haystack.tools.pipeline_tool.PipelineTool",
+            kind="schema",
+            own_schema=True,
+            schema_options=("parameters",),
+        ),
     ),
     function_keywords=("function",),
     hiding="read it from the State",
@@ -40,6 +56,8 @@ HAYSTACK = Framework(
     limits=(
         Limit("method", AT_DEFINITION),
         Limit("late self", AT_RUN),
+        Limit("unannotated", AT_DEFINITION),
+        ANNOTATED_FIELD,
         Limit("underscore", LOST),
         MODEL_CONFIG,
         POSITIONAL_ONLY,
@@ -49,4 +67,8 @@ HAYSTACK = Framework(
     evaluates=(Evaluates(AT_DEFINITION, context=AT_DEFINITION),),
     exclude_option="inputs_from_state",
     exclusion_is_open=True,
+    schema_options=("parameters",),
+    schema_must_match=True,
+    passes_unlisted=True,
+    shows=(ALIASES,),
 )

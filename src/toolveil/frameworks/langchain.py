@@ -14,10 +14,13 @@ from toolveil.frameworks.model import (
     Marker,
     Releases,
     Reserved,
+    Shows,
     entries_of,
+    schema_entry,
 )
 
 _TOOLS = "langchain_core.tools"
+_CONVERTERS = "langchain_core.utils.function_calling"
 _CALLBACKS = "langchain_core.callbacks.manager"
 _NODE = "langgraph.prebuilt.tool_node"
 _SINCE_1 = Releases(since=f"{_TOOLS}.base._DirectlyInjectedToolArg")
@@ -43,6 +46,7 @@ _RUNTIME_NAME = Reserved(
     "overwrites it with a ToolRuntime under LangGraph, so every call fails",
     _RUNTIME.types,
     releases=_SINCE_1,
+    is_shown=True,
 )
 _CALL_ID = Marker(f"{_TOOLS}.base.InjectedToolCallId", is_filled=True)
 _STATE = Marker(f"{_NODE}.InjectedState", is_filled=True)
@@ -51,7 +55,9 @@ _INJECTED = Marker(f"{_TOOLS}.base.InjectedToolArg")
 
 
 def _list_entry(public: str, fullname: str, *leading: str) -> Entry:
-    return Entry(public, fullname, takes_list=True, positional=(*leading, "tools"))
+    return Entry(
+        public, fullname, takes_list=True, positional=(*leading, "tools"), takes_models=not leading
+    )
 
 
 LANGCHAIN = Framework(
@@ -68,9 +74,12 @@ LANGCHAIN = Framework(
             positional=("func", "coroutine", "name", "description", "return_direct", "args_schema"),
         ),
         Entry(f"{_TOOLS}.StructuredTool", f"{_TOOLS}.structured.StructuredTool", own_schema=True),
-        Entry(
-            "langchain_core.utils.function_calling.convert_to_openai_tool",
-            "langchain_core.utils.function_calling.convert_to_openai_tool",
+        *entries_of(
+            _CONVERTERS,
+            _CONVERTERS,
+            "convert_to_openai_tool",
+            "convert_to_openai_function",
+            takes_models=True,
         ),
         _list_entry(
             "langchain.agents.create_agent", "langchain.agents.factory.create_agent", "model"
@@ -85,17 +94,25 @@ LANGCHAIN = Framework(
             "langchain_core.language_models.BaseChatModel.bind_tools",
             "langchain_core.language_models.chat_models.BaseChatModel.bind_tools",
         ),
+        schema_entry(
+            "langchain_core.runnables.Runnable.as_tool",
+            "langchain_core.runnables.base.Runnable.as_tool",
+            "args_schema",
+            "arg_types",
+            own_schema=True,
+            positional=("args_schema",),
+        ),
     ),
-    function_keywords=("func", "coroutine", "name_or_callable", "tool", "tools"),
+    function_keywords=("func", "coroutine", "name_or_callable", "tool", "function", "tools"),
     hiding="mark it Annotated[..., InjectedToolArg], or read it from a ToolRuntime",
     contexts=(_CONFIG, _RUNTIME),
     reserved=(
-        Reserved("config", _NEVER_PASSED),
+        Reserved("config", _NEVER_PASSED, is_shown=True),
         _RUN_MANAGER,
         _CALLBACKS_NAME,
         _RUNTIME_NAME,
-        Reserved("args", _NEVER_PASSED, only_inferred_schema=True),
-        Reserved("kwargs", _NEVER_PASSED, only_inferred_schema=True),
+        Reserved("args", _NEVER_PASSED, is_shown=None, only_inferred_schema=True),
+        Reserved("kwargs", _NEVER_PASSED, is_shown=None, only_inferred_schema=True),
     ),
     limits=(
         METHOD,
@@ -113,6 +130,7 @@ LANGCHAIN = Framework(
     schema_options=("args_schema",),
     infer_option="infer_schema",
     schema_must_match=True,
+    passes_unlisted=True,
 )
 
 # The model sends such a tool one string, which is passed by position.
@@ -129,6 +147,7 @@ LANGCHAIN_SIMPLE = LANGCHAIN._replace(
         ),
     ),
     reserved=(),
+    shows=(Shows(single_input="__arg1"),),
     limits=(),
     schema_must_match=False,
 )
@@ -147,5 +166,14 @@ LANGCHAIN_CLASSES = LANGCHAIN._replace(
         _INJECTED._replace(open_outside_schema=True, releases=_PASSES_ON_MARKED),
     ),
     shows_marker_in_union=False,
+    shows=(Shows(star_args=None, star_kwargs=None),),
     schema_must_match=False,
+)
+
+DEEP_AGENTS = LANGCHAIN._replace(
+    name="Deep Agents",
+    distribution="deepagents",
+    entries=(
+        _list_entry("deepagents.create_deep_agent", "deepagents.graph.create_deep_agent", "model"),
+    ),
 )

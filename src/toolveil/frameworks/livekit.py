@@ -8,6 +8,7 @@ from toolveil.frameworks.model import (
     Evaluates,
     Framework,
     Limit,
+    Shows,
 )
 
 LIVEKIT = Framework(
@@ -23,6 +24,7 @@ LIVEKIT = Framework(
     ),
     limits=(
         Limit("underscore", AT_RUN),
+        Limit("unannotated", AT_RUN),
         Limit("name", AT_RUN, "model_config"),
         Limit("no schema", AT_RUN),
         POSITIONAL_ONLY,
@@ -30,4 +32,6 @@ LIVEKIT = Framework(
     ),
     evaluates=(Evaluates(AT_RUN, AT_RUN, AT_RUN),),
     schema_options=("raw_schema",),
+    schema_parameter="raw_arguments",
+    shows=(Shows(annotated_alias=True),),
 )

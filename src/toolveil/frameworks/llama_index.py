@@ -11,6 +11,7 @@ from toolveil.frameworks.model import (
     Evaluates,
     Framework,
     Limit,
+    Shows,
     entries_of,
 )
 
@@ -44,10 +45,27 @@ LLAMA_INDEX = Framework(
             f"{_TOOLS}.tool_spec.base.BaseToolSpec",
             methods_attribute="spec_functions",
         ),
+        Entry(
+            f"{_TOOLS}.FunctionTool",
+            f"{_TOOLS}.function_tool.FunctionTool",
+            own_schema=True,
+            schema_options=("metadata.fn_schema",),
+            positional=("fn", "metadata"),
+        ),
+        Entry(
+            f"{_WORKFLOW}.CodeActAgent", f"{_WORKFLOW}.codeact_agent.CodeActAgent", takes_list=True
+        ),
     ),
     function_keywords=("fn", "async_fn", "tools", "tools_or_functions"),
     hiding="read it from the Context, or exclude it under toolveil.tool",
-    contexts=(Context(("workflows.context.context.Context",), LEFT_TO_MODEL),),
+    contexts=(
+        Context(
+            ("workflows.context.context.Context",),
+            LEFT_TO_MODEL,
+            in_annotated=False,
+            in_quotes=False,
+        ),
+    ),
     limits=(
         Limit("method", CALLS_FAIL),
         Limit("late self", LOST),
@@ -57,5 +75,9 @@ LLAMA_INDEX = Framework(
         Limit("no schema", "the tool cannot be used"),
     ),
     evaluates=(Evaluates(AT_RUN, context=AT_RUN),),
-    schema_options=("fn_schema", "tool_metadata", "partial_params"),
+    schema_options=("fn_schema", "tool_metadata"),
+    exclude_option="partial_params",
+    exclude_by_key=True,
+    exclusion_is_open=True,
+    shows=(Shows(False, False, default_alias=True, skips=False),),
 )

@@ -1,4 +1,5 @@
 from toolveil.frameworks.model import (
+    ALIASES,
     AT_DEFINITION,
     EVERY_ANNOTATION,
     LEFT_TO_MODEL,
@@ -15,6 +16,7 @@ from toolveil.frameworks.model import (
     Marker,
     Releases,
     entries_of,
+    schema_entry,
 )
 
 _SERVER_1 = "mcp.server.fastmcp"
@@ -41,6 +43,11 @@ MCP = Framework(
             "from_function",
             positional=_NAMED,
         ),
+        *entries_of("mcp.server.apps.Apps", "mcp.server.apps.Apps", "tool", returns_function=True),
+        *(
+            schema_entry("mcp.types.Tool", each, "inputSchema", "input_schema")
+            for each in ("mcp_types._types.Tool", "mcp.types.Tool")
+        ),
     ),
     function_keywords=("fn",),
     hiding="read it from the Context, or exclude it under toolveil.tool",
@@ -56,9 +63,9 @@ MCP = Framework(
     lookalikes=("mcp.server.context.Context", "mcp.server.context.ServerRequestContext"),
     limits=(METHOD, UNDERSCORE, MODEL_CONFIG, NO_SCHEMA, POSITIONAL_ONLY, *VARIADICS),
     evaluates=(EVERY_ANNOTATION,),
-    markers=(Marker(f"{_SERVER_2}.resolve.Resolve", is_filled=True),),
+    markers=(Marker(f"{_SERVER_2}.resolve.Resolve", is_filled=True, only_instance=True),),
     context_option="context_kwarg",
-    handwritten=("mcp.types.Tool", "mcp_types._types.Tool"),
+    shows=(ALIASES,),
 )
 
 _CONTEXT_1 = MCP.contexts[0]._replace(types=(f"{_SERVER_1}.server.Context",))
@@ -75,7 +82,12 @@ MCP_1 = MCP._replace(
     ),
     contexts=(
         _CONTEXT_1._replace(releases=Releases(since=_READS_HINTS)),
-        _CONTEXT_1._replace(in_union=False, releases=Releases(until=_READS_HINTS)),
+        _CONTEXT_1._replace(
+            in_union=False,
+            in_annotated=False,
+            in_quotes=False,
+            releases=Releases(until=_READS_HINTS),
+        ),
     ),
     lookalikes=("mcp.shared.context.RequestContext",),
     evaluates=(
@@ -83,5 +95,4 @@ MCP_1 = MCP._replace(
         Evaluates(returned=AT_DEFINITION, releases=Releases(since=_READS_HINTS)),
     ),
     markers=(),
-    handwritten=(),
 )

@@ -61,6 +61,13 @@ class Entry(NamedTuple):
     """A class that is subclassed: the methods that are the tool."""
     methods_attribute: str | None = None
     """A class that is subclassed: the attribute that lists its tools by name."""
+    kind: Literal["function", "schema", "opaque", "reshaping"] = "function"
+    """It makes a tool of a function, of a schema alone, or by means that are not read. A reshaping
+    one alters tools that were made before. The plugin reads only the first kind."""
+    schema_options: tuple[str, ...] = ()
+    """In place of the framework's."""
+    takes_models: bool = False
+    """It also makes a tool of a pydantic model or a TypedDict."""
 
 
 class Context(NamedTuple):
@@ -79,6 +86,8 @@ class Context(NamedTuple):
     only_once: bool = False
     in_union: bool = False
     in_annotated: bool = True
+    in_quotes: bool = True
+    """It is recognised when it is quoted, or postponed by the `__future__` import."""
     subclassed: bool = False
     name: str | None = None
     """The name that is filled when no parameter is annotated."""
@@ -102,6 +111,8 @@ class Reserved(NamedTuple):
     only_with_default: bool = False
     only_inferred_schema: bool = False
     releases: Releases = Releases()
+    is_shown: bool | None = False
+    """It is in the schema all the same. None if that varies."""
 
 
 Shape = Literal[
@@ -116,6 +127,9 @@ Shape = Literal[
     "no schema",
     "open dict",
     "nested model",
+    "unannotated",
+    "annotated field",
+    "excluded",
 ]
 
 
@@ -154,6 +168,8 @@ class Marker(NamedTuple):
     fullname: str
     is_filled: bool = False
     """The framework has a value of its own for it."""
+    only_instance: bool = False
+    """The class itself, uncalled, does not count."""
     unfilled_without_schema: bool = False
     unfilled_outside_schema: bool = False
     open_outside_schema: bool = False
@@ -161,7 +177,44 @@ class Marker(NamedTuple):
     releases: Releases = Releases()
 
 
-_Fact = TypeVar("_Fact", Context, Reserved, Limit, Evaluates)
+class Shows(NamedTuple):
+    """How a framework turns a signature into a schema. None is unknown, or varies by release."""
+
+    star_args: bool | None = True
+    """`*args` is a property of that name."""
+    star_kwargs: bool | None = True
+    default_alias: bool | None = False
+    """`x: str = Field(alias="y")` is shown as y."""
+    annotated_alias: bool | None = False
+    skips: bool | None = True
+    """A parameter under `SkipJsonSchema` is left out."""
+    models: Literal["as pydantic", "by name", "not at all"] = "as pydantic"
+    """How a model's fields are shown. By name, nothing is sure but a plain model's own fields."""
+    typed_dicts: bool = True
+    """A TypedDict's keys are shown as a model's fields are."""
+    lone_model_inline: bool = False
+    """If a model is the only parameter, its fields are the tool's."""
+    single_input: str | None = None
+    """With no written schema, the model sends one value under this name."""
+    only_functions: bool = False
+    """It does not look through a partial or a cache."""
+    unsure_prefix: str | None = None
+    releases: Releases = Releases()
+
+
+ALIASES = Shows(default_alias=True, annotated_alias=True)
+"""What comes of handing the whole signature to pydantic."""
+
+
+class Cache(NamedTuple):
+    """An option that keeps results by the tool's name and the model's arguments alone."""
+
+    option: str
+    owner: str | None = None
+    """The class that takes the option, if the entry itself does not."""
+
+
+_Fact = TypeVar("_Fact", Context, Reserved, Limit, Evaluates, Shows)
 
 
 class Framework(NamedTuple):
@@ -205,8 +258,27 @@ class Framework(NamedTuple):
     """Options, or a class's attributes, that replace the schema which the signature would give."""
     schema_must_match: bool = False
     """The function is called with the fields of a written schema, and no others."""
-    handwritten: tuple[str, ...] = ()
-    """Classes that make a tool of a schema, with no signature to check."""
+    schema_parameter: str | None = None
+    """The parameter that gets all the arguments, where a schema is written for the tool."""
+    passes_unlisted: bool = False
+    """A parameter that a written JSON schema leaves out takes the model's value all the same."""
+    exclude_by_key: bool = False
+    """`exclude_option` is a dict, and its keys are the names."""
+    shows: tuple[Shows, ...] = (Shows(),)
+    """One for each range of releases."""
+    cache: Cache | None = None
+    reshaping_options: tuple[str, ...] = ()
+    """Options of an entry, or of its owner, that may change what the model sees."""
+    reshaping_members: tuple[str, ...] = ()
+    """A subclass of an entry that mentions one of these may change what the model sees."""
+    omit_option: str | None = None
+    """The option that names the listed functions which do not become tools."""
+    opaque_bases: tuple[str, ...] = ()
+    """Classes whose subclasses are tools in ways that are not read."""
+    context_names: tuple[str | None, ...] = ()
+    """Set by `as_installed`: the names under which any release fills a context."""
+    unsure_shapes: tuple[Shape, ...] = ()
+    """Set by `as_installed`: the limits that this release may have, or may not."""
     unsure_names: tuple[str, ...] = ()
     """Set by `as_installed`: the names that this release may take for itself, or may not."""
 
@@ -223,8 +295,13 @@ class Framework(NamedTuple):
             reserved=sure(self.reserved),
             limits=sure(self.limits),
             evaluates=sure(self.evaluates),
+            context_names=tuple(each.name for each in self.contexts),
+            shows=sure(self.shows) or (_agreed(self.shows),),
+            unsure_shapes=tuple(
+                each.shape for each in self.limits if each.releases.include(defines) is None
+            ),
             markers=tuple(
-                each if each.releases.include(defines) else Marker(each.fullname, each.is_filled)
+                each if each.releases.include(defines) else Marker(*each[:3])
                 for each in self.markers
             ),
             unsure_names=tuple(
@@ -233,9 +310,23 @@ class Framework(NamedTuple):
         )
 
 
+def _agreed(shows: tuple[Shows, ...]) -> Shows:
+    """Returns what holds in every release, and leaves the rest unknown."""
+    columns = zip(Shows._fields, zip(*shows, strict=True), strict=True)
+    unknown = {"models": "by name", "releases": Releases()}
+    return Shows._make(
+        each[0] if len({*each}) == 1 else unknown.get(name) for name, each in columns
+    )
+
+
 def entries_of(public: str, owner: str, *names: str, **facts: Any) -> tuple[Entry, ...]:
     """Makes an entry of each named member of a module or a class."""
     return tuple(Entry(f"{public}.{name}", f"{owner}.{name}", **facts) for name in names)
+
+
+def schema_entry(public: str, fullname: str, *options: str, **facts: Any) -> Entry:
+    """Makes an entry that takes a schema, under one of these keywords, and no function."""
+    return Entry(public, fullname, kind="schema", schema_options=options, **facts)
 
 
 # Limits that come of building a pydantic model from the signature.
@@ -244,5 +335,6 @@ MODEL_CONFIG = Limit("name", AT_DEFINITION, "model_config", under_adapter=True)
 NO_SCHEMA = Limit("no schema", AT_DEFINITION, under_adapter=True)
 EVERY_ANNOTATION = Evaluates(AT_DEFINITION, AT_DEFINITION, AT_DEFINITION, AT_DEFINITION)
 POSITIONAL_ONLY = Limit("positional-only", CALLS_FAIL)
+ANNOTATED_FIELD = Limit("annotated field", AT_DEFINITION)
 METHOD = Limit("method", DEMANDED)
 VARIADICS = (Limit("*args", DEMANDED), Limit("**kwargs", DEMANDED))

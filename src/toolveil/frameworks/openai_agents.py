@@ -1,4 +1,5 @@
 from toolveil.frameworks.model import (
+    ALIASES,
     AT_DEFINITION,
     DEMANDED,
     EVERY_ANNOTATION,
@@ -9,8 +10,12 @@ from toolveil.frameworks.model import (
     Entry,
     Framework,
     Limit,
+    Releases,
+    Shows,
+    schema_entry,
 )
 
+_READS_FIELDS = "agents.decorators.tool"  # the first release that is known to
 _ADAPTER = "toolveil.adapters.openai_agents.function_tool"
 
 OPENAI_AGENTS = Framework(
@@ -20,6 +25,20 @@ OPENAI_AGENTS = Framework(
         Entry("agents.function_tool", "agents.tool.function_tool"),
         Entry("agents.decorators.tool", "agents.decorators.tool"),
         Entry(_ADAPTER, _ADAPTER, is_ours=True),
+        schema_entry(
+            "agents.FunctionTool",
+            "agents.tool.FunctionTool",
+            "params_json_schema",
+            own_schema=True,
+            positional=("name", "description", "params_json_schema"),
+        ),
+        schema_entry(
+            "agents.Agent.as_tool",
+            "agents.agent.Agent.as_tool",
+            "parameters",
+            positional=("tool_name",),
+        ),
+        schema_entry("agents.handoff", "agents.handoffs.handoff", "input_type"),
     ),
     name_keyword="name_override",
     hiding=f"read it from a RunContextWrapper, or exclude it under {_ADAPTER}",
@@ -42,5 +61,8 @@ OPENAI_AGENTS = Framework(
     ),
     evaluates=(EVERY_ANNOTATION,),
     strict_option="strict_mode",
-    handwritten=("agents.tool.FunctionTool",),
+    shows=(
+        ALIASES._replace(skips=None, releases=Releases(since=_READS_FIELDS)),
+        Shows(default_alias=None, skips=None, releases=Releases(until=_READS_FIELDS)),
+    ),
 )

@@ -1,4 +1,5 @@
 from toolveil.frameworks.model import (
+    ALIASES,
     AT_DEFINITION,
     CALLS_FAIL,
     DEMANDED,
@@ -11,10 +12,12 @@ from toolveil.frameworks.model import (
     Limit,
     Releases,
     entries_of,
+    schema_entry,
 )
 
 _AGENT = "pydantic_ai.agent.Agent"
 _TOOLSET = "pydantic_ai.toolsets.function.FunctionToolset"
+_ANY_TOOLSET = "pydantic_ai.toolsets.abstract.AbstractToolset"
 _CAPABILITY = "pydantic_ai.capabilities.capability.Capability"
 _SINCE_2 = Releases(since=f"{_TOOLSET}.tool_for_tool_def")
 
@@ -59,8 +62,24 @@ PYDANTIC_AI = Framework(
             positional=("func", "takes_ctx", "name"),
         ),
         Entry("pydantic_ai.Agent.override", f"{_AGENT}.override", takes_list=True),
+        Entry("pydantic_ai.ToolOutput", "pydantic_ai.output.ToolOutput", positional=("function",)),
+        schema_entry(
+            "pydantic_ai.ToolDefinition",
+            "pydantic_ai.tools.ToolDefinition",
+            "parameters_json_schema",
+        ),
+        *entries_of(
+            "pydantic_ai.toolsets.AbstractToolset",
+            _ANY_TOOLSET,
+            "prefixed",
+            "renamed",
+            kind="opaque",
+        ),
+        *entries_of(
+            "pydantic_ai.toolsets.AbstractToolset", _ANY_TOOLSET, "prepared", kind="reshaping"
+        ),
     ),
-    function_keywords=("func", "function", "tools"),
+    function_keywords=("func", "function", "tools", "output_type"),
     hiding="read it from the deps of a RunContext",
     agent_types=(_AGENT,),
     contexts=(
@@ -79,5 +98,9 @@ PYDANTIC_AI = Framework(
     ),
     evaluates=(EVERY_ANNOTATION,),
     takes_context_option="takes_ctx",
-    schema_options=("function_schema",),
+    schema_options=("function_schema", "json_schema"),
+    schema_must_match=True,
+    passes_unlisted=True,
+    shows=(ALIASES._replace(star_kwargs=False, lone_model_inline=True),),
+    reshaping_options=("prepare", "prepare_tools", "schema_generator"),
 )

@@ -7,6 +7,7 @@ from toolveil.frameworks.model import (
     Framework,
     Limit,
     Reserved,
+    Shows,
 )
 
 _TAKEN = {
@@ -30,10 +31,16 @@ SEMANTIC_KERNEL = Framework(
         ),
     ),
     reserved=tuple(
-        Reserved(name, "shows it to the model and then overwrites the model's value", (cls,))
+        Reserved(
+            name,
+            "shows it to the model and then overwrites the model's value",
+            (cls,),
+            is_shown=True,
+        )
         for name, cls in _TAKEN.items()
     ),
     limits=(Limit("late self", CALLS_FAIL), POSITIONAL_ONLY, *VARIADICS),
     evaluates=(EVERY_ANNOTATION,),
     hiding_key="include_in_function_choices",
+    shows=(Shows(skips=False, models="by name"),),
 )

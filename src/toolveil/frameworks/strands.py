@@ -1,4 +1,5 @@
 from toolveil.frameworks.model import (
+    ANNOTATED_FIELD,
     AT_DEFINITION,
     DEMANDED,
     EVERY_ANNOTATION,
@@ -11,6 +12,8 @@ from toolveil.frameworks.model import (
     Framework,
     Limit,
     Releases,
+    Shows,
+    schema_entry,
 )
 
 _EARLY = Releases(until="strands.tools.decorator.FunctionToolMetadata._extract_annotated_metadata")
@@ -32,6 +35,7 @@ STRANDS = Framework(
             positional=("model", "messages", "tools"),
         ),
         Entry("toolveil.adapters.strands.tool", "toolveil.adapters.strands.tool", is_ours=True),
+        schema_entry("strands.types.tools.ToolSpec", "strands.types.tools.ToolSpec", "inputSchema"),
     ),
     hiding="exclude it under toolveil.adapters.strands.tool, or read it from the ToolContext",
     agent_types=(
@@ -47,10 +51,18 @@ STRANDS = Framework(
         MODEL_CONFIG,
         NO_SCHEMA,
         POSITIONAL_ONLY,
+        ANNOTATED_FIELD._replace(releases=Releases(since=_EARLY.until)),
         Limit("*args", DEMANDED, releases=_EARLY),
         Limit("**kwargs", DEMANDED, releases=_EARLY),
     ),
     evaluates=(EVERY_ANNOTATION,),
     context_option="context",
-    handwritten=("strands.tools.tools.PythonAgentTool", "strands.types.tools.ToolSpec"),
+    schema_options=("inputSchema",),
+    schema_must_match=True,
+    passes_unlisted=True,
+    shows=(
+        Shows(False, False, default_alias=True, skips=False, releases=Releases(since=_EARLY.until)),
+        Shows(skips=False, releases=_EARLY),
+    ),
+    opaque_bases=("strands.types.tools.AgentTool",),
 )

@@ -8,15 +8,24 @@ from toolveil.frameworks.agno import AGNO
 from toolveil.frameworks.anthropic import ANTHROPIC
 from toolveil.frameworks.autogen import AUTOGEN
 from toolveil.frameworks.crewai import CREWAI
+from toolveil.frameworks.dspy import DSPY
 from toolveil.frameworks.fastmcp import FASTMCP
 from toolveil.frameworks.google_adk import GOOGLE_ADK
+from toolveil.frameworks.google_genai import GOOGLE_GENAI
 from toolveil.frameworks.haystack import HAYSTACK
-from toolveil.frameworks.langchain import LANGCHAIN, LANGCHAIN_CLASSES, LANGCHAIN_SIMPLE
+from toolveil.frameworks.langchain import (
+    DEEP_AGENTS,
+    LANGCHAIN,
+    LANGCHAIN_CLASSES,
+    LANGCHAIN_SIMPLE,
+)
 from toolveil.frameworks.livekit import LIVEKIT
 from toolveil.frameworks.llama_index import LLAMA_INDEX
 from toolveil.frameworks.mcp import MCP, MCP_1
+from toolveil.frameworks.ollama import OLLAMA
 from toolveil.frameworks.openai_agents import OPENAI_AGENTS
 from toolveil.frameworks.pydantic_ai import PYDANTIC_AI
+from toolveil.frameworks.schemas import CLAUDE_AGENT_SDK, PROVIDER_API
 from toolveil.frameworks.semantic_kernel import SEMANTIC_KERNEL
 from toolveil.frameworks.smolagents import SMOLAGENTS, SMOLAGENTS_CLASSES
 from toolveil.frameworks.strands import STRANDS
@@ -44,6 +53,12 @@ FRAMEWORKS: Final = (
     SEMANTIC_KERNEL,
     AGENT_FRAMEWORK,
     HAYSTACK,
+    GOOGLE_GENAI,
+    OLLAMA,
+    DEEP_AGENTS,
+    DSPY,
+    CLAUDE_AGENT_SDK,
+    PROVIDER_API,
 )
 
 # Where releases differ, the first is the one for the newest.

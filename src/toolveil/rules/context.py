@@ -127,6 +127,14 @@ def _fault(parameter: Parameter, context: Context, case: Case) -> tuple[str, str
         return "is annotated with a subclass", effect, f"annotate it as {wanted} itself"
     if not context.in_annotated and _is_annotated(parameter, case):
         return "is inside Annotated", effect, f"annotate it as plain {wanted}"
+    details = function.details
+    # A name that exists only for type checkers is the cause, and has its own code.
+    if (
+        not context.in_quotes
+        and details.is_quoted(parameter.name)
+        and parameter.name not in details.only_for_checkers()
+    ):
+        return "is quoted, or postponed", effect, "drop the quotes, or the __future__ import"
     return None
 
 

@@ -44,6 +44,8 @@ class Metadata(NamedTuple):
     outermost: Collection[str] | None
     """None if the annotation is not an `Annotated`."""
     inside_union: Collection[str] = ()
+    uncalled: Collection[str] = ()
+    """Those that are given as a class, and not as an instance."""
 
 
 class Parameter(NamedTuple):
@@ -63,6 +65,9 @@ class Field(NamedTuple):
     alias: str | None = None
     origin: object = None
     """Where it is written, in the reader's own terms."""
+    is_sure: bool = True
+    """False if its name in the schema could not be told."""
+    in_typed_dict: bool = False
 
 
 class Details:
@@ -74,6 +79,21 @@ class Details:
     def may_be_dependency(self, name: str) -> bool:
         """Whether the default may be a marker such as `Depends(...)`."""
         return True
+
+    def alias(self, name: str) -> tuple[str | None, bool] | None:
+        """The alias in its `Field`, or None in place of it if unknown, and if that is the default."""
+        return None
+
+    def is_in_doubt(self, name: str) -> bool:
+        """Whether it is declared in a way that frameworks differ on, such as a `type` statement."""
+        return False
+
+    def is_quoted(self, name: str) -> bool:
+        """Whether its annotation is a string at run time."""
+        return False
+
+    def is_unannotated(self, name: str) -> bool:
+        return False
 
     def default_class(self, name: str) -> Collection[str]:
         """The full names of the default's class and of its bases, if it is a library's object."""
@@ -140,11 +160,13 @@ class Function(NamedTuple):
 
 
 class Schema(NamedTuple):
-    """A class that is given in place of the schema which the signature would make."""
+    """What is given in place of the schema which the signature would make."""
 
     fields: Sequence[Field]
     """At any depth."""
     is_complete: bool
+    is_json: bool = False
+    """It is a JSON schema, which most frameworks show and do not enforce."""
 
 
 class Usage(NamedTuple):
@@ -163,7 +185,12 @@ class Usage(NamedTuple):
     toolset_fields: Collection[str] = ()
     private: Sequence[str] = ()
     unknown: Collection[str] = ()
-    """The fields above whose value, or whose whole value, the reader could not tell."""
+    """The fields above whose value, or whose whole value, the reader could not tell.
+
+    "reshaped" says that something may change the schema after it is made.
+    """
+    schema_option: str | None = None
+    """The keyword that the own schema was given under."""
 
 
 class Case(NamedTuple):

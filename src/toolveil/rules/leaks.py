@@ -1,13 +1,14 @@
 """`tool-exposed`, where a framework shows or takes what the author meant to hide."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from toolveil.frameworks.model import Entry, Framework
 from toolveil.rules.context import marker_in_union
 from toolveil.rules.exposed import CODE
 from toolveil.rules.facts import Case, Finding, Parameter
-from toolveil.rules.private import private_entry
+from toolveil.rules.private import entry_for, private_entry
 from toolveil.rules.roles import is_marked
+from toolveil.rules.visibility import Surface
 
 _USE_TOOLVEIL = "hide it with exclude_params under toolveil.tool or an adapter"
 
@@ -16,6 +17,24 @@ def check(case: Case) -> Iterator[Finding]:
     for parameter in () if case.usage.entry.is_ours else case.function.parameters:
         if finding := _leak(parameter, case):
             yield finding
+    usage = case.usage
+    for skipped in Surface(case).skipped if usage.private else ():
+        if entry_for(skipped, usage.private):
+            finding = _still_settable(
+                skipped.parameter, "SkipJsonSchema", usage.framework, _USE_TOOLVEIL
+            )
+            yield finding._replace(data={**finding.data, "what": ".".join(skipped.written)})
+
+
+def shared_cache(cache: str, hidden: Iterable[str]) -> Finding:
+    """A cache stands above a tool whose result depends on hidden values."""
+    return Finding(
+        CODE,
+        "",
+        "{cache} keeps results by the model's arguments alone, so a call may get the result that "
+        "was made with another's {hidden}; turn it off, or cache inside the tool, by those too",
+        {"cache": cache, "hidden": ", ".join(f'"{each}"' for each in hidden)},
+    )
 
 
 def bare_tool(framework: Framework, given_to: Entry) -> Finding:
@@ -39,6 +58,16 @@ def _leak(parameter: Parameter, case: Case) -> Finding | None:
         return _still_settable(name, framework.exclude_option, framework, _USE_TOOLVEIL)
     if name in case.roles:
         return None
+    schema = usage.schema
+    if (
+        is_private
+        and schema
+        and schema.is_json
+        and schema.is_complete
+        and framework.passes_unlisted
+    ):
+        is_listed = any(each.path == (name,) for each in schema.fields)
+        return None if is_listed else _still_settable(name, "hand", framework, _USE_TOOLVEIL)
     if usage.own_schema:
         return _beside_schema(parameter, case)
     if finding := marker_in_union(parameter, case):
@@ -91,7 +120,7 @@ def _still_settable(name: str, means: str | None, framework: Framework, remedy: 
     return Finding(
         CODE,
         name,
-        'Parameter "{name}" is left out of the schema by {means}, but {framework} passes on the '
+        'Parameter "{what}" is left out of the schema by {means}, but {framework} passes on the '
         "model's value if it sends one; {remedy}",
-        {"means": means, "framework": framework.name, "remedy": remedy},
+        {"what": name, "means": means, "framework": framework.name, "remedy": remedy},
     )

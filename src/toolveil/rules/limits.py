@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 from toolveil.frameworks.model import LOST, Limit
 from toolveil.rules.facts import Case, Finding, Parameter
+from toolveil.rules.markers import FIELDS
 from toolveil.rules.members import context_type, is_exactly, may_hold, short_name
 from toolveil.rules.roles import may_be_hidden
 from toolveil.rules.signature import CODE
+from toolveil.rules.visibility import OPEN_MAPPINGS
 
-_OPEN_DICTS = ("builtins.dict", "typing.Mapping", "collections.abc.Mapping")
 _PROBLEMS = {
     "method": ("belongs to a method that is decorated in its class", "register the bound method"),
     "late self": ("has the name of a method's first parameter", "rename it"),
@@ -21,6 +22,9 @@ _PROBLEMS = {
     "no schema": ("has the type {cls}, which has no JSON schema", "use plain data, or {hiding}"),
     "open dict": ("is a dict with any keys", "use a model with fixed fields, or strict_mode=False"),
     "nested model": ("is a model, which arrives as a dict", "validate it in the body"),
+    "unannotated": ("has no annotation", "annotate it"),
+    "annotated field": ("has a Field inside Annotated", "give its description as a plain string"),
+    "excluded": ("is excluded by an option that is gone", "{hiding}"),
 }
 
 
@@ -50,6 +54,21 @@ def check(case: Case) -> Iterator[Finding]:
                     },
                 )
     yield from _schema_mismatches(case)
+    wanted, names = framework.schema_parameter, [each.name for each in function.parameters]
+    if (
+        wanted
+        and usage.schema
+        and wanted not in names
+        and function.all_names_known
+        and not function.variadics
+    ):
+        yield Finding(
+            CODE,
+            wanted,
+            'The tool has a {option} and no parameter "{name}", so under {framework} every call '
+            "fails; take the arguments as one dict of that name",
+            {"option": framework.schema_options[0], "framework": framework.name},
+        )
 
 
 def _having_shape(limit: Limit, case: Case) -> list[Parameter]:
@@ -60,6 +79,8 @@ def _having_shape(limit: Limit, case: Case) -> list[Parameter]:
             return []
         is_right = limit.unless_in and (not owner or limit.unless_in in owner)
         return [] if is_right else case.having("receiver")[:1]
+    if limit.shape == "excluded":
+        return [each for each in function.parameters if each.name in usage.excluded]
     if usage.own_schema:
         return []
     if limit.shape in ("*args", "**kwargs"):
@@ -93,7 +114,12 @@ def _has_shape(parameter: Parameter, limit: Limit, case: Case) -> bool:
                 if "builtins.list" in member.mro
                 for item in member.items()
             ]
-            return is_exactly([*parameter.members, *items], _OPEN_DICTS)
+            return is_exactly([*parameter.members, *items], OPEN_MAPPINGS)
+        case "unannotated":
+            return details.is_unannotated(name)
+        case "annotated field":
+            metadata = details.metadata(name)
+            return metadata is not None and not FIELDS.isdisjoint(metadata.outermost or ())
         case "nested model":
             return details.is_used_as_object(name)
     # Another library may resolve the default, once it has the tool's as_function().
@@ -123,13 +149,20 @@ def _schema_mismatches(case: Case) -> Iterator[Finding]:
     schema, framework = usage.schema, usage.framework
     if not schema or not schema.is_complete or not framework.schema_must_match:
         return
-    listed = [field.path[0] for field in schema.fields if len(field.path) == 1]
-    data = {"option": framework.schema_options[0], "framework": framework.name}
+    top_level = [field for field in schema.fields if len(field.path) == 1]
+    if not function.parameters and not function.all_names_known:  # the tool has no function
+        return
+    listed = [field.path[0] for field in top_level]
+    aliases = [field.alias for field in top_level]
+    data = {
+        "option": usage.schema_option or framework.schema_options[0],
+        "framework": framework.name,
+    }
     for parameter in case.having(None):
         name = parameter.name
         if (
             parameter.default == "missing"
-            and name not in listed
+            and name not in (*listed, *aliases)
             and not may_be_hidden(parameter, case)
         ):
             yield Finding(
@@ -141,7 +174,7 @@ def _schema_mismatches(case: Case) -> Iterator[Finding]:
             )
     if function.all_names_known and all(each.kind != "**" for each in function.variadics):
         for name in listed:
-            if all(name != parameter.name for parameter in function.parameters):
+            if all(parameter.name not in (name, *aliases) for parameter in function.parameters):
                 yield Finding(
                     CODE,
                     name,

@@ -16,12 +16,14 @@ MADE_BY = {
     "fastapi.param_functions.Depends": _FASTAPI,
     "fastapi.param_functions.Security": _FASTAPI,
     "docket.dependencies.Depends": "docket.dependencies.Dependency",
+    "docket.dependencies._functional.Depends": _FASTMCP,
     "uncalled_for.functional.Depends": _FASTMCP,
     "uncalled_for.shared.Shared": _FASTMCP,
     **{f"fastmcp.server.dependencies.{name}": _FASTMCP for name in _FASTMCP_FUNCTIONS},
 }
 """What each function really returns. Their annotations say something else, to suit a default."""
 
+FIELDS = frozenset({"pydantic.fields.Field", "pydantic.v1.fields.Field"})
 SKIP_JSON_SCHEMA = "pydantic.json_schema.SkipJsonSchema"
 
 _IN_ANNOTATED = DEPENDENCIES | {

@@ -1,9 +1,8 @@
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 
-from toolveil.rules.facts import Case, Field, Finding, UnionMember
-from toolveil.rules.members import context_type
-from toolveil.rules.roles import may_be_hidden
+from toolveil.rules.facts import Case, Finding, UnionMember, Usage
+from toolveil.rules.visibility import Shown, Surface
 
 CODE = "tool-private"
 
@@ -12,65 +11,42 @@ _FIELD = 'Field "{path}" {cause}, but the model sees it and sets it; {hiding}'
 
 
 def check(case: Case) -> Iterator[Finding]:
-    function, usage, _ = case
+    usage = case.usage
     if not usage.private and not usage.toolset_fields:
         return
-    if usage.own_schema:
-        yield from _in_fields(shown(usage.schema.fields, case) if usage.schema else (), case)
-        return
-    for parameter in case.having(None):
-        name = parameter.name
-        findings = list(_in_fields(function.details.fields(name), case))
-        if entry := private_entry(name, parameter.members, usage.private):
-            hiding = "add it to exclude_params" if usage.entry.is_ours else usage.framework.hiding
-            findings = [Finding(CODE, name, _PARAMETER, {"entry": entry, "hiding": hiding})]
-        if findings and not may_be_hidden(parameter, case):
-            yield from findings
-    for variadic in function.variadics:
-        fields = function.details.fields(variadic.name)
-        for finding in _in_fields((f for f in fields if f.path[0] not in case.roles), case):
-            yield finding._replace(name=variadic.name)
-
-
-def _in_fields(fields: Iterable[Field], case: Case) -> Iterator[Finding]:
-    usage = case.usage
-    hiding = "add that to exclude_params" if usage.entry.is_ours else usage.framework.hiding
     reported: list[tuple[str, ...]] = []
-    for path, members, _, alias, _ in fields:
-        if any(path[: len(outer)] == outer for outer in reported):
-            continue
-        entries = (
-            private_entry(name, members, usage.private) for name in (path[-1], alias) if name
+    for shown in Surface(case).shown:
+        is_inside_reported = any(shown.written[: len(outer)] == outer for outer in reported)
+        if not is_inside_reported and (finding := _finding(shown, usage)):
+            reported.append(shown.written)
+            yield finding
+
+
+def entry_for(shown: Shown, private: Sequence[str]) -> str | None:
+    """Returns the entry that makes something private, under its own name or its alias."""
+    names = [] if shown.path[-1] == "*" else [shown.written[-1], shown.path[-1]]
+    return next(filter(None, (private_entry(each, shown.members, private) for each in names)), None)
+
+
+def _finding(shown: Shown, usage: Usage) -> Finding | None:
+    entry, is_ours = entry_for(shown, usage.private), usage.entry.is_ours
+    if shown.is_parameter:
+        hiding = "add it to exclude_params" if is_ours else usage.framework.hiding
+        return (
+            Finding(CODE, shown.parameter, _PARAMETER, {"entry": entry, "hiding": hiding})
+            if entry
+            else None
         )
-        if entry := next(filter(None, entries), None):
-            cause = f"is private ({entry})"
-        elif path[-1] in usage.toolset_fields:
-            cause = "has the name of a value of the toolset"
-        else:
-            continue
-        reported.append(path)
-        is_outermost = usage.own_schema and len(path) == 1
-        remedy = hiding if is_outermost else f"make it a parameter of its own, and {hiding}"
-        data = {"path": ".".join(path), "cause": cause, "hiding": remedy}
-        yield Finding(CODE, path[0], _FIELD, data)
-
-
-def shown(fields: Sequence[Field], case: Case) -> list[Field]:
-    """A schema's fields, less those that the framework may keep from the model."""
-    framework = case.usage.framework
-    own_types = [name for context in framework.contexts for name in context.types]
-
-    def may_hide(field: Field) -> bool:
-        metadata = field.metadata() if framework.markers else None
-        marks = metadata.outermost or () if metadata else ()
-        return bool(
-            context_type(field.members, own_types)
-            or (framework.markers and metadata is None)
-            or any(marker.fullname in marks for marker in framework.markers)
-        )
-
-    hidden = {field.path[0] for field in fields if len(field.path) == 1 and may_hide(field)}
-    return [field for field in fields if field.path[0] not in hidden]
+    if not entry and shown.written[-1] not in usage.toolset_fields:
+        return None
+    cause = f"is private ({entry})" if entry else "has the name of a value of the toolset"
+    hiding = "add that to exclude_params" if is_ours else usage.framework.hiding
+    if usage.schema and usage.schema.is_json:
+        hiding = "take it out of the schema, and supply it where the call is run"
+    elif not (usage.own_schema and len(shown.written) == 1):
+        hiding = f"make it a parameter of its own, and {hiding}"
+    data = {"path": ".".join(shown.written), "cause": cause, "hiding": hiding}
+    return Finding(CODE, shown.parameter, _FIELD, data)
 
 
 def private_entry(name: str, members: Sequence[UnionMember], private: Sequence[str]) -> str | None:

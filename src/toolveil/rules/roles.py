@@ -77,7 +77,10 @@ def is_marked(parameter: Parameter, case: Case) -> bool | None:
     metadata = case.function.details.metadata(parameter.name)
     if metadata is None:
         return None
-    hiding = {framework.hiding_key, *(marker.fullname for marker in framework.markers)}
+    markers = (
+        m for m in framework.markers if not (m.only_instance and m.fullname in metadata.uncalled)
+    )
+    hiding = {framework.hiding_key, *(marker.fullname for marker in markers)}
     return not hiding.isdisjoint(metadata.outermost or ())
 
 

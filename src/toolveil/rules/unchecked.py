@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from toolveil.rules.facts import Finding
 
 CODE = "tool-unchecked"
+_REVIEW = "review those tools by hand"
 _DECLARE = "[tool.toolveil.decorators]"
 
 
@@ -17,29 +18,46 @@ def unknown_function(expression: str) -> Finding:
     return _reason("what `{name}` holds cannot be told", remedy, expression)
 
 
-def unknown_parameters(tool: str, names: Iterable[str]) -> Finding:
+def unknown_parameters(tool: str, paths: Iterable[str]) -> Finding:
     return _reason(
-        "it cannot be told whether `{name}` shows the model {names}",
-        "write their annotations, defaults and options out, or install what they come from",
+        "what `{name}` shows the model cannot be told, for {paths}",
+        "write the annotation, default or option out, or install the package that it comes from",
         tool,
-        names=", ".join(f"`{each}`" for each in names),
+        paths=", ".join(each if " " in each else f"`{each}`" for each in dict.fromkeys(paths)),
     )
 
 
-def unknown_decorator(decorator: str) -> Finding:
+def unknown_decorator(decorator: str, fullname: str | None) -> Finding:
+    cause = "what `{name}` does to the signature cannot be told"
+    return _reason(cause, _remedy_for_a_decorator(fullname), decorator, fullname=fullname)
+
+
+def rewritten_signature(function: str, attribute: str, decorator: str | None) -> Finding:
+    cause, remedy = "`{name}` is given another {attribute}", _remedy_for_a_decorator(decorator)
+    return _reason(cause, remedy, function, attribute=attribute, fullname=decorator)
+
+
+def _remedy_for_a_decorator(fullname: str | None) -> str:
+    if fullname is None:
+        return "register a plain function that has the parameters written out"
+    return 'list the parameters that it removes, if any, as "{fullname}" = [...] under [tool.toolveil.removes]'
+
+
+def unread_tool(maker: str) -> Finding:
     return _reason(
-        "what `{name}` does to the signature cannot be told",
-        "apply it inside the tool's body, or inside a wrapper that has functools.wraps",
-        decorator,
+        "toolveil does not read the tools that `{name}` makes or changes", _REVIEW, maker
     )
 
 
-def rewritten_signature(function: str, attribute: str) -> Finding:
+def unsupported(library: str) -> Finding:
+    return _reason("{name} is not supported", _REVIEW, library)
+
+
+def not_followed(functions: Iterable[str]) -> Finding:
     return _reason(
-        "`{name}` is given another {attribute}",
-        "write the parameters out in its definition",
-        function,
-        attribute=attribute,
+        "it is not known which framework gets {names}",
+        "make each a tool with its framework's decorator",
+        names=", ".join(f"`{each}`" for each in functions),
     )
 
 
@@ -61,12 +79,6 @@ def vendored(fullname: str, like: str) -> Finding:
         f'if it is one, add "{{name}}" = "{{like}}" under {_DECLARE}',
         fullname,
         like=like,
-    )
-
-
-def handwritten_schema() -> Finding:
-    return _reason(
-        "its schema is written by hand", "let the framework make it from a signature or a model"
     )
 
 

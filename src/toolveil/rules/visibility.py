@@ -1,31 +1,260 @@
-"""What the model sees of a tool."""
+"""What the model sees of a tool: the paths of its schema, and what could not be told of them."""
 
-from typing import Literal
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
 
-from toolveil.rules import context, private
-from toolveil.rules.facts import Case, Parameter
-from toolveil.rules.roles import is_marked, may_be_hidden
+from toolveil.frameworks.model import LOST, Shows
+from toolveil.rules import context
+from toolveil.rules.facts import NONE, Case, Field, Parameter, UnionMember
+from toolveil.rules.markers import SKIP_JSON_SCHEMA
+from toolveil.rules.members import (
+    context_type,
+    context_types,
+    is_exactly,
+    is_only_context,
+    is_plain_data,
+)
+from toolveil.rules.roles import filled_by_name, is_marked, may_be_hidden
 
 Visibility = Literal["visible", "hidden", "unknown"]
 
+OPEN_MAPPINGS = ("builtins.dict", "typing.Mapping", "collections.abc.Mapping")
 
-def visibility(case: Case) -> dict[str, Visibility]:
-    """Tells of each parameter, and each field of a written schema, whether the model sees it."""
+
+class Shown(NamedTuple):
+    """One thing that the model can set."""
+
+    path: tuple[str, ...]
+    """As the schema has it, with aliases. It ends in "*" for any key of an open mapping."""
+    written: tuple[str, ...]
+    """As the source has it."""
+    members: Sequence[UnionMember]
+    parameter: str
+    """The parameter that it is, or is inside of."""
+    is_parameter: bool = False
+
+
+class Surface:
+    """All that a tool shows the model."""
+
+    def __init__(self, case: Case) -> None:
+        self.parameters: dict[str, Visibility] = {}
+        """Each top-level name. A visible one is under its name in the schema."""
+        self.shown: list[Shown] = []
+        self.skipped: list[Shown] = []
+        """What `SkipJsonSchema` keeps out of the schema. Validation still accepts it."""
+        self.doubts: list[str] = []
+        """The paths that may or may not be shown, or may have more inside them."""
+        self._case = case
+        function, usage, roles = case
+        self._shows = _OURS if usage.entry.is_ours else usage.framework.shows[0]
+        parameters = [each for each in function.parameters if roles.get(each.name) != "receiver"]
+        if usage.own_schema:
+            self._add_schema(parameters)
+            return
+        states = {each.name: _visibility(each, case, self._shows) for each in parameters}
+        is_alone = [*states.values()].count("visible") == 1 and not function.variadics
+        for parameter in parameters:
+            self._add_parameter(parameter, states[parameter.name], is_alone)
+        for variadic in function.variadics:
+            self._add_variadic(variadic)
+
+    def _add_parameter(self, parameter: Parameter, state: Visibility, is_alone: bool) -> None:
+        name, details, shows = parameter.name, self._case.function.details, self._shows
+        shown = Shown((name,), (name,), parameter.members, name, is_parameter=True)
+        metadata = details.metadata(name) if state == "visible" else None
+        if metadata and SKIP_JSON_SCHEMA in (metadata.outermost or ()) and shows.skips is not False:
+            state = "hidden" if shows.skips else "unknown"
+            self.skipped += [shown] * bool(shows.skips)
+        elif state == "visible" and (alias := details.alias(name)):
+            is_used = shows.default_alias if alias[1] else shows.annotated_alias
+            if is_used is None or (is_used and alias[0] is None):
+                self.doubts.append(name)
+            elif is_used and alias[0]:
+                shown = shown._replace(path=(alias[0],))
+        if state != "visible":
+            self._set(name, state)
+            return
+        fields = [] if shows.models == "not at all" else list(details.fields(name))
+        is_one_class = len(parameter.members) == 1 and not parameter.members[0].items()
+        if fields and shows.models == "by name" and len(parameter.members) > 1:
+            self.doubts.append(name)
+        if fields and is_alone and is_one_class and shows.lone_model_inline:
+            self._add_fields(fields, {(name,): ()}, name)
+        else:
+            self._show(shown)
+            self._add_fields(fields, {(name,): shown.path}, name)
+
+    def _add_variadic(self, variadic: Parameter) -> None:
+        name, (function, usage, roles) = variadic.name, self._case
+        is_shown = self._shows.star_args if variadic.kind == "*" else self._shows.star_kwargs
+        fields = [each for each in function.details.fields(name) if each.path[0] != name]
+        if fields and (
+            usage.entry.is_ours or is_shown is not False or self._shows.lone_model_inline
+        ):
+            # `**keys: Unpack[Keys]`, which only toolveil is sure to take apart.
+            self._add_fields([each for each in fields if each.path[0] not in roles], {(): ()}, name)
+            self.doubts += [name] * (not usage.entry.is_ours)
+        elif is_shown:
+            self._show(Shown((name,), (name,), variadic.members, name, is_parameter=True))
+        elif is_shown is None and function.details.is_used(name) is not False:
+            self._set(name, "unknown")
+        elif is_shown is None and variadic.kind == "*":
+            self.doubts += [name] * (not usage.entry.methods)
+        if variadic.kind == "**" and is_shown is False and not fields:
+            self.shown.append(Shown(("*",), ("*",), (), name))
+
+    def _add_schema(self, parameters: Sequence[Parameter]) -> None:
+        _, usage, roles = self._case
+        schema, only_input = usage.schema, self._shows.single_input
+        if schema is None and only_input and "schema" not in usage.unknown:
+            name = parameters[0].name if parameters else only_input
+            self._show(Shown((only_input,), (name,), (), name, is_parameter=True))
+            return
+        if schema is None or not schema.is_complete:
+            self.doubts.append("its schema")
+        fields = schema.fields if schema else ()
+        states = {
+            each.path[0]: _of_field(each, self._case) for each in fields if len(each.path) == 1
+        }
+        if usage.entry.is_ours:  # an adapter takes what is hidden out of a written schema
+            states |= dict.fromkeys(states.keys() & roles.keys(), "hidden")
+        self._add_fields(
+            [each for each in fields if states[each.path[0]] == "visible"], {(): ()}, None
+        )
+        others: Visibility = "hidden" if schema and schema.is_complete else "unknown"
+        for name, state in ({each.name: others for each in parameters} | states).items():
+            if state != "visible":
+                self.parameters[name] = state
+                self.doubts += [name] * (states.get(name) == "unknown")
+
+    def _add_fields(
+        self,
+        fields: Sequence[Field],
+        shown_as: dict[tuple[str, ...], tuple[str, ...]],
+        parameter: str | None,
+    ) -> None:
+        """`shown_as` gives the path in the schema for each path in the source, so far."""
+        is_by_name = self._shows.models == "by name" and not self._case.usage.own_schema
+        for field in fields:
+            if field.path[:-1] not in shown_as:  # it is inside one that is skipped
+                continue
+            path = (*shown_as[field.path[:-1]], field.alias or field.path[-1])
+            shown = Shown(path, field.path, field.members, parameter or field.path[0])
+            metadata = field.metadata()
+            is_skipped = metadata is not None and SKIP_JSON_SCHEMA in (metadata.outermost or ())
+            is_plain = not field.alias and not is_skipped
+            if (
+                not field.is_sure
+                or (is_by_name and not is_plain)
+                or (field.in_typed_dict and not self._shows.typed_dicts)
+            ):
+                self.doubts.append(".".join(field.path))
+            if is_skipped and not is_by_name:
+                self.skipped.append(shown)
+            else:
+                shown_as[field.path] = path
+                self._show(shown)
+
+    def _show(self, shown: Shown) -> None:
+        self.shown.append(shown)
+        if len(shown.path) == 1:
+            self.parameters[shown.path[0]] = "visible"
+        members = list(_with_items(shown.members))
+        if is_exactly(members, OPEN_MAPPINGS):
+            self.shown.append(Shown((*shown.path, "*"), (*shown.written, "*"), (), shown.parameter))
+        if not all(each.mro for each in members) and self._shows.models != "not at all":
+            self.doubts.append(".".join(shown.written))  # its class may have fields
+
+    def _set(self, name: str, state: Visibility) -> None:
+        self.parameters[name] = state
+        self.doubts += [name] * (state == "unknown")
+
+
+_OURS = Shows(False, False, default_alias=True, annotated_alias=True)
+
+
+def _visibility(parameter: Parameter, case: Case, shows: Shows) -> Visibility:
     function, usage, roles = case
-    parameters = [each for each in function.parameters if roles.get(each.name) != "receiver"]
-    if not usage.own_schema:
-        return {each.name: _of_parameter(each, case) for each in parameters}
-    if usage.schema is None:
-        return {each.name: "unknown" for each in parameters}
-    shown = private.shown(usage.schema.fields, case)
-    found: dict[str, Visibility] = {each.path[0]: "visible" for each in shown}
-    return found | {each.name: "hidden" for each in parameters if each.name not in found}
-
-
-def _of_parameter(parameter: Parameter, case: Case) -> Visibility:
-    role = case.roles.get(parameter.name)
+    framework, name, role = usage.framework, parameter.name, roles.get(parameter.name)
+    if usage.entry.is_ours:
+        return "hidden" if role else "unknown" if may_be_hidden(parameter, case) else "visible"
+    is_unsure = "reshaped" in usage.unknown or (
+        shows.unsure_prefix and name.startswith(shows.unsure_prefix)
+    )
+    if is_unsure or function.details.is_in_doubt(name):
+        return "unknown"
     if role == "context":
-        return "visible" if context.is_shown(parameter, case) else "hidden"
-    if role or is_marked(parameter, case):
+        if (
+            "context_name" in usage.unknown
+            and name != usage.context_name
+            and is_plain_data(parameter)
+        ):
+            return "unknown"
+        if context.is_shown(parameter, case):
+            return "visible"
+        # Releases differ on whether `str | Context` is a context.
+        return (
+            "unknown"
+            if context_type(parameter.members) and not is_only_context(parameter)
+            else "hidden"
+        )
+    if role == "reserved" and not filled_by_name(parameter, function, usage):
+        return _of_reserved(parameter, case)
+    if role == "value" and name not in (*usage.excluded, *usage.entry.hides):
+        # Its name is taken by some releases, or its class is injected.
+        is_named_context = name in framework.context_names
+        types = [*framework.injected_types, *context_types(framework)]
+        is_injected = all(
+            context_type([each], types) or NONE in each.mro for each in parameter.members
+        )
+        return "hidden" if is_named_context or is_injected else "unknown"
+    if role or is_marked(parameter, case) or _is_dependency(parameter, case):
+        return "hidden"
+    if name.startswith("_"):
+        if any(each.shape == "underscore" and each.effect == LOST for each in framework.limits):
+            return "hidden" if name != "_" else "unknown"
+        if "underscore" in framework.unsure_shapes:
+            return "unknown"
+    if any(
+        each.shape == "class" and context_type(parameter.members, each.types)
+        for each in framework.limits
+    ):
         return "hidden"
     return "unknown" if may_be_hidden(parameter, case) else "visible"
+
+
+def _of_reserved(parameter: Parameter, case: Case) -> Visibility:
+    reserved = next(each for each in case.usage.framework.reserved if each.name == parameter.name)
+    if reserved.is_shown is False or is_marked(parameter, case):
+        return "hidden"
+    # With the class that the name is meant for, it may be hidden, or shown with all its fields.
+    is_meant = context_type(parameter.members, reserved.receives) is not None
+    return "unknown" if is_meant or reserved.is_shown is None else "visible"
+
+
+def _of_field(field: Field, case: Case) -> Visibility:
+    """Tells whether a top-level field of a written schema is shown."""
+    framework = case.usage.framework
+    if "reshaped" in case.usage.unknown:
+        return "unknown"
+    if context_type(field.members, context_types(framework)):
+        return "hidden"
+    metadata = field.metadata() if framework.markers else None
+    if framework.markers and metadata is None:
+        return "unknown"
+    marks = metadata.outermost or () if metadata else ()
+    return "hidden" if any(each.fullname in marks for each in framework.markers) else "visible"
+
+
+def _is_dependency(parameter: Parameter, case: Case) -> bool:
+    dependencies = case.usage.framework.dependencies
+    classes = case.function.details.default_class(parameter.name) if dependencies else ()
+    return any(each in classes for each in dependencies)
+
+
+def _with_items(members: Sequence[UnionMember], depth: int = 3) -> Iterator[UnionMember]:
+    for member in members:
+        yield member
+        if depth and "typing.Collection" in member.mro:
+            yield from _with_items(member.items(), depth - 1)

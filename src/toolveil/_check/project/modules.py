@@ -16,7 +16,7 @@ from toolveil._check.project.walk import walk
 from toolveil._static.entries import NAMESPACES, PACKAGES, top_package
 
 # Other packages are read only when a tool's annotation, or a call with tools, needs them.
-_ALWAYS_READ = {name.partition(".")[0] for name in PACKAGES} - {"toolveil"}
+_ALWAYS_READ = {name.partition(".")[0] for name in PACKAGES} - {"toolveil", "openai"}
 _ALWAYS_READ |= {"workflows", "uncalled_for", "docket", "mcp_types"}
 _INTEGRATIONS = ("langchain_", "crewai_", "autogen_", "strands_", "agent_framework_", "haystack_")
 # What these mean is known without their source.
@@ -92,6 +92,10 @@ class Modules:
         for part in filter(None, parts):
             module = self.submodule(module, part)
         return module
+
+    def is_own(self, importer: Source, name: str) -> bool:
+        """True if a top-level name is one of the project's own modules."""
+        return bool(self._roots_with(os.path.dirname(importer.path), name))
 
     def installed(self, name: str, libraries: tuple[str, ...]) -> Module:
         """Finds a top-level package in an environment, whichever it is."""

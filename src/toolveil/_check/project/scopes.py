@@ -71,6 +71,13 @@ class Scope:
         return self.site.scope if self.site else None
 
     @property
+    def tree(self) -> ast.Module:
+        if self.parent:
+            return self.parent.tree
+        assert isinstance(self.node, ast.Module)
+        return self.node
+
+    @property
     def name(self) -> str:
         return getattr(self.node, "name", "<lambda>")
 
@@ -123,8 +130,10 @@ class Index:
     """For `owner.name = value`: the owner, and the binding."""
     member_names: set[str] = field(default_factory=set)
     """The names under which a module, class or instance keeps a class, or an expression's value."""
-    imported: set[str] = field(default_factory=set)
-    """The modules that are imported, by their absolute names."""
+    imported: dict[str, Site] = field(default_factory=dict)
+    """Each module that is imported by its absolute name, and where it first is."""
+    dicts: defaultdict[str, list[Site]] = field(default_factory=lambda: defaultdict(list))
+    """The dict displays that have the key "name", and those that have "tools"."""
     classes: list[Scope] = field(default_factory=list)
     callees: set[ast.AST] = field(default_factory=set)
     """The calls whose result is called at once, as `tool(name="x")` is in `tool(name="x")(f)`."""

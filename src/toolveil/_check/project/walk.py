@@ -138,7 +138,8 @@ class _Walk:
     def _import(self, node: ast.Import | ast.ImportFrom, guards: Guards) -> None:
         for alias in node.names:
             if not getattr(node, "level", 0):
-                self._index.imported.add(getattr(node, "module", alias.name))
+                module = getattr(node, "module", alias.name)
+                self._index.imported.setdefault(module, Site(node, self._scope, guards))
             if isinstance(node, ast.ImportFrom) and alias.name == "*":
                 self._scope.star_imports.append(node)
                 continue
@@ -249,6 +250,12 @@ class _Walk:
                 if kind is ast.NamedExpr:
                     site = Site(node, self._scope, guards)
                     self._assign(node.target, Binding(site, node.value, _end(node)))
+                elif kind is ast.Dict:
+                    for key in node.keys:
+                        if type(key) is ast.Constant and key.value in ("name", "tools"):
+                            self._index.dicts[str(key.value)].append(
+                                Site(node, self._scope, guards)
+                            )
                 elif kind is ast.Yield or kind is ast.YieldFrom:
                     self._scope.results.append(Site(node, self._scope, guards))
                 pending += ast.iter_child_nodes(node)

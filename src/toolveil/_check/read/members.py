@@ -109,7 +109,17 @@ def metadata_of(resolver: Resolver, annotation: Annotation) -> Metadata | None:
     return Metadata(
         {name for names in outermost for name in names} if outermost else None,
         {name for is_in_union, names in found if is_in_union for name in names or ()},
+        {
+            name
+            for each in reading.markers
+            if _is_a_class(resolver, each.value)
+            for name in classes_of(resolver, each.value) or ()
+        },
     )
+
+
+def _is_a_class(resolver: Resolver, term: Term) -> bool:
+    return all(isinstance(each, Class | External) for each in resolver.values(term))
 
 
 def classes_of(resolver: Resolver, term: Term) -> list[str] | None:

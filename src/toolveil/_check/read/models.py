@@ -3,7 +3,7 @@
 import ast
 import sys
 from collections.abc import Iterator, Mapping
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from toolveil._check.project.scopes import Binding, last_name
@@ -11,7 +11,7 @@ from toolveil._check.read.members import SourceMember, members_of, metadata_of, 
 from toolveil._check.resolve.annotations import Annotation, Member, Reading, variables_of
 from toolveil._check.resolve.names import BASE_MODEL, FIELD
 from toolveil._check.resolve.resolver import Resolver
-from toolveil._check.resolve.values import Class, Constant, External, Instance, Term, Written
+from toolveil._check.resolve.values import Class, Constant, External, Instance, OneOf, Term, Written
 from toolveil._check.specs import Place, place_of
 from toolveil._static.entries import framework_of
 from toolveil.rules.facts import NONE, Field, Schema
@@ -74,7 +74,7 @@ def fields_within(resolver: Resolver, annotation: Annotation, path: tuple[str, .
 
 def schema_of(resolver: Resolver, cls: Class) -> Schema | None:
     member = SourceMember(resolver, Member(cls))
-    if not is_model(member):
+    if not is_model(member) and not declared_fields(resolver, member):
         return None
     fields: list[Field] = []
     _add_fields(resolver, member, (), (), fields)
@@ -96,6 +96,63 @@ def field_options(
             ):
                 options |= value.arguments.keywords
     return options
+
+
+def alias_in(resolver: Resolver, options: Mapping[str, Term]) -> tuple[str | None, bool] | None:
+    """Returns the alias that a `Field`'s options give the schema, and whether it could be told."""
+    for keyword in ("validation_alias", "alias"):
+        for value in resolver.values(options[keyword]) if keyword in options else ():
+            if (
+                isinstance(value, Instance)
+                and value.cls.fullname.endswith(".AliasChoices")
+                and value.arguments
+            ):
+                value = resolver.values(OneOf(value.arguments.positional[:1]))[0]
+            if value != Constant(None):
+                return (str(value.value), True) if isinstance(value, Constant) else (None, False)
+    return None
+
+
+def _generated_alias(
+    resolver: Resolver, member: SourceMember, name: str
+) -> tuple[str | None, bool]:
+    """Applies a model's `alias_generator`, if it is one of pydantic's own."""
+    for cls in (each for each in member.bases if isinstance(each, Class)):
+        written = _generator_in(cls.scope.node)
+        values = resolver.read(written, cls.closure) if written else ()
+        if not values and "model_config" in cls.scope.bindings:  # one that several models share
+            shared = resolver.attributes.in_class(cls, "model_config")
+            given = (
+                each.arguments.keywords
+                for each in shared
+                if isinstance(each, Instance) and each.arguments
+            )
+            values = resolver.values(
+                OneOf(tuple(each["alias_generator"] for each in given if "alias_generator" in each))
+            )
+        match values:
+            case [External(fullname)] if fullname.startswith("pydantic.alias_generators.to_"):
+                from pydantic import alias_generators
+
+                return getattr(alias_generators, fullname.rpartition(".")[2], str)(name), True
+            case [_, *_]:
+                return None, False
+    return None, True
+
+
+@cache
+def _generator_in(cls: ast.AST) -> ast.expr | None:
+    for node in ast.walk(cls):
+        match node:
+            case ast.keyword("alias_generator", value) | ast.Assign(
+                [ast.Name("alias_generator")], value
+            ):
+                return value
+            case ast.Dict(keys, values) if "alias_generator" in (
+                names := [getattr(k, "value", None) for k in keys]
+            ):
+                return values[names.index("alias_generator")]
+    return None
 
 
 def class_without_schema(resolver: Resolver, annotation: Annotation, depth: int = 0) -> str | None:
@@ -125,18 +182,17 @@ def _add_fields(
         parts = [] if fields or not _is_container(member) else list(member.arguments)
     for inner in (each for part in parts for each in members_of(resolver, part)):
         _add_fields(resolver, inner, path, outer, found)
+    is_typed_dict = External("typing.TypedDict") in member.bases
     for name, (annotation, default, place) in fields.items():
         options = field_options(resolver, annotation, default)
         if resolver.constant(options.get("init")) == Constant(False) and not is_model(member):
             continue
-        alias = resolver.constant(options.get("alias"))
+        alias, is_sure = alias_in(resolver, options) or _generated_alias(resolver, member, name)
         members, metadata = (
             members_of(resolver, annotation),
             partial(metadata_of, resolver, annotation),
         )
-        found.append(
-            Field((*path, name), members, metadata, str(alias.value) if alias else None, place)
-        )
+        found.append(Field((*path, name), members, metadata, alias, place, is_sure, is_typed_dict))
         for inner in members:
             _add_fields(resolver, inner, (*path, name), outer, found)
 

@@ -5,11 +5,12 @@ from functools import partial
 
 from toolveil._check.project.scopes import Scope
 from toolveil._check.read import models
+from toolveil._check.read.json_schemas import read_schema
 from toolveil._check.read.members import SourceMember
 from toolveil._check.resolve import containers
 from toolveil._check.resolve.annotations import Annotation, Member
 from toolveil._check.resolve.entry_points import Given
-from toolveil._check.resolve.names import TOOLSET
+from toolveil._check.resolve.names import TOOLSET, member_names
 from toolveil._check.resolve.resolver import Resolver
 from toolveil._check.resolve.values import (
     NONE,
@@ -28,6 +29,7 @@ from toolveil.rules.facts import Usage
 from toolveil.rules.roles import context_name
 
 _UNKNOWN = object()
+_NAME_KEYWORDS = ("name", "tool_name", "tool_name_override", "metadata.name", "agent.name")
 
 
 class Options:
@@ -45,50 +47,94 @@ class Options:
         """An option that was read is not known to hold one value. A caller may settle it."""
 
     def name(self) -> str | None:
-        name = None if self.entry.takes_list else self.value(self.framework.name_keyword)
-        return name if isinstance(name, str) else None
+        keywords = () if self.entry.takes_list else (self.framework.name_keyword, *_NAME_KEYWORDS)
+        names = (
+            self.value(each) for each in keywords if each.partition(".")[0] in self._given.options
+        )
+        return next((each for each in names if isinstance(each, str)), None)
+
+    def schemas(self) -> dict[str, Value | None]:
+        """Returns each option that is given in place of the signature. None is an unknown value."""
+        options = self.entry.schema_options or self.framework.schema_options
+        return {each: held for each in options if (held := self.held(each)) != NONE}
 
     def usage(self, private: Sequence[str]) -> Usage:
         framework, entry = self.framework, self.entry
-        excluded, fields = self.excluded(), self.toolset_fields()
+        excluded, fields, schemas = self.excluded(), self.toolset_fields(), self.schemas()
         context, strict = self.value(framework.context_option), self.value(framework.strict_option)
         takes_context = self.value(framework.takes_context_option)
         agent_type = self.held("agent_type") if framework is TOOLVEIL else NONE
-        schemas = [each for each in map(self.held, framework.schema_options) if each != NONE]
+        agents = [Member(agent_type)] if isinstance(agent_type, Class | External) else []
+        option, schema = next(iter(schemas.items()), (None, None))
         # A declared wrapper that is given no `context=` may well pass one itself.
         needs_context = any(each.only_named for each in framework.contexts) and not entry.is_ours
         unknown = {
             "excluded": None in excluded or fields is None,
             "context_name": context is _UNKNOWN
             or (context is None and self._is_wrapper and needs_context),
-            "agent_type": agent_type != NONE and not isinstance(agent_type, Class | External),
+            "agent_type": agent_type != NONE and not agents,
+            "schema": bool(schemas),
+            "reshaped": self._is_reshaped(),
         }
         return Usage(
             framework,
             entry,
-            [name for name in excluded if name is not None],
-            context_name(context) if isinstance(context, (bool, str)) else None,
-            [SourceMember(self._resolver, Member(agent_type))]
-            if isinstance(agent_type, Class | External)
-            else (),
-            takes_context if isinstance(takes_context, bool) else entry.takes_context,
-            strict is True or (strict is None and not self._is_wrapper),
-            entry.own_schema
+            excluded=[name for name in excluded if name is not None],
+            context_name=context_name(context) if isinstance(context, (bool, str)) else None,
+            agent_type=[SourceMember(self._resolver, each) for each in agents],
+            takes_context=takes_context if isinstance(takes_context, bool) else entry.takes_context,
+            strict=strict is True or (strict is None and not self._is_wrapper),
+            own_schema=entry.own_schema
             or bool(schemas)
             or self.value(framework.infer_option) not in (None, True),
-            models.schema_of(self._resolver, schemas[0])
-            if schemas and isinstance(schemas[0], Class)
-            else None,
-            fields or (),
-            private,
-            [name for name, is_unknown in unknown.items() if is_unknown],
+            schema=read_schema(self._resolver, schema) if schema else None,
+            toolset_fields=fields or (),
+            private=private,
+            unknown=[name for name, is_unknown in unknown.items() if is_unknown],
+            schema_option=option,
         )
+
+    def omitted(self) -> list[object]:
+        """Returns the names of the listed functions that the entry is told to leave out."""
+        held = self.held(self.framework.omit_option)
+        terms = containers.iterated(self._resolver, held) if isinstance(held, Collection) else []
+        return [getattr(self._resolver.constant(each), "value", None) for each in terms]
+
+    def _is_reshaped(self) -> bool:
+        framework, owner = self.framework, self._entry_point.owner
+        given = dict(self._given.options)
+        if isinstance(owner, Instance):
+            given = {**(owner.arguments.keywords if owner.arguments else {}), **given}
+            own = [
+                each
+                for each in self._resolver.attributes.mro(owner.cls)
+                if isinstance(each, Class) and each.scope.source.is_project
+            ]
+            if framework.reshaping_members and any(
+                not member_names(each.scope).isdisjoint(framework.reshaping_members) for each in own
+            ):
+                return True
+        values = (
+            self._resolver.values(given[each])
+            for each in framework.reshaping_options
+            if each in given
+        )
+        return any(held != (NONE,) for held in values)
 
     def held(self, keyword: str | None) -> Value | None:
         """Returns an option's one value. It is NONE if left out, and None if it cannot be told."""
-        if keyword is None or keyword not in self._given.options:
+        # In "metadata.fn_schema", the option is an object, and the value is one of its keywords.
+        keyword, _, inner = (keyword or "").partition(".")
+        if keyword not in self._given.options:
             return None if keyword and self._given.is_open else NONE
         values = self._resolver.values(self._given.options[keyword])
+        if inner:
+            made = (
+                values[0].arguments
+                if len(values) == 1 and isinstance(values[0], Instance)
+                else None
+            )
+            values = self._resolver.values(made.keywords.get(inner, NONE)) if made else ()
         self.is_ambiguous |= len(values) > 1 or any(
             isinstance(each, Instance | Unresolved) for each in values
         )
@@ -103,7 +149,8 @@ class Options:
         keyword = "exclude_params" if self.entry.is_ours else self.framework.exclude_option
         held = self.held(keyword)
         if isinstance(held, Collection):
-            terms = [each.value for each in containers.items_of(self._resolver, held)]
+            items = containers.items_of(self._resolver, held, as_keys=self.framework.exclude_by_key)
+            terms = [each.value for each in items]
         else:
             terms = [] if held == NONE else [held or NONE]
         names = [getattr(self._resolver.constant(each), "value", None) for each in terms]

@@ -18,6 +18,7 @@ from toolveil._check.resolve.values import (
     Instance,
     Value,
     Written,
+    innermost,
 )
 from toolveil._check.specs import Place, place_of
 from toolveil._check.wrappers import Unwrapped
@@ -35,7 +36,9 @@ from toolveil.rules.facts import (
     Metadata,
     Parameter,
 )
+from toolveil.rules.members import context_type
 
+_MAKING_DEPENDENCIES = ("fastmcp.", "docket.", "uncalled_for.", "toolveil.")
 _PROMOTED = {
     "builtins.int": ("builtins.float", "builtins.complex"),
     "builtins.float": ("builtins.complex",),
@@ -65,7 +68,7 @@ def read_function(resolver: Resolver, unwrapped: Unwrapped) -> tuple[Function, "
             index == 0,
         )
         for index, (node, kind) in enumerate(each for each in kinds if each[0])
-        if node
+        if node and node.arg not in unwrapped.removed
     ]
     function = Function(
         [each for each in parameters if each.kind not in ("*", "**")],
@@ -114,6 +117,7 @@ class SourceDetails(Details):
         self._resolver = resolver
         self._scope, frame = function.scope, function.closure
         self._node = function.scope.node
+        self._module = function.scope.tree
         self._signature: ast.arguments = vars(self._node)["args"]
         # In `def f[T: Bound](x: T)`, T stands for its bound.
         declared = getattr(self._node, "type_params", ())
@@ -153,6 +157,49 @@ class SourceDetails(Details):
 
     def may_be_dependency(self, name: str) -> bool:
         return not all(map(self._is_plain_value, self._default_values(name)))
+
+    def alias(self, name: str) -> tuple[str | None, bool] | None:
+        annotation, default = self.annotations[name], self.defaults.get(name)
+        for is_default in (True, False):
+            options = models.field_options(
+                self._resolver,
+                annotation.at(None) if is_default else annotation,
+                default if is_default else None,
+            )
+            if alias := models.alias_in(self._resolver, options):
+                return alias[0], is_default
+        return None
+
+    def is_in_doubt(self, name: str) -> bool:
+        reading = Reading(self._resolver, self.annotations[name])
+        marks = (classes_of(self._resolver, each.value) or () for each in reading.markers)
+        is_special = context_type(self.members(name)) or any(
+            framework_of(each[0]) for each in marks if each
+        )
+        # A FastMCP dependency's own `CallArgument()` is added to the schema.
+        made = [
+            each.arguments
+            for each in self._default_values(name)
+            if isinstance(each, Instance) and each.arguments
+        ]
+        given = [
+            innermost(v)
+            for each in made
+            for term in each.positional[:1]
+            for v in self._resolver.values(term)
+        ]
+        adds = any(
+            "CallArgument" in ast.unparse(vars(each.scope.node)["args"])
+            for each in given
+            if isinstance(each, values.Function)
+        )
+        return adds or bool(reading.has_statement and is_special)
+
+    def is_quoted(self, name: str) -> bool:
+        return functions.is_quoted(self.nodes[name], self._module)
+
+    def is_unannotated(self, name: str) -> bool:
+        return self.nodes[name].annotation is None
 
     def default_class(self, name: str) -> Collection[str]:
         return (
@@ -207,11 +254,8 @@ class SourceDetails(Details):
         return models.fields_within(self._resolver, self.annotations[name], path)
 
     def only_for_checkers(self, in_arguments: bool = True) -> Mapping[str, str]:
-        module = self._scope
-        while module.parent:
-            module = module.parent
-        if isinstance(self._node, functions.FunctionSyntax) and isinstance(module.node, ast.Module):
-            return absent_names(module.node, self._node, in_arguments)
+        if isinstance(self._node, functions.FunctionSyntax):
+            return absent_names(self._module, self._node, in_arguments)
         return {}
 
     def cannot_hold_field(self, name: str) -> tuple[str, str] | None:
@@ -238,9 +282,7 @@ class SourceDetails(Details):
             member = SourceMember(self._resolver, Member(cls))
             own = [each.scope.bindings for each in member.bases if isinstance(each, Class)]
             return bool(member.mro) and not any("__aenter__" in each for each in own)
-        return isinstance(cls, External) and cls.fullname.startswith(
-            ("builtins.", "os.", "pydantic.")
-        )
+        return isinstance(cls, External) and not cls.fullname.startswith(_MAKING_DEPENDENCIES)
 
 
 def _may_fit(given: SourceMember, wanted: Sequence[SourceMember]) -> bool:

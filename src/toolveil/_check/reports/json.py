@@ -14,6 +14,7 @@ def render(result: Result) -> str:
             "visible": each.visible,
             "hidden": each.hidden,
             "unknown": each.unknown,
+            "paths": each.paths,
         }
         for each in result.tools
     ]

@@ -24,6 +24,7 @@ class ListedTool(NamedTuple):
     visible: tuple[str, ...]
     hidden: tuple[str, ...]
     unknown: tuple[str, ...]
+    paths: tuple[str, ...]
 
 
 class Reported(NamedTuple):
@@ -131,7 +132,9 @@ def _listed(tool: ToolSpec) -> ListedTool:
         tuple(name for name, each in tool.parameters.items() if each == wanted)
         for wanted in ("visible", "hidden", "unknown")
     )
-    return ListedTool(_location(tool.defined), tool.name, tool.framework, visible, hidden, unknown)
+    return ListedTool(
+        _location(tool.defined), tool.name, tool.framework, visible, hidden, unknown, (*tool.paths,)
+    )
 
 
 def _location(place: Place) -> Location:

@@ -80,11 +80,12 @@ def _unchecked(places: list[Unchecked], paint: Paint) -> Iterator[str]:
 
 
 def _table(tools: list[ListedTool], paint: Paint) -> str:
-    rows = [("Tool", "Where", "Framework", "The model sees", "Hidden")]
-    for (file, line), name, framework, visible, hidden, _ in tools:
-        rows.append(
-            (name, f"{file}:{line}", framework, ", ".join(visible) or "-", ", ".join(hidden) or "-")
-        )
+    rows = [["Tool", "Where", "Framework", "The model sees", "Hidden", "Unknown"]]
+    for (file, line), name, framework, visible, hidden, unknown, _ in tools:
+        names = (", ".join(each) or "-" for each in (visible, hidden, unknown))
+        rows.append([name, f"{file}:{line}", framework, *names])
+    if not any(each.unknown for each in tools):
+        rows = [row[:-1] for row in rows]
     cells = [[printable(cell) for cell in row] for row in rows]
     widths = [min(_MAX_ALIGNED, max(map(_width, column))) for column in zip(*cells, strict=True)]
     heading, *lines = (

@@ -24,6 +24,7 @@ from toolveil._check.resolve.values import (
     MadeTool,
     Method,
     Partial,
+    Remover,
     Super,
     Unresolved,
     Value,
@@ -44,6 +45,7 @@ Base = Class | External
 
 UNKNOWN_BASE = External("")
 """Stands in an MRO for a base class that could not be told."""
+_GIVING_TEXT = ("join", "format", "strip", "lower", "upper", "replace")
 _STRUCTURAL = ("builtins.object", "typing.Generic")
 
 
@@ -66,6 +68,10 @@ class Attributes:
                 "__init__",
             ):
                 return (Method(Constant(name), owner),)
+            case Class() if (
+                name in ("model_json_schema", "schema") and name not in owner.scope.bindings
+            ):
+                return (Method(Constant(name), owner),)
             case Instance() | Class() | External() | Super():
                 found: Values = resolver.remembered(
                     (owner, name), lambda: self._member(owner, name), ()
@@ -84,6 +90,8 @@ class Attributes:
                 return (inner,)
             case Constant(None):
                 return ()
+            case Constant(str()) if name in _GIVING_TEXT:
+                return (External("builtins.str"),)
         if isinstance(owner, Wrapping):
             return self.of(owner.function, name, unresolved)
         return (unresolved,)
@@ -189,25 +197,26 @@ class Attributes:
             values, receiver, made, Variable(classes[0].scope, name)
         )
 
-    def _entry_point(self, order: Sequence[Base], name: str, receiver: Value) -> EntryPoint | None:
+    def _entry_point(self, order: Sequence[Base], name: str, receiver: Value) -> Value | None:
         """Finds the entry that a method is. A project's own override is followed instead."""
+        names, is_inherited = self._resolver.names, False
         for base in order:
+            found: Value | None
             if name == "__init__":
                 registrar = None if base.fullname in TOOL_CLASSES else REGISTRARS.get(base.fullname)
+                # A library's ready-made tool may derive from a class that takes a schema.
+                is_meant = registrar and (registrar.entry.kind == "function" or not is_inherited)
+                found = EntryPoint(registrar) if registrar and is_meant else None
             elif isinstance(base, Class):
-                registrar = self._resolver.names.registrar(base.scope, name)
+                found = names.known(base.scope, name)
             else:
-                registrar = getattr(
-                    self._resolver.names.external(f"{base.fullname}.{name}"), "registrar", None
-                )
-            if registrar:
-                return EntryPoint(registrar, receiver)
-            if (
-                isinstance(base, Class)
-                and base.scope.source.is_project
-                and name in base.scope.bindings
-            ):
+                found = names.external(f"{base.fullname}.{name}")
+            if isinstance(found, EntryPoint | Remover):
+                return replace(found, owner=receiver) if isinstance(found, EntryPoint) else found
+            is_own = isinstance(base, Class) and base.scope.source.is_project
+            if isinstance(base, Class) and is_own and name in base.scope.bindings:
                 break
+            is_inherited = is_inherited or not is_own
         return None
 
     def _bound(self, value: Value, receiver: Value) -> Values:

@@ -29,6 +29,8 @@ from toolveil._check.resolve.values import (
     Obscured,
     OneOf,
     Partial,
+    Reduced,
+    Remover,
     Spread,
     Term,
     Unresolved,
@@ -37,6 +39,7 @@ from toolveil._check.resolve.values import (
     Wrapping,
     Written,
     distinct,
+    is_function,
 )
 from toolveil._static.functions import defaults_of
 from toolveil.rules.markers import MADE_BY
@@ -126,6 +129,12 @@ class Calls:
                 returns = None if scope.fullname in MADE_BY else vars(scope.node)["returns"]
                 declared = instances_of(resolver, returns, closure) if returns else ()
                 return declared or (Instance(External(scope.fullname), arguments),)
+            case Remover(names):
+                first = resolver.values(arguments.positional[0]) if arguments.positional else ()
+                is_applied = isinstance(arguments.call.node, Decoration) or any(
+                    map(is_function, first)
+                )
+                return tuple(Reduced(each, names) for each in first) if is_applied else (callee,)
             case EntryPoint():
                 return result_of_entry(resolver, callee, arguments)
             case External() if (term := standard.result(resolver, callee, arguments)) is not None:
@@ -138,6 +147,8 @@ class Calls:
             # A toolset stands for its copies and its tools: each was checked as it was added.
             case Method(Constant(), Instance() as toolset):
                 return (toolset,)
+            case Method(Constant(), Class() as model):  # and a model stands for its JSON schema
+                return (model,)
             case Method(Constant(str(name)), MadeTool() as tool):
                 return (result_of_tool_method(tool, name, arguments) or _unresolved(arguments),)
         return (_unresolved(arguments),)

@@ -50,7 +50,7 @@ def display(resolver: "Resolver", node: ast.AST, frame: Frame) -> Collection | N
                 else Item(Spread(Written(value, frame)))
                 for key, value in zip(keys, values, strict=True)
             )
-            return Collection(tuple(items), is_mapping=True)
+            return Collection(tuple(items), is_mapping=True, node=node)
     if node in frame.scope.children:
         return Collection(
             tuple(_comprehended(resolver, node, frame)), isinstance(node, ast.DictComp)

@@ -11,6 +11,7 @@ from toolveil._check.resolve.values import (
     Collection,
     EntryPoint,
     External,
+    Instance,
     MadeTool,
     Term,
     Unresolved,
@@ -25,8 +26,8 @@ if TYPE_CHECKING:
 
 
 class Given(NamedTuple):
-    functions: list[Term]
-    """Each function, or each list of them. A second is the first one's asynchronous twin."""
+    functions: Mapping[str, Term]
+    """By keyword: each function, or each list of them."""
     options: Mapping[str, Term]
     is_open: bool
     """There may be other options."""
@@ -36,8 +37,8 @@ def given_to(resolver: "Resolver", entry_point: EntryPoint, arguments: Arguments
     framework, entry, is_wrapper = entry_point.registrar
     if entry_point.options:  # the second call of `tool(name="x")(f)`
         earlier = given_to(resolver, replace(entry_point, options=None), entry_point.options)
-        functions = [*arguments.positional, *arguments.keywords.values()][:1]
-        return earlier._replace(functions=functions)
+        first = dict(zip([""], [*arguments.positional, *arguments.keywords.values()], strict=False))
+        return earlier._replace(functions=first)
     positional = arguments.positional
     if (
         isinstance(entry_point.owner, (Class, External))
@@ -49,11 +50,13 @@ def given_to(resolver: "Resolver", entry_point: EntryPoint, arguments: Arguments
         positional = tuple(each for each in positional if _may_be_tools(resolver.values(each)))
         names = ("tools",) if entry.takes_list else framework.function_keywords[:1]
     options = {**dict(zip(names, positional, strict=False)), **arguments.keywords}
-    functions = []
+    functions: dict[str, Term] = {}
+    if entry.kind != "function":
+        return Given(functions, options, arguments.is_open)
     for keyword in dict.fromkeys((*framework.function_keywords, *["tools"] * entry.takes_list)):
         values = resolver.values(options[keyword]) if keyword in options else (NONE,)
         if not values or any(each != NONE and not is_text(each) for each in values):
-            functions.append(options[keyword])
+            functions[keyword] = options[keyword]
         elif any(map(is_text, values)):  # `tool("name")`
             options.setdefault(framework.name_keyword, options[keyword])
     return Given(functions, options, arguments.is_open and not entry.takes_list)
@@ -61,10 +64,15 @@ def given_to(resolver: "Resolver", entry_point: EntryPoint, arguments: Arguments
 
 def result_of_entry(resolver: "Resolver", entry_point: EntryPoint, arguments: Arguments) -> Values:
     given = given_to(resolver, entry_point, arguments)
-    if entry_point.registrar.entry.takes_list:  # an agent, or a model with tools
+    entry, owner = entry_point.registrar.entry, entry_point.owner
+    if entry.kind != "function":  # a finished tool; or for `FastMCP.from_openapi`, a server
+        return (
+            Instance(owner if isinstance(owner, Class | External) else External(entry.fullname)),
+        )
+    if entry.takes_list:  # an agent, or a model with tools
         return (entry_point.owner or Unresolved(arguments.call.node, arguments.call.frame.scope),)
     configured = entry_point if entry_point.options else replace(entry_point, options=arguments)
-    values = resolver.values(given.functions[0]) if given.functions else (NONE,)
+    values = resolver.values(next(iter(given.functions.values()), NONE))
     made = [MadeTool(configured, each) for each in values if each != NONE and not is_text(each)]
     # What cannot be told may be a name, and then a decorator comes back.
     is_decorator = len(made) < len(values) or any(isinstance(each, Unresolved) for each in values)

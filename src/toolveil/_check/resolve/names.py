@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from toolveil._check.project.modules import Module
 from toolveil._check.project.scopes import END, Scope, Variable
-from toolveil._check.resolve.values import EntryPoint, External, Value, Values
-from toolveil._static.entries import REGISTRARS, Registrar, split
+from toolveil._check.resolve.values import EntryPoint, External, Remover, Value, Values
+from toolveil._static.entries import REGISTRARS, split
 
 if TYPE_CHECKING:
     from toolveil._check.resolve.resolver import Resolver
@@ -37,16 +37,21 @@ _DEFINED_AS = {
 }
 
 
+Declared = Mapping[Variable | Module, str | tuple[str, ...]]
+"""The configuration's decorators: the entry that each is like, or the parameters that it removes."""
+
+
 class Names:
-    def __init__(self, resolver: "Resolver", declared: Mapping[Variable | Module, str]) -> None:
+    def __init__(self, resolver: "Resolver", declared: Declared) -> None:
         self._resolver = resolver
         self._declared = {
-            (key.name if isinstance(key, Module) else key): REGISTRARS[entry]._replace(
-                is_wrapper=True
+            (key.name if isinstance(key, Module) else key): (
+                EntryPoint(REGISTRARS[meaning]._replace(is_wrapper=True))
+                if isinstance(meaning, str)
+                else Remover(meaning)
             )
-            for key, entry in declared.items()
+            for key, meaning in declared.items()
         }
-
         self.declared_names = {each.name.rpartition(".")[2] for each in declared}
 
     def values(self, found: Variable | Module) -> Values:
@@ -61,8 +66,7 @@ class Names:
         if name.startswith("typing_extensions."):
             name = name.replace("typing_extensions", "typing", 1)
         name = _DEFINED_AS.get(name, name)
-        registrar = self._declared.get(name) or _function_registrar(name)
-        return EntryPoint(registrar) if registrar else External(name, libraries)
+        return self._declared.get(name) or _entry_point(name) or External(name, libraries)
 
     def read(self, external: External) -> Values:
         """Reads a library's name from its source after all, if it is installed."""
@@ -75,15 +79,15 @@ class Names:
             found = modules.member(found, part)
         return self.values(found)
 
-    def registrar(self, scope: Scope, name: str) -> Registrar | None:
-        """Finds the entry that a module's function, or a class's method, is."""
-        declared = self._declared.get(Variable(scope, name))
-        return declared or _function_registrar(f"{scope.fullname}.{name}")
+    def known(self, scope: Scope, name: str) -> EntryPoint | Remover | None:
+        """Finds what the table, or the configuration, says that a function or a method is."""
+        return self._declared.get(Variable(scope, name)) or _entry_point(f"{scope.fullname}.{name}")
 
     def is_inside_registrar(self, scope: Scope) -> bool:
         """True in the body of an entry, or of a declared decorator. Its callers are checked."""
         while parent := scope.parent:
-            if scope.fullname in REGISTRARS or Variable(parent, scope.name) in self._declared:
+            declared = self._declared.get(Variable(parent, scope.name))
+            if scope.fullname in REGISTRARS or isinstance(declared, EntryPoint):
                 return True
             scope = parent
         return False
@@ -94,19 +98,20 @@ class Names:
         for scope in modules.scopes_of(modules.imported(importer.source, module)):
             classes = [each for each in scope.children.values() if each.name == name]
             return (
-                members[0] in _members(classes[-1])
+                members[0] in member_names(classes[-1])
                 if members and classes
                 else name in scope.bindings
             )
         return None
 
 
-def _function_registrar(fullname: str) -> Registrar | None:
+def _entry_point(fullname: str) -> EntryPoint | None:
     """A class that is an entry stays a class, since it has methods and subclasses too."""
-    return None if fullname.rpartition(".")[2][:1].isupper() else REGISTRARS.get(fullname)
+    is_function = fullname in REGISTRARS and not fullname.rpartition(".")[2][:1].isupper()
+    return EntryPoint(REGISTRARS[fullname]) if is_function else None
 
 
 @cache
-def _members(cls: Scope) -> set[str]:
+def member_names(cls: Scope) -> set[str]:
     """Returns the names in a class's body, and the attributes that its methods use."""
     return {*cls.bindings, *(n.attr for n in ast.walk(cls.node) if isinstance(n, ast.Attribute))}

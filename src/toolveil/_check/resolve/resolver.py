@@ -1,18 +1,18 @@
 """Reads an expression in a frame, and remembers the answer."""
 
 import ast
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any, TypeVar
 
-from toolveil._check.project.modules import Module, Modules
-from toolveil._check.project.scopes import Definition, Scope, Variable
+from toolveil._check.project.modules import Modules
+from toolveil._check.project.scopes import Definition, Scope
 from toolveil._check.resolve import containers
 from toolveil._check.resolve.attributes import Attributes
 from toolveil._check.resolve.callers import Callers
 from toolveil._check.resolve.calls import Calls
 from toolveil._check.resolve.changes import Changes
 from toolveil._check.resolve.conditions import truth
-from toolveil._check.resolve.names import Names
+from toolveil._check.resolve.names import Declared, Names
 from toolveil._check.resolve.values import (
     Alias,
     Class,
@@ -49,8 +49,7 @@ _TEXT = Instance(External("builtins.str"))
 
 
 class Resolver:
-    def __init__(self, modules: Modules, declared: Mapping[Variable | Module, str]) -> None:
-        """`declared` maps each of a team's own decorators to the entry that it behaves like."""
+    def __init__(self, modules: Modules, declared: Declared) -> None:
         self.modules = modules
         self.names = Names(self, declared)
         self.variables = Variables(self)

@@ -133,6 +133,8 @@ class Collection:
     is_mapping: bool = False
     is_in_order: bool = False
     """Each item is at the index where it is listed."""
+    node: ast.AST | None = None
+    """The dict display that it is."""
 
 
 @dataclass(frozen=True)
@@ -173,6 +175,21 @@ class Altered:
 
 
 @dataclass(frozen=True)
+class Remover:
+    """A decorator that is declared to take these parameters out of a signature, and no others."""
+
+    names: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Reduced:
+    """A function under such a decorator."""
+
+    function: "Value"
+    names: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Obscured:
     """A function under a decorator that was not understood."""
 
@@ -202,7 +219,7 @@ class MadeTool:
     is_as_function: bool = False
 
 
-Wrapping = Method | Descriptor | Partial | Wrapper | Altered | Obscured
+Wrapping = Method | Descriptor | Partial | Wrapper | Altered | Reduced | Obscured
 """The values that stand for the `function` inside them."""
 Value = (
     Unresolved
@@ -216,6 +233,7 @@ Value = (
     | Alias
     | Collection
     | Wrapping
+    | Remover
     | EntryPoint
     | MadeTool
 )

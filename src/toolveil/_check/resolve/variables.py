@@ -13,7 +13,6 @@ from toolveil._check.resolve.conditions import holds
 from toolveil._check.resolve.values import (
     Alias,
     Class,
-    EntryPoint,
     External,
     Frame,
     Instance,
@@ -57,8 +56,8 @@ class Variables:
 
     def held(self, variable: Variable, frame: Frame, position: Position) -> Values:
         resolver, (scope, name) = self._resolver, variable
-        if not scope.is_function and (registrar := resolver.names.registrar(scope, name)):
-            return (EntryPoint(registrar),)
+        if not scope.is_function and (known := resolver.names.known(scope, name)):
+            return (known,)
         bindings = self._reaching(variable, frame, position)
         if frame.outside_loops and not any(_is_in_loop(each, frame) for each in bindings):
             frame = frame.outside_loops  # so that each turn of the loop shares the answer

@@ -1,0 +1,150 @@
+"""Reads a JSON schema that is written in the source, as the fields that it shows."""
+
+from collections.abc import Iterator, Mapping
+
+from toolveil._check.read import models
+from toolveil._check.read.members import SourceMember
+from toolveil._check.resolve import containers
+from toolveil._check.resolve.annotations import Annotation, Member
+from toolveil._check.resolve.resolver import Resolver
+from toolveil._check.resolve.values import (
+    NONE,
+    Alias,
+    Class,
+    Collection,
+    Constant,
+    External,
+    Instance,
+    Term,
+    Value,
+    Written,
+)
+from toolveil._check.specs import place_of
+from toolveil.frameworks.schemas import SCHEMA_KEYS
+from toolveil.rules.facts import Field, Metadata, Schema
+
+Keys = Mapping[str, tuple[Term, Term | None]]
+"""An object's members: each one's value, and the expression that is its key."""
+
+_ENVELOPES = ("json", *SCHEMA_KEYS)
+_APPLICATORS = ("items", "anyOf", "any_of", "oneOf", "allOf", "prefixItems", "then", "else")
+_MAX_DEPTH = 20
+
+
+def read_schema(resolver: Resolver, value: Value) -> Schema | None:
+    """Reads a model, a JSON schema, or a dict from names to types. None if it is none of them."""
+    if isinstance(value, Class):
+        return models.schema_of(resolver, value)
+    reader = _Reader(resolver)
+    keys = reader.keys(value)
+    if keys is None:
+        return None
+    is_schema = resolver.constant(keys.get("type", (None,))[0]) is not None or "properties" in keys
+    envelope = next((keys[each][0] for each in _ENVELOPES if each in keys), None)
+    if envelope and "properties" not in keys and ("name" in keys or len(keys) == 1):
+        inner = resolver.values(envelope)
+        return read_schema(resolver, inner[0]) if len(inner) == 1 else None
+    reader.root = keys
+    fields = [*(reader.fields(value, (), 0) if is_schema else reader.properties(keys, (), 0))]
+    return Schema(fields, reader.is_complete, is_json=True)
+
+
+def keys_of(resolver: Resolver, value: Value) -> Keys | None:
+    return _Reader(resolver).keys(value)
+
+
+class _Reader:
+    def __init__(self, resolver: Resolver) -> None:
+        self._resolver = resolver
+        self.root: Keys = {}
+        self.is_complete = True
+        self._references: list[str] = []
+
+    def keys(self, value: Value) -> Keys | None:
+        """Reads a dict, or an SDK's object that has a schema's keywords, as `types.Schema` does."""
+        if (
+            isinstance(value, Instance)
+            and value.arguments
+            and value.cls.fullname.endswith(".Schema")
+        ):
+            return {name: (term, None) for name, term in value.arguments.keywords.items()}
+        if not isinstance(value, Collection) or not value.is_mapping:
+            return None
+        found = {}
+        for term, key in containers.items_of(self._resolver, value):
+            name = self._resolver.constant(key)
+            self.is_complete &= name is not None
+            if name:
+                found[str(name.value)] = term, key
+        return found
+
+    def fields(self, term: Term, path: tuple[str, ...], depth: int) -> Iterator[Field]:
+        resolver = self._resolver
+        for value in resolver.values(term):
+            keys = self.keys(value)
+            if isinstance(value, Class):
+                schema = models.schema_of(resolver, value)
+                yield from (
+                    each._replace(path=path + each.path)
+                    for each in (schema.fields if schema else ())
+                )
+            elif isinstance(value, Collection) and keys is None:  # the list of an `anyOf`
+                for item in containers.iterated(resolver, value):
+                    yield from self.fields(item, path, depth + 1)
+            elif keys is None or depth > _MAX_DEPTH:
+                self.is_complete &= isinstance(value, Constant | External)
+            else:
+                yield from self._of_object(keys, path, depth + 1)
+
+    def properties(self, keys: Keys, path: tuple[str, ...], depth: int) -> Iterator[Field]:
+        for name, (term, key) in keys.items():
+            origin = place_of(key.node, key.frame.scope) if isinstance(key, Written) else None
+            yield Field((*path, name), self._members(term), lambda: Metadata(None), None, origin)
+            if isinstance(term, Written) and self._is_type(term):
+                yield from models.fields_within(
+                    self._resolver, Annotation(term.node, term.frame), (*path, name)
+                )
+            else:
+                yield from self.fields(term, (*path, name), depth)
+
+    def _of_object(self, keys: Keys, path: tuple[str, ...], depth: int) -> Iterator[Field]:
+        for value in self._resolver.values(keys["properties"][0]) if "properties" in keys else ():
+            properties = self.keys(value)
+            self.is_complete &= properties is not None or value == NONE
+            yield from self.properties(properties or {}, path, depth)
+        for keyword in _APPLICATORS:
+            if keyword in keys:
+                yield from self.fields(keys[keyword][0], path, depth)
+        if "$ref" in keys:
+            yield from self._referred(keys["$ref"][0], path, depth)
+
+    def _referred(self, term: Term, path: tuple[str, ...], depth: int) -> Iterator[Field]:
+        reference = str(getattr(self._resolver.constant(term), "value", ""))
+        _, *steps = reference.split("/")
+        if reference in self._references:
+            return
+        keys, target = self.root, None
+        for step in steps:
+            target = keys[step][0] if step in keys else None
+            keys = next(
+                (self.keys(each) or {} for each in self._resolver.values(target or NONE)), {}
+            )
+        if target is None or not reference.startswith("#"):
+            self.is_complete &= reference == "#"
+            return
+        self._references.append(reference)
+        yield from self.fields(target, path, depth)
+        self._references.pop()
+
+    def _is_type(self, term: Term) -> bool:
+        """True for the `list[str]` in `{"tags": list[str]}`."""
+        return all(
+            isinstance(each, Class | External | Alias) for each in self._resolver.values(term)
+        )
+
+    def _members(self, term: Term) -> list[SourceMember]:
+        """An object that lists no properties is an open mapping."""
+        keys = next((self.keys(each) for each in self._resolver.values(term)), None) or {}
+        kind = self._resolver.constant(keys.get("type", (None,))[0])
+        is_open = kind == Constant("object") and "properties" not in keys
+        return [SourceMember(self._resolver, Member(External("builtins.dict")))] * is_open

@@ -1,0 +1,204 @@
+"""Reads what one call of an entry point registers."""
+
+import sys
+from collections.abc import Iterable, Iterator
+
+from toolveil._check.inspection import Inspector, Registration
+from toolveil._check.project.modules import Module
+from toolveil._check.project.scopes import Decoration, Site
+from toolveil._check.read.json_schemas import read_schema
+from toolveil._check.read.options import Options
+from toolveil._check.resolve import containers
+from toolveil._check.resolve.callers import call_at
+from toolveil._check.resolve.entry_points import given_to
+from toolveil._check.resolve.resolver import Resolver
+from toolveil._check.resolve.values import (
+    Alias,
+    Arguments,
+    Class,
+    Collection,
+    Constant,
+    EntryPoint,
+    External,
+    Frame,
+    Instance,
+    MadeTool,
+    Spread,
+    Term,
+    Value,
+    Written,
+    is_function,
+    is_text,
+)
+from toolveil._check.specs import Found, Place, Unknown, place_of, spelling, with_twins
+from toolveil._static.entries import framework_of
+from toolveil.rules import unchecked
+
+_MAX_CALLERS_BACK = 3
+_STEPS_FOR_EACH_TOOL = 1_000
+
+
+def _entry_calls(
+    resolver: Resolver, site: Site, frame: Frame
+) -> list[tuple[EntryPoint, Arguments]]:
+    targets = resolver.calls.targets(call_at(site), frame)
+    return [(callee, arguments) for callee, arguments in targets if isinstance(callee, EntryPoint)]
+
+
+def registered_at(inspector: Inspector, site: Site) -> list[Found]:
+    """Reads a registration, going back through its callers until each tool has its own options.
+
+    In `def add(f, name): server.tool(f, name=name)`, only a caller tells which name goes with
+    which function.
+    """
+    resolver = inspector.resolver
+    found: list[Found] = []
+    for depth in range(_MAX_CALLERS_BACK + 1):
+        readings, last_step = [], resolver.steps + _STEPS_FOR_EACH_TOOL * (len(found) + 10)
+        for frame in resolver.callers.frames(site, depth):
+            if depth and resolver.steps > last_step:
+                return found  # it holds for all callers together, though it may say less
+            readings.append(_Reading(inspector, site, frame))
+        # If every known caller skips the site, another may still reach it.
+        found = [each for reading in readings for each in reading.found] or found
+        is_own = depth > 0 or isinstance(site.node, Decoration) or site.scope.parent is None
+        is_known = depth > 1 or not any(isinstance(each, Unknown) for each in found)
+        if is_own and is_known and not any(each.is_ambiguous for each in readings):
+            break
+    return found
+
+
+class _Reading:
+    """What one site registers in one frame."""
+
+    def __init__(self, inspector: Inspector, site: Site, frame: Frame) -> None:
+        self._inspector = inspector
+        self._resolver = resolver = inspector.resolver
+        self._site = site
+        self._place = place_of(site.node, site.scope)
+        self._mentions = tuple(_mentions(frame))
+        calls = _entry_calls(resolver, site, frame)
+        self.is_ambiguous = len({callee.registrar.entry for callee, _ in calls}) > 1
+        self.found = [each for call in calls for each in self._registered(*call)]
+
+    def _registered(self, entry_point: EntryPoint, arguments: Arguments) -> list[Found]:
+        given = given_to(self._resolver, entry_point, arguments)
+        options = Options(self._resolver, entry_point, given, self._site.scope)
+        # In `tool(x)(f)`, an x that cannot be told is an option.
+        is_decorator = self._site.node in self._resolver.modules.index.callees
+        found: list[Found] = [] if given.functions else self._without_function(options)
+        for keyword, term in given.functions.items():
+            these = [
+                each
+                for value, origin in self._functions(term)
+                if not (is_decorator and not is_function(value))
+                for each in self._function(value, origin, options)
+            ]
+            is_twin = not options.entry.takes_list or keyword.startswith("async")
+            found = with_twins(found, these) if is_twin else found + these
+        self.is_ambiguous |= options.is_ambiguous
+        return found
+
+    def _without_function(self, options: Options) -> list[Found]:
+        entry, callee = options.entry, spelling(call_at(self._site).func)
+        if entry.kind in ("opaque", "reshaping"):
+            return [Unknown(unchecked.unread_tool(callee), self._place)]
+        if entry.kind == "function" or not (entry.own_schema or options.schemas()):
+            return []
+        usage = options.usage(())
+        if usage.schema is None:
+            return [
+                Unknown(
+                    unchecked.unknown_parameters(options.name() or callee, ["its schema"]),
+                    self._place,
+                )
+            ]
+        schema = next(iter(options.schemas().values()))
+        name = options.name() or (schema.scope.name if isinstance(schema, Class) else callee)
+        return list(
+            self._inspector.schema(
+                name, usage, self._place, Registration(self._place, self._mentions)
+            )
+        )
+
+    def _functions(self, term: Term) -> Iterator[tuple[Value, Term]]:
+        """Yields a function, or each one of a list, with the expression that names it."""
+        resolver = self._resolver
+        for value in resolver.values(term):
+            if not isinstance(value, Collection):
+                yield value, term
+            if not isinstance(value, Collection) or value.is_mapping:
+                continue
+            for item, _ in containers.items_of(resolver, value):
+                for each in resolver.values(item):
+                    # Agno takes a pair of a function and its tool's name. A dict is a schema.
+                    if not isinstance(each, Collection):
+                        yield each, item
+                    elif not each.is_mapping:
+                        yield from ((inner, item) for inner in resolver.values(Spread(each)))
+
+    def _function(self, value: Value, origin: Term, options: Options) -> Iterable[Found]:
+        if isinstance(value, MadeTool) and not value.entry_point.registrar.entry.is_ours:
+            earlier = value.entry_point.registrar
+            is_other = earlier.framework.distribution != options.framework.distribution
+            if not (earlier.entry.returns_function and is_other):
+                return ()  # it is checked where it is made
+        elif isinstance(value, Class) and options.entry.takes_models:
+            usage = options.usage(())._replace(schema=read_schema(self._resolver, value))
+            if usage.schema and value.scope.source.is_project:
+                defined = place_of(value.scope.node, value.scope)
+                return list(
+                    self._inspector.schema(
+                        value.scope.name, usage, defined, Registration(self._place, self._mentions)
+                    )
+                )
+            return ()
+        elif _is_ready_made(self._resolver, value):
+            return ()
+        if options.entry.only_made_tools and not isinstance(value, MadeTool):
+            return ()
+        if isinstance(value, Instance) and isinstance(value.cls, External):
+            return [Unknown(unchecked.unknown_function(f"{value.cls.fullname}(...)"), self._place)]
+        mentions = self._mentions
+        if isinstance(origin, Written):
+            mentions += (place_of(origin.node, origin.frame.scope),)
+        return list(self._inspector.function(value, options, Registration(self._place, mentions)))
+
+
+def _is_ready_made(resolver: Resolver, value: Value) -> bool:
+    """True for what is no function of the project's: a name, a class, or a library's tool."""
+    if isinstance(value, Constant | Module | Class | Alias | EntryPoint) or is_text(value):
+        return True
+    cls = value.cls if isinstance(value, Instance) else value
+    if isinstance(cls, External):
+        given = value.arguments if isinstance(value, Instance) else None
+        terms = [*given.positional, *given.keywords.values()] if given else []
+        is_given_function = any(is_function(v) for each in terms for v in resolver.values(each))
+        if cls is value and cls.fullname.partition(".")[0] in sys.stdlib_module_names:
+            return True  # a type, as in `output_type=str`
+        is_installed = not isinstance(resolver.names.read(cls)[0], External)
+        return not is_given_function and (is_installed or framework_of(cls.fullname) is not None)
+    if isinstance(cls, Class):
+        own = [
+            each
+            for each in resolver.attributes.mro(cls)
+            if isinstance(each, Class) and each.scope.source.is_project
+        ]
+        is_frameworks = any(
+            framework_of(each.fullname) for each in resolver.attributes.mro(cls) if each not in own
+        )
+        return is_frameworks or not any("__call__" in each.scope.bindings for each in own)
+    return False
+
+
+def _mentions(frame: Frame | None) -> Iterator[Place]:
+    """Yields the calls and the items of loops that have led to a frame."""
+    while frame:
+        rows = [each for each in frame.items.values() if isinstance(each, Collection)]
+        inside = [item.value for each in rows for item in each.items]
+        for term in (frame.call, *frame.items.values(), *inside):
+            if isinstance(term, Written):
+                yield place_of(term.node, term.frame.scope)
+        if frame.call:
+            yield from _mentions(frame.call.frame)
+        frame = frame.parent
