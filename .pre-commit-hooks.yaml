@@ -3,5 +3,5 @@
   description: Checks the LLM tools in a project, without running it.
   entry: toolveil check
   language: python
-  types: [python]
+  types_or: [python, jupyter]
   require_serial: true # each run reads the whole project

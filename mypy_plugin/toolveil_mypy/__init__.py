@@ -46,7 +46,7 @@ class _ToolveilPlugin(Plugin):
 
     def __init__(self, options: Options) -> None:
         super().__init__(options)
-        self._config = config.read(options.config_file)
+        self._config = config.for_mypy(options.config_file)
         self._program = Program(self._config)
         self._fingerprint = _cache_keys.fingerprint(self._config)
         _compat.restart_daemon_on_change(__name__, self._fingerprint)

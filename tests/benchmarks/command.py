@@ -1,58 +1,34 @@
-"""`toolveil check` beside `mypy --check-untyped-defs` with the plugin, in CPU time and memory."""
+"""`toolveil check` on a real repository, beside `ast.parse` and an earlier release."""
 
 import os
-import re
 import subprocess
 import sys
 import tempfile
-from pathlib import Path
 
-_MODULE = '''
-from agents import RunContextWrapper, function_tool
-from langchain_core.tools import tool as langchain_tool
-from strands import tool
-
-
-@tool
-def delegate(task: str, agent: str) -> str:
-    return task
+_PARSE = """
+import ast, contextlib, pathlib
+for path in pathlib.Path().rglob("*.py"):
+    with contextlib.suppress(SyntaxError, ValueError):
+        ast.parse(path.read_bytes())
+"""
 
 
-@function_tool
-def greet(name: str, ctx: RunContextWrapper[str]) -> str:
-    return name
+def costs(repository, earlier_python=None):
+    """Yields each run's name, its seconds of CPU time and its megabytes.
+
+    `earlier_python` has an earlier release of toolveil installed, which may keep a cache.
+    """
+    check = ("-m", "toolveil", "check", "--python")
+    yield "`ast.parse`", *_cost(repository, sys.executable, "-c", _PARSE)
+    with tempfile.TemporaryDirectory() as empty:
+        subprocess.run([sys.executable, "-m", "venv", "--without-pip", empty], check=True)
+        yield "No framework installed", *_cost(repository, sys.executable, *check, empty)
+    yield "Frameworks installed", *_cost(repository, sys.executable, *check, sys.executable)
+    for run in ("cold", "again") if earlier_python else ():
+        yield f"Earlier release, {run}", *_cost(repository, earlier_python, *check, sys.executable)
 
 
-def register():
-    @langchain_tool
-    def deploy(service: str, config: str = "default") -> str:
-        """Deploy a service."""
-        return service
-'''
-_MYPY = ("mypy", "--check-untyped-defs", ".")
-_COMMAND = ("toolveil", "check", "--python", sys.executable)
-
-
-def costs():
-    """Yields each run's name, then mypy's seconds and megabytes, then the command's."""
-    for count in (50, 500):
-        with tempfile.TemporaryDirectory() as scratch:
-            folder = Path(scratch)
-            (folder / "mypy.ini").write_text("[mypy]\nplugins = toolveil_mypy\n")
-            for number in range(count):
-                (folder / f"tools_{number}.py").write_text(_MODULE)
-            for cache in ("cold", "warm"):
-                (theirs, expected), (ours, found) = _run(folder, _MYPY), _run(folder, _COMMAND)
-                assert found == expected
-                assert len(found) == 3 * count
-                yield f"{count} files, {cache}", theirs, ours
-
-
-def _run(folder, command):
-    environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": ""}
-    options = {"cwd": folder, "env": environment, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen([sys.executable, "-m", *command], **options) as process:
-        output = process.stdout.read()
+def _cost(folder, *command):
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as process:
         usage = os.wait4(process.pid, 0)[2]
-    findings = sorted(re.findall(r"^(\S+?:\d+):.*\[(tool-[\w-]+)\]$", output, re.M))
-    return (usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000), findings
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000

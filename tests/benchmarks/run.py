@@ -6,6 +6,7 @@ With no argument it runs them all. The last two need valgrind.
 """
 
 import argparse
+import os
 import platform
 import shutil
 from importlib.metadata import version
@@ -67,13 +68,13 @@ def measure_refusals():
 
 
 def measure_command():
-    rows = list(command.costs())
+    if "REPOSITORY" not in os.environ:
+        print("To measure the command, set REPOSITORY to a folder of 2,000 Python files or more.")
+        return
+    rows = list(command.costs(os.environ["REPOSITORY"], os.environ.get("EARLIER_PYTHON")))
     table(
-        ("Run", "mypy, s", "MB", "The command, s", "MB", "Ratio of times", "Of memory"),
-        (
-            (n, f"{t:.2f}", f"{m:,.0f}", f"{u:.2f}", f"{w:,.0f}", f"{u / t:.2f}", f"{w / m:.2f}")
-            for n, (t, m), (u, w) in rows
-        ),
+        ("Run", "CPU time, s", "MB", "Against `ast.parse`"),
+        ((name, f"{s:.1f}", f"{mb:,.0f}", f"{s / rows[0][1]:.1f}") for name, s, mb in rows),
     )
 
 

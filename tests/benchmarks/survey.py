@@ -33,7 +33,7 @@ def trees(folder):
 def fate(file, tool, report, parsed):
     for each in report["tools"]:
         is_here = each["file"] == file and each["line"] in tool.lines
-        if is_here and tool.way in ("decorator", "call"):
+        if is_here and tool.way in ("decorator", "call", "hand-written"):
             return "checked"
         if (
             is_here
@@ -45,7 +45,7 @@ def fate(file, tool, report, parsed):
         if tool.way in ("call", "list") and tool.name in (each["name"], _defined_at(parsed, each)):
             return "checked"
     for each in report["unchecked"]:
-        is_whole_file = "not installed" in each["reason"] or "parse" in each["reason"]
+        is_whole_file = "cannot parse" in each["reason"]
         if each["file"] == file and (is_whole_file or each["line"] in tool.scope):
             return "listed as unchecked"
     return "missed"

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 from support.checks import Checked, write
@@ -15,3 +18,11 @@ def project(new_project):
 def check(tmp_path):
     """Writes files, and checks them in this process with `user_id` private."""
     return lambda files, **options: Checked(write(tmp_path, files), **options)
+
+
+@pytest.fixture(scope="session")
+def bare_python(tmp_path_factory):
+    """The interpreter of an environment with nothing in it."""
+    folder = tmp_path_factory.mktemp("bare")
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
+    return folder / "bin/python"

@@ -1,5 +1,6 @@
 """The command on projects as they are."""
 
+import json
 import os
 import subprocess
 import sys
@@ -118,7 +119,27 @@ def test_frameworks_are_looked_up_in_the_projects_environment(project, chosen_by
     arguments = [chosen_by, empty / "bin/python"] * (chosen_by == "--python")
     source = "from strands import tool\n@tool\ndef f(agent: str): ..."
     result = project.write({"a.py": source}).run("toolveil", "check", *arguments, env=environment)
-    assert "a.py:2: Not checked, because strands-agents is not installed" in result.stdout
+    assert "[tool-agent]" in result.stdout
+    assert result.stdout.endswith("Not installed: strands-agents.\n")
+
+
+def test_each_subproject_has_its_own_environment(project):
+    source = "from lib import Other\nimport toolveil\n@toolveil.tool\ndef f(agent: Other): ..."
+    library = ".venv/lib/python3.11/site-packages/lib.py"
+    project.write({"a/t.py": source, f"a/{library}": BOT, "a/.venv/bin/python": "open('ran', 'w')"})
+    project.write({"b/t.py": source, f"b/{library}": "from toolveil import Agent as Other"})
+    result = project.run("toolveil", "check", "--format", "json")
+    assert files_with_findings(json.loads(result.stdout)) == ["a/t.py"]
+
+
+def test_under_pre_commit_the_users_environment_is_found_on_the_path(project, tmp_path):
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path], check=True)
+    [packages] = tmp_path.glob("lib/*/site-packages")
+    (packages / "lib.py").write_text(BOT)
+    path = os.pathsep.join([f"{sys.prefix}/bin", f"{tmp_path}/bin"])
+    hook = {**os.environ, "PRE_COMMIT": "1", "VIRTUAL_ENV": sys.prefix, "PATH": path}
+    project.write({"a.wsgi": using("lib")})
+    assert "[tool-agent]" in project.run("toolveil", "check", "a.wsgi", env=hook).stdout
 
 
 def test_a_folder_that_is_a_link_is_read_once(project, tmp_path):

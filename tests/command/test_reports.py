@@ -32,6 +32,7 @@ def register(server):
     @server.tool()
     def listed(): ...
 """
+NO_NAMES = "No private names: name one with --private user_id."
 
 
 @pytest.fixture(scope="module")
@@ -53,7 +54,7 @@ def test_text(shop):
     ]
     assert unchecked.startswith("app/tools.py:17: Not checked")
     assert "annotate `server`" in unchecked
-    assert summary == "Checked 2 tools in 1 file: 1 finding, 1 place unchecked\n"
+    assert summary == f"Checked 2 tools in 1 file: 1 finding, 1 place unchecked. {NO_NAMES}\n"
     assert (result.returncode, result.stderr) == (1, "")
 
 
@@ -101,6 +102,25 @@ def test_codes_are_turned_on_and_off(shop, arguments, codes):
     assert result.returncode == len(codes)
 
 
+def test_a_code_host_gets_paths_from_the_top_of_the_repository(project):
+    project.write({".git/HEAD": "", "app/a,b.py": TOOLS, "app/broken.py": "def ("})
+    project.folder /= "app"
+    [run] = json.loads(project.command("--format", "sarif").stdout)["runs"]
+    [result] = run["results"]
+    assert run["invocations"][0]["executionSuccessful"] is True
+    assert all(each["helpUri"] for each in run["tool"]["driver"]["rules"])
+    place = result["locations"][0]["physicalLocation"]
+    assert (place["artifactLocation"]["uri"], place["region"]["endLine"]) == ("app/a%2Cb.py", 14)
+    annotations = project.command("--format", "github").stdout.splitlines()
+    assert annotations[0].startswith(
+        "::error file=app/a%2Cb.py,line=14,col=23,endColumn=27,title=tool-agent::"
+    )
+    [moved] = json.loads(
+        project.write({"a,b.py": f"\n{TOOLS}"}).command("--format", "sarif").stdout
+    )["runs"]
+    assert moved["results"][0]["partialFingerprints"] == result["partialFingerprints"]
+
+
 def test_ignore_comments(project):
     source = TOOLS.replace(
         "agent: str) -> None: ...", "agent: str): ...  # type: ignore[tool-agent]"
@@ -134,7 +154,10 @@ def test_a_function_that_is_registered_twice_has_its_finding_once(project):
 
 def test_no_tools_is_not_the_same_as_no_findings(project):
     result = project.write({"a.py": "x: int = ''"}).command()
-    assert (result.returncode, result.stdout) == (0, "Checked 0 tools in 1 file: 0 findings\n")
+    assert (result.returncode, result.stdout) == (
+        0,
+        f"Checked 0 tools in 1 file: 0 findings. {NO_NAMES}\n",
+    )
 
 
 def on_a_terminal(project, *command, **variables):
@@ -157,13 +180,11 @@ def on_a_terminal(project, *command, **variables):
 
 
 def test_colour_and_progress_on_a_terminal(project):
-    slow = (
-        "from toolveil._check import cli, reports; reports.progress._INTERVAL = 0.001; cli.main()"
-    )
+    slow = "from toolveil._check import cli, reports; reports.progress._DELAY = 0; cli.main()"
     shown = on_a_terminal(project.write({"a.py": TOOLS}), "-c", slow, "check")
-    assert "\rChecking" in shown
+    assert "Reading files: 0 of 1" in shown
     assert "\x1b[1;31m^^^^^\x1b[0m" in shown
-    assert "\x1b" not in on_a_terminal(project, "-m", "toolveil", "check", NO_COLOR="1")
+    assert "\x1b[1" not in on_a_terminal(project, "-m", "toolveil", "check", NO_COLOR="1")
 
 
 def test_the_checked_code_cannot_steer_the_terminal(project):

@@ -28,8 +28,9 @@ def held(tmp_path):
         files = {"app.py": FUNCTIONS + textwrap.dedent(source)} | {
             f"{n}.py": text for n, text in others.items()
         }
-        modules = Modules(sorted(write(tmp_path, files).glob("*.py")), lambda _: ())
-        assert len(list(modules.project_scopes())) == len(files)
+        paths = sorted(write(tmp_path, files).glob("*.py"))
+        modules = Modules(paths, lambda _: ())
+        assert all(modules.load(str(each)) for each in paths)
         resolver = Resolver(modules, {})
         sys.setrecursionlimit(max(sys.getrecursionlimit(), 6000))
         resolver.callers.link()

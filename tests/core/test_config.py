@@ -93,6 +93,14 @@ def test_a_mistake_shows_the_right_form(project, name, text, cause):
     assert len(output.splitlines()) <= 5
 
 
+def test_the_plugin_adds_the_private_names_from_above(project):
+    source = "import toolveil\n@toolveil.tool\ndef f(a: int, b: int): ..."
+    project.write({"pyproject.toml": "[tool.toolveil]\nprivate = ['a']", "part/t.py": source})
+    project.write({"part/mypy.ini": f"{PLUGIN_ON}[toolveil]\nprivate = b"})
+    project.folder /= "part"
+    assert project.codes() == ["tool-private"] * 2
+
+
 def test_a_mistake_does_not_crash_a_running_daemon(project):
     command = ("mypy.dmypy", "run", "--timeout", 300, "--", ".")
     try:

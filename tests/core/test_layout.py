@@ -8,6 +8,7 @@ from importlib import import_module
 
 import pytest
 
+from support import pages
 from support.mypy_runs import ROOT
 from toolveil import frameworks, rules
 from toolveil.frameworks.model import Framework
@@ -72,13 +73,15 @@ def test_the_rules_and_the_table_need_only_the_standard_library():
 @pytest.mark.parametrize("code", rules.CODES)
 def test_a_rule_has_a_module_cases_and_a_page(code):
     assert code == import_module(f"toolveil.rules.{code[5:].replace('-', '_')}").CODE
-    assert f"# E: {code}" in (ROOT / f"test-data/rules/{code}.py").read_text(encoding="utf-8")
     assert (ROOT / f"docs/rules/{code}.md").is_file()
+    if code not in pages.CODES_OF_REVIEW:
+        assert f"# E: {code}" in (ROOT / f"test-data/rules/{code}.py").read_text(encoding="utf-8")
 
 
 def test_every_file_of_the_table_is_in_it():
     for name in {path.stem for path in (ROOT / "src/toolveil/frameworks").glob("*.py")} - {
         "__init__",
+        "exports",
         "model",
         "table",
     }:

@@ -138,7 +138,8 @@ def test_the_table_of_frameworks_is_current():
 def test_the_references_are_complete():
     for code in rules.CODES:
         sources = [each.source for each in EXAMPLES.values() if each.page.stem == code]
-        assert [f"# E: {code}" in source for source in sources] == [True, False]
+        expected = [] if code in pages.CODES_OF_REVIEW else [True, False]
+        assert [f"# E: {code}" in source for source in sources] == expected
         assert f"(rules/{code}.md)" in read("docs/errors.md")
     assert [name for name in toolveil.__all__ if f"`{name}" not in read("docs/api.md")] == []
 

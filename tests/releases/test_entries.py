@@ -113,7 +113,12 @@ HERE = [each for each in CASES if is_here(each[0])]
     ("expected", "source"), [each[1:] for each in HERE], ids=[each[2][-70:] for each in HERE]
 )
 def test_case(tmp_path, expected, source):
-    checked = Checked(write(tmp_path, HEAD + source))
+    without = Checked(write(tmp_path, HEAD + source), libraries=())
+    checked = Checked(tmp_path)
+    # With nothing installed it may know less, but it does not pass what it should not.
+    assert {*without.codes} <= {*checked.codes}
+    assert without.unknown or without.codes == checked.codes or "exclude_args" in source
+    assert without.unknown or not checked.unknown
     codes = [each for each in checked.codes if each != "tool-unbound"]
     if expected == LISTED:
         assert (codes, bool(checked.unknown)) == ([], True)

@@ -5,8 +5,11 @@ misbehave in the real loop, and the second must work. If an upgrade mends a trap
 its test fails, and the rule should go.
 """
 
+from pathlib import Path
+
 import pytest
 
+from support.checks import Checked
 from support.installed import RELEASES, is_earlier, is_in
 from support.trap_sources import Side
 from support.traps import SERVED, TRAPS
@@ -77,4 +80,15 @@ def test_a_warm_cache_and_the_command_agree(checked):
     project.write({name: f"{each.source()}\n" for name, each in SIDES.items()})
     assert findings(project.errors()) == cold
     found = {(file, code, message) for file, _, code, message in project.command_findings()}
-    assert found == {(e.file, e.code, e.message) for e in cold}
+    expected = {(e.file, e.code, e.message) for e in cold}
+    # mypy calls no hook for an option that the installed release does not take.
+    assert found >= expected
+    assert all(symptoms(checked, name) for name, _, _ in found - expected)
+
+
+def test_with_nothing_installed_there_is_no_false_alarm(checked):
+    for tool in Checked(checked[0].folder, ("tenant_id",), libraries=()).tools:
+        name = Path(tool.registered.path).name
+        assert not tool.findings or codes(checked, name) or symptoms(checked, name), SIDES[
+            name
+        ].source()

@@ -16,7 +16,7 @@ from support import shapes
 from support.cases import import_file
 from support.checks import Checked, write
 from support.exchange import SHOWN
-from support.installed import EVERY_LOOP, RELEASES, is_importable
+from support.installed import EVERY_LOOP, RELEASES, is_earlier, is_importable
 
 _SERVED = "tool(probe)\nmade = server"
 REGISTRATIONS = {"mcp": _SERVED, "fastmcp": _SERVED, "autogen": "made = tool(probe, 'Probe.')"}
@@ -34,7 +34,8 @@ CONVERTERS = {
     ),
     "dspy": ("import dspy", "made = dspy.Tool(probe)", lambda made: {"properties": made.args}),
     "deepagents": (
-        "from deepagents import create_deep_agent\nfrom langchain_core.language_models import GenericFakeChatModel",
+        "from deepagents import create_deep_agent\n"
+        "from langchain_core.language_models import GenericFakeChatModel",
         "made = create_deep_agent(GenericFakeChatModel(messages=iter([])), [probe])",
         lambda made: [*made.nodes["tools"].bound.tools_by_name.values()][
             -1
@@ -93,34 +94,37 @@ def quiet():
 @pytest.mark.parametrize("framework", [*RELEASES, *filter(is_importable, CONVERTERS)])
 def test_no_report_is_untrue_and_most_are_known(framework, tmp_path):
     files = modules(framework)
-    checked = Checked(write(tmp_path, files))
-    unchecked = {Path(each.place.path).name for each in checked.unknown}
-    reported = {Path(each.registered.path).name: each for each in checked.tools}
+    write(tmp_path, files)
     real = {
         name: found
         for name in files
         if (found := real_paths(framework, tmp_path / name)) is not None
     }
+    assert len(real) > 30
+    known, untrue = judged(Checked(tmp_path), real)
+    assert (untrue, known >= 0.8) == ({}, True)
+    # With nothing installed, the table stands for the newest release.
+    known, untrue = judged(Checked(tmp_path, libraries=()), real)
+    assert (untrue, known >= 0.75) == ({}, True) or (
+        framework in RELEASES and is_earlier(framework)
+    )
+
+
+def judged(checked, real):
+    """The share of tools that are not listed as unchecked, and what is untrue of those."""
+    unchecked = {Path(each.place.path).name for each in checked.unknown}
+    reported = {Path(each.registered.path).name: each for each in checked.tools}
     untrue = {}
     for name in real.keys() - unchecked:
-        said = (
-            {each for each in reported[name].paths if not each.endswith("*")}
-            if name in reported
-            else None
-        )
+        said = {each for each in reported[name].paths if not each.endswith("*")}
+        codes = {each.finding.code for each in reported[name].findings}
         is_leak = any(
             each.split(".")[-1] in ("user_id", "userId", "_user_id") for each in real[name]
-        )
-        codes = (
-            {each.finding.code for each in reported[name].findings} if name in reported else set()
         )
         if (
             said != real[name]
             or (is_leak and not codes)
             or (not is_leak and "tool-private" in codes)
         ):
-            untrue[name] = f"said {said and sorted(said)} {codes or ''}, shown {sorted(real[name])}"
-    known = len(real.keys() - unchecked)
-    print(f"{framework}: {known} of {len(real)} known; unknown: {sorted(real.keys() & unchecked)}")
-    assert untrue == {}
-    assert known >= 0.8 * len(real) > 20
+            untrue[name] = f"said {sorted(said)} with {sorted(codes)}, shown {sorted(real[name])}"
+    return 1 - len(real.keys() & unchecked) / len(real), untrue

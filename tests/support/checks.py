@@ -6,9 +6,12 @@ import textwrap
 from pathlib import Path
 
 from toolveil._check.project import environments
-from toolveil._check.project.files import python_files
+from toolveil._check.project.files import source_files
+from toolveil._check.project.settings import Settings
+from toolveil._check.reports.progress import Progress
 from toolveil._check.run import find_tools
 from toolveil._check.specs import ToolSpec
+from toolveil._static.config import Config
 
 
 class Checked:
@@ -16,7 +19,10 @@ class Checked:
 
     def __init__(self, folder, private=("user_id",), libraries=None):
         libraries = environments.libraries(sys.executable) if libraries is None else libraries
-        found = list(find_tools(python_files([folder]), libraries, private, with_uses=True))
+        settings = Settings(Config(private=private, enable=("tool-unbound",)))
+        found = find_tools(
+            source_files([folder], settings), lambda _: libraries, settings, Progress()
+        )
         self.tools = [each for each in found if isinstance(each, ToolSpec)]
         self.unknown = [each for each in found if not isinstance(each, ToolSpec)]
         self.names = sorted({each.name for each in self.tools})

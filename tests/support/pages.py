@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from support.mypy_runs import ROOT
 
+CODES_OF_REVIEW = ("tool-snapshot", "tool-unused-ignore")
+"""These are about a whole run of the command, so tests/command has their cases."""
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 _FENCE = re.compile(r"^```(.*)\n((?s:.*?))^```\n", re.M)
 

@@ -98,7 +98,7 @@ _BY_HAND = [
     Trap("agno", RESERVED, LOST, "fc: str = 'omitted'", "fc: str", releases=">=2.9"),
     *(Trap("agno", RESERVED, HIDDEN, f"{name}: str", f"my_{name}: str") for name in ("images", "videos", "audios", "files")),
     Trap("llama_index", CONTEXT, IMPORT, "ctx: Context | None = None", "q: str, ctx: Context", "FunctionTool.from_defaults"),
-    Trap("llama_index", CONTEXT, IMPORT, "q: str, ctx: 'Context'", "q: str, ctx: Context"),
+    Trap("llama_index", CONTEXT, FAILS, "q: str, ctx: 'Context'", "q: str, ctx: Context"),
     Trap("llama_index", CONTEXT, IMPORT, "q: str, ctx: Annotated[Context, 'note']", "q: str, ctx: Context"),
     Trap("strands", SIGNATURE, IMPORT, "q: Annotated[str, Field(min_length=1)]", "q: str", releases=">=1.16"),
     *(Trap(name, SIGNATURE, IMPORT, "q: Annotated[str, Field(min_length=1)]", "q: str") for name in ("autogen", "haystack")),

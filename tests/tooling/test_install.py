@@ -11,6 +11,9 @@ import pytest
 from support.mypy_runs import ROOT
 
 UV = (sys.executable, "-m", "uv", "--quiet")
+MISTAKE = "from strands import tool\n@tool\ndef f(agent: str): ..."
+BARE = {key: each for key, each in os.environ.items() if key not in ("VIRTUAL_ENV", "CONDA_PREFIX")}
+BARE["PATH"] = os.pathsep.join(each for each in os.get_exec_path() if each != f"{sys.prefix}/bin")
 
 
 def run(*command, status=0, **options):
@@ -72,7 +75,7 @@ def test_the_command_the_plugin_and_the_decorator_work(source, tmp_path, way):
     examples = shutil.copytree(ROOT / "docs/examples", tmp_path / "examples")
     quickstart = run(python, "quickstart.py", cwd=examples)
     assert "['messages about payment errors from before 2025-05-20T10:00']" in quickstart
-    assert quickstart.endswith("Checked 2 tools in 1 file: 2 findings\n")
+    assert "Checked 2 tools in 1 file: 2 findings." in quickstart
     for output in (
         quickstart,
         run(python.with_name("toolveil"), "check", "mistakes.py", cwd=examples, status=1),
@@ -82,15 +85,27 @@ def test_the_command_the_plugin_and_the_decorator_work(source, tmp_path, way):
         assert output.count("[tool-agent]") == output.count("[tool-exclude-default]") == 1
 
 
-def test_the_pre_commit_hook_finds_the_projects_framework(source, tmp_path):
+@pytest.mark.parametrize("is_installed", [True, False])
+def test_the_pre_commit_hook_needs_no_arguments(source, tmp_path, is_installed):
     project = tmp_path / "project"
     project.mkdir()
-    (project / "a.py").write_text("from strands import tool\n@tool\ndef f(agent: str): ...")
+    (project / "a.py").write_text(MISTAKE)
     committed(project)
-    (project / ".venv").symlink_to(sys.prefix)
+    if is_installed:
+        (project / ".venv").symlink_to(sys.prefix)
     command = (sys.executable, "-m", "pre_commit", "try-repo", source, "toolveil", "--all-files")
-    environment = {**os.environ, "PRE_COMMIT_HOME": str(tmp_path / "hooks")}
-    assert "[tool-agent]" in run(*command, cwd=project, env=environment, status=1)
+    environment = {**BARE, "PRE_COMMIT_HOME": str(tmp_path / "hooks")}
+    output = run(*command, cwd=project, env=environment, status=1)
+    assert "[tool-agent]" in output
+    assert ("Not installed" not in output) == is_installed
+
+
+def test_the_command_runs_from_a_git_url_with_nothing_installed(source, tmp_path):
+    (tmp_path / "a.py").write_text(MISTAKE)
+    command = (*UV, "tool", "run", "--python", sys.executable, "--from", f"git+{source.as_uri()}")
+    output = run(*command, "toolveil", "check", cwd=tmp_path, env=BARE, status=1)
+    assert "[tool-agent]" in output
+    assert "Not installed" in output
 
 
 def test_neither_production_nor_the_command_needs_mypy(source, tmp_path):

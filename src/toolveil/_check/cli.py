@@ -7,8 +7,8 @@ import sys
 
 from toolveil._check.errors import UsageError
 from toolveil._check.options import parse
-from toolveil._check.reports import json, sarif, text
-from toolveil._check.reports.progress import progress
+from toolveil._check.reports import github, json, sarif, text
+from toolveil._check.reports.progress import Progress
 from toolveil._check.run import check
 
 
@@ -32,12 +32,11 @@ def _check() -> int:
     command = parse(sys.argv[1:])
     # The syntax trees live to the end, so the collector would walk them again and again in vain.
     gc.disable()
-    with progress("Checking"):
-        result = check(command)
+    result = check(command, Progress(sys.stderr))
     gc.freeze()  # or it would walk them once more on the way out
     if command.format == "text":
         report = text.render(result, command.list, text.has_colour(sys.stdout))
     else:
-        report = {"json": json, "sarif": sarif}[command.format].render(result)
+        report = {"json": json, "sarif": sarif, "github": github}[command.format].render(result)
     print(report, flush=True)
     return result.exit_status()

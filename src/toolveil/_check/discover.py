@@ -2,11 +2,13 @@
 
 import ast
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 
 from toolveil._check import doubts
 from toolveil._check.inspection import Inspector
 from toolveil._check.project.scopes import Site, last_name
 from toolveil._check.registrations import registered_at
+from toolveil._check.reports.progress import Progress
 from toolveil._check.resolve.callers import call_at
 from toolveil._check.resolve.resolver import Resolver
 from toolveil._check.resolve.standard import CACHES
@@ -35,12 +37,13 @@ _CACHE_OWNERS = {each.cache.owner: each for each in FRAMEWORKS if each.cache and
 _USES = ("invoke", "ainvoke", "as_function")
 
 
-def discover(inspector: Inspector, with_uses: bool = False) -> list[Found]:
+def discover(inspector: Inspector, progress: Progress, with_uses: bool = False) -> list[Found]:
     """Returns every tool of the project, and every place that may make one and cannot be read.
 
     `with_uses` also looks at each use of a toolveil tool, for values that are not bound.
     """
     resolver = inspector.resolver
+    resolver.callers.link(partial(progress.over, text="Following calls"))
     reached = _reached(resolver)
     inspector.shared_caches = dict(_shared_caches(resolver, reached))
     registering = {
@@ -50,7 +53,11 @@ def discover(inspector: Inspector, with_uses: bool = False) -> list[Found]:
         and not resolver.names.is_inside_registrar(site.scope)
     }
     others = [site for site in reached if site not in registering]
-    found = [each for site in registering for each in registered_at(inspector, site)]
+    found = [
+        each
+        for site in progress.over([*registering], "Checking tools")
+        for each in registered_at(inspector, site)
+    ]
     found += tool_classes(inspector, others)
     found += tool_dicts(inspector, found)
     found += _uses(inspector, reached, with_uses)
@@ -64,7 +71,6 @@ def discover(inspector: Inspector, with_uses: bool = False) -> list[Found]:
 
 
 def _reached(resolver: Resolver) -> Reached:
-    resolver.callers.link()
     names = sorted({*_ENTRY_NAMES, *resolver.names.declared_names, "__init__", "cache", "Crew"})
     by_name = (site for name in names for site in resolver.modules.index.calls.get(name, ()))
     return resolver.callers.linked | {site: resolver.callers.reached(site) for site in by_name}
@@ -110,7 +116,7 @@ def _uses(inspector: Inspector, reached: Reached, with_invocations: bool) -> Ite
 def _reshaped(
     resolver: Resolver, site: Site, callees: Sequence[Value], found: list[Found]
 ) -> list[Found]:
-    """Makes unknown the tools that a call such as `Tool.from_tool(search, ...)` may have changed."""
+    """Makes unknown the tools that a call such as `Tool.from_tool(search, ...)` may change."""
     registrars = [each.registrar for each in callees if isinstance(each, EntryPoint)]
     frameworks = {each.framework.name for each in registrars if each.entry.kind == "reshaping"}
     if not frameworks:

@@ -37,6 +37,7 @@ from toolveil.rules.facts import Finding
 _NAMES_A_TOOL = re.compile(r"(?:^|_)tool(?:$|_)|^kernel_function$|^ai_function$|Tool$")
 # Of the entries' methods, those whose name alone says that they register a tool.
 _REGISTERING = {name for name in METHODS if "tool" in name or name == "add_function"}
+_RUNNING = {name for each in REGISTRARS.values() for name in each.entry.methods}
 _OPAQUE_BASES = {name for each in FRAMEWORKS for name in each.opaque_bases}
 
 
@@ -113,7 +114,17 @@ def _opaque_classes(resolver: Resolver, tools: Sequence[ToolSpec]) -> Iterator[U
             for each in resolver.attributes.mro(cls)
             if not (isinstance(each, Class) and each.scope.source.is_project)
         )
-        if (base := next(bases, None)) and base.fullname in _OPAQUE_BASES:
+        base = next(bases, None)
+        # The base may be one of a library's own tools, where that library is not installed.
+        is_unread_tool = (
+            isinstance(base, External)
+            and base.fullname.endswith("Tool")
+            and base.fullname not in REGISTRARS
+        )
+        if base and (
+            base.fullname in _OPAQUE_BASES
+            or (is_unread_tool and not _RUNNING.isdisjoint(cls.scope.bindings))
+        ):
             place, end = place_of(cls.scope.node, cls.scope), vars(cls.scope.node)["end_lineno"]
             if not any(
                 each.registered.path == place.path and place.line <= each.registered.line <= end
@@ -157,7 +168,7 @@ def _marked(
             isinstance(each, Function) and each.scope.source.path in files for each in callees
         ):
             for value in resolver.read(site.node, resolver.any_run(site.scope)):
-                if isinstance(value, values.Altered) and isinstance(value.function, Function):
+                if isinstance(value, values.Altered) and not value.attribute.endswith("__"):
                     yield site, value
 
 
@@ -217,7 +228,9 @@ def _cause(
             ):
                 return None
             if framework := framework_of(cls.fullname):
-                if framework is PROVIDER_API:
+                # The table has every method that registers on the classes that it knows.
+                is_method = last_name(written) not in _REGISTERING and value is not cls
+                if framework is PROVIDER_API or is_method:
                     return None
                 return unchecked.missing_framework(framework.distribution)
             return unchecked.unknown_library(cls.fullname)

@@ -184,6 +184,8 @@ def _described(
         {".".join(each.path): place(each.parameter) or defined for each in surface.shown},
         tuple(Placed(each, place_of_finding(each)) for each in findings),
         registration.mentions,
+        options.absent if options else None,
+        frozenset(each.origin.path for each in surface.shown if isinstance(each.origin, Place)),
     )
     if surface.doubts:
         yield Unknown(unchecked.unknown_parameters(name, surface.doubts), defined)

@@ -7,16 +7,21 @@ from pathlib import Path
 from typing import NamedTuple, NoReturn
 
 from toolveil._check.errors import UsageError
-from toolveil.rules import CODES
-from toolveil.rules.spelling import suggestion
+from toolveil._check.project.files import SUFFIXES
+from toolveil._static.config import known_code, private_entry
+
+# A file that is named may also be a script, or one of the other kinds that pre-commit calls Python.
+_NAMED_SUFFIXES = (*SUFFIXES, "", ".wsgi", ".pyi", ".pyt", ".gyp", ".gypi", ".tac")
 
 
 class CommandLine(NamedTuple):
     paths: list[Path]
     python: str | None
-    private: list[str]
-    enable: list[str]
-    disable: list[str]
+    private: tuple[str, ...]
+    enable: tuple[str, ...]
+    disable: tuple[str, ...]
+    snapshot: Path | None
+    update_snapshot: bool
     format: str
     list: bool
 
@@ -35,34 +40,57 @@ def parse(arguments: Sequence[str]) -> CommandLine:
     parser = _Parser(
         prog="toolveil",
         description="Check the LLM tools in a project, without running it.",
-        epilog="Exit status: 1 with findings; else 2 if a whole file was unchecked or the command "
-        "was wrong; else 0.",
+        epilog="Exit status: 1 with findings. Else 2 if the command was wrong, a file could not be "
+        "read, or a place is unchecked while private names or a snapshot are in force. Else 0.",
     )
     add = parser.add_argument
     add("command", choices=["check"])
-    add("paths", nargs="*", default=[], metavar="PATH", help="files or folders (default: .)")
+    add("paths", nargs="*", default=[], metavar="PATH", help="what to report on (default: .)")
     add("--python", metavar="EXE", help="the interpreter whose packages the project uses")
     repeated: dict[str, object] = {"action": "extend", "default": [], "type": _separated}
     for flag, name, text in (
         ("--private", "NAME", "a name, glob or class that no tool may show the model"),
-        ("--enable", "CODE", "turn on tool-unchecked or tool-unbound"),
+        ("--enable", "CODE", "turn a rule on"),
         ("--disable", "CODE", "turn a rule off"),
     ):
         add(flag, metavar=name, help=f"{text}; can be repeated", **repeated)  # type: ignore[arg-type]
-    add("--format", choices=["text", "json", "sarif"], default="text")
+    add("--snapshot", metavar="FILE", help="report what the model can set that FILE does not have")
+    add(
+        "--update-snapshot",
+        action="store_true",
+        help="accept what is found, and write the snapshot",
+    )
+    add("--format", choices=["text", "json", "sarif", "github"], default="text")
     add("--list", action="store_true", help="show each tool, and what the model sees of it")
     given = parser.parse_intermixed_args(arguments)
-    for code in {*given.enable, *given.disable} - CODES.keys():
-        hint = suggestion(code, CODES) or f" (the codes are {', '.join(sorted(CODES))})"
-        raise UsageError(f'there is no code "{code}"{hint}')
+    try:
+        enable, disable = (
+            tuple(map(known_code, given.enable)),
+            tuple(map(known_code, given.disable)),
+        )
+    except ValueError as error:
+        raise UsageError(str(error)) from None
+    try:
+        private = tuple(map(private_entry, given.private))
+    except ValueError as error:
+        raise UsageError(f"{error}; the form is --private user_id") from None
     paths = [Path(os.path.abspath(each)) for each in given.paths or ["."]]
     for path, text in zip(paths, given.paths, strict=False):
         if not os.path.exists(path):
             raise UsageError(f"{text}: no such file or folder")
-        if path.is_file() and path.suffix not in (".py", ""):
+        if not path.is_dir() and (path.suffix not in _NAMED_SUFFIXES or not path.is_file()):
             raise UsageError(f"{text}: not a Python file")
+    snapshot = Path(os.path.abspath(given.snapshot)) if given.snapshot else None
     return CommandLine(
-        paths, given.python, given.private, given.enable, given.disable, given.format, given.list
+        paths,
+        given.python,
+        private,
+        enable,
+        disable,
+        snapshot,
+        given.update_snapshot,
+        given.format,
+        given.list,
     )
 
 

@@ -27,11 +27,12 @@ from toolveil._check.resolve.values import (
     Term,
     Value,
     Written,
+    innermost,
     is_function,
     is_text,
 )
 from toolveil._check.specs import Found, Place, Unknown, place_of, spelling, with_twins
-from toolveil._static.entries import framework_of
+from toolveil._static.entries import REGISTRARS, framework_of
 from toolveil.rules import unchecked
 
 _MAX_CALLERS_BACK = 3
@@ -167,13 +168,17 @@ class _Reading:
 
 def _is_ready_made(resolver: Resolver, value: Value) -> bool:
     """True for what is no function of the project's: a name, a class, or a library's tool."""
-    if isinstance(value, Constant | Module | Class | Alias | EntryPoint) or is_text(value):
+    if isinstance(innermost(value), Constant | Module | Class | Alias | EntryPoint) or is_text(
+        value
+    ):
         return True
     cls = value.cls if isinstance(value, Instance) else value
     if isinstance(cls, External):
         given = value.arguments if isinstance(value, Instance) else None
         terms = [*given.positional, *given.keywords.values()] if given else []
         is_given_function = any(is_function(v) for each in terms for v in resolver.values(each))
+        if cls.fullname in REGISTRARS:
+            return True  # it is checked where it is made
         if cls is value and cls.fullname.partition(".")[0] in sys.stdlib_module_names:
             return True  # a type, as in `output_type=str`
         is_installed = not isinstance(resolver.names.read(cls)[0], External)

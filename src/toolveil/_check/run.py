@@ -1,7 +1,8 @@
 """Runs the whole check: reads the files, finds the tools, and makes the result."""
 
+import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -9,72 +10,99 @@ from toolveil._check.discover import discover
 from toolveil._check.errors import UsageError
 from toolveil._check.inspection import Inspector
 from toolveil._check.options import CommandLine
-from toolveil._check.project import environments
-from toolveil._check.project.files import config_in, python_files
+from toolveil._check.project.environments import Environments
+from toolveil._check.project.files import project_of, source_files
 from toolveil._check.project.modules import Module, Modules
 from toolveil._check.project.scopes import Scope, Variable
-from toolveil._check.reports.result import Result, summarize
-from toolveil._check.resolve.names import Declared
+from toolveil._check.project.settings import Settings
+from toolveil._check.reports.progress import Progress
+from toolveil._check.reports.result import Result
+from toolveil._check.reports.review import Review
+from toolveil._check.reports.snapshot import Snapshot
 from toolveil._check.resolve.resolver import MAX_DEPTH, Resolver
 from toolveil._check.specs import Found, Place, Unknown
-from toolveil._static.config import Config, private_entry
-from toolveil.rules import CODES, OPT_IN_CODES, unbound, unchecked
+from toolveil._static.config import Config
+from toolveil.rules import unbound
 
 _FRAMES_FOR_EACH_LEVEL = 40
 
 
-def check(command: CommandLine) -> Result:
-    files = python_files(command.paths)
-    codes = (CODES.keys() - OPT_IN_CODES | {*command.enable}) - {*command.disable}
-    try:
-        private = [private_entry(each) for each in command.private]
-    except ValueError as error:
-        raise UsageError(f"{error}; the form is --private user_id") from None
-    libraries = environments.libraries(environments.interpreter(command.python))
-    found = find_tools(files, libraries, private, with_uses=unbound.CODE in codes)
-    return summarize(list(found), len(files), codes)
+def check(command: CommandLine, progress: Progress) -> Result:
+    settings = Settings(
+        Config(private=command.private, enable=command.enable, disable=command.disable)
+    )
+    environments = Environments(command.python)
+    path = command.snapshot or settings.in_folder(_common_folder(command.paths)).snapshot
+    if command.update_snapshot and path is None:
+        raise UsageError(
+            "--update-snapshot needs --snapshot FILE, or snapshot in the configuration"
+        )
+    snapshot = Snapshot.read(path, may_be_new=command.update_snapshot) if path else None
+
+    # A tool may be registered anywhere in its project, so all of that is read.
+    reported = source_files(command.paths, settings)
+    projects = sorted({project_of(each) for each in command.paths} - {*command.paths})
+    files = sorted({*reported, *source_files(projects, settings)})
+    found = find_tools(files, environments.libraries_of, settings, progress)
+
+    # A snapshot speaks for the folder that it is kept in, or else for the whole project.
+    has_its_folder = path is not None and path.parent in command.paths
+    review = Review(found, reported, settings, has_its_folder or len(reported) == len(files))
+    if snapshot and command.update_snapshot:
+        return review.updating(snapshot)
+    return review.against(snapshot)
 
 
 def find_tools(
     files: Sequence[Path],
-    libraries: tuple[str, ...],
-    private: Sequence[str] = (),
-    with_uses: bool = False,
-) -> Iterator[Found]:
-    """Yields the one list that every report is made from. `private` adds to the configuration's."""
+    libraries_of: Callable[[Path], tuple[str, ...]],
+    settings: Settings,
+    progress: Progress,
+) -> list[Found]:
+    """Returns the one list that every report is made from."""
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES_FOR_EACH_LEVEL * MAX_DEPTH))
-    modules = Modules(files, lambda _: libraries)
-    scopes = {each.source.path: each for each in modules.project_scopes()}
-    for file in files:
-        if failure := modules.failures.get(file):
-            yield Unknown(
-                unchecked.unreadable_file(failure.cause), Place(str(file), failure.line), True
-            )
-    declared: Declared = {
-        _definition(modules, scope, name): entry
-        for path, scope in scopes.items()
-        for config in [config_in(Path(path).parent)]
-        for name, entry in _decorators(config).items()
+    modules = Modules(files, libraries_of)
+    loaded = (
+        (file, modules.load(file)) for file in progress.over([*map(str, files)], "Reading files")
+    )
+    scopes = {file: scope for file, scope in loaded if scope}
+    declared = {
+        _definition(modules, scope, name): meaning
+        for file, scope in scopes.items()
+        for name, meaning in settings.of(file).decorators.items()
     }
+    resolver = Resolver(modules, declared)
+    resolver.names.known_classes |= {name for file in scopes for name in settings.of(file).private}
 
     @cache
-    def private_in(path: str) -> list[str]:
-        names = [*config_in(Path(path).parent).private, *private]
+    def private_in(file: str) -> list[str]:
+        names = settings.of(file).private
         # A class may be given under the name that another module exports.
-        classes = [
-            _definition(modules, scopes[path], each)
+        classes = (
+            _definition(modules, scopes[file], each)
             for each in names
-            if "." in each and path in scopes
+            if "." in each and file in scopes
+        )
+        return [
+            *names,
+            *(
+                f"{each.scope.fullname}.{each.name}"
+                for each in classes
+                if isinstance(each, Variable)
+            ),
         ]
-        return names + [
-            f"{each.scope.fullname}.{each.name}" for each in classes if isinstance(each, Variable)
-        ]
 
-    yield from discover(Inspector(Resolver(modules, declared), private_in), with_uses)
+    with_uses = any(unbound.CODE in settings.of(file).codes for file in scopes)
+    unreadable = [
+        Unknown(reason, Place(file, line), is_whole_file=file not in scopes)
+        for file in map(str, files)
+        for line, reason in modules.failures[file]
+    ]
+    return [*unreadable, *discover(Inspector(resolver, private_in), progress, with_uses)]
 
 
-def _decorators(config: Config) -> dict[str, str | tuple[str, ...]]:
-    return {**config.removes, **config.decorators}
+def _common_folder(paths: Sequence[Path]) -> Path:
+    return Path(os.path.commonpath([each if each.is_dir() else each.parent for each in paths]))
 
 
 def _definition(modules: Modules, importer: Scope, dotted_name: str) -> Variable | Module:

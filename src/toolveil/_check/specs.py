@@ -37,6 +37,10 @@ class ToolSpec(NamedTuple):
     findings: tuple[Placed, ...] = ()
     mentions: tuple[Place, ...] = ()
     """The other places that lead to the registration, such as the tool's line in a list."""
+    absent: str | None = None
+    """Its framework's distribution, if that is not installed."""
+    sources: frozenset[str] = frozenset()
+    """The files of the models and schemas that it shows."""
 
 
 class Unknown(NamedTuple):

@@ -1,6 +1,7 @@
 """Reads `[tool.toolveil]` from pyproject.toml, or `[toolveil]` from mypy's INI file."""
 
 import configparser
+import os
 import re
 import tomllib
 from collections.abc import Iterator, Mapping
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from toolveil.frameworks.table import FRAMEWORKS
+from toolveil.rules import CODES
 from toolveil.rules.spelling import suggestion
 
 # Where releases share a public name, the newest comes first in the table and last here.
@@ -30,6 +32,8 @@ _INI_FORM = """\
     decorators =
         myapp.tools.traced_tool = strands.tool
 """
+_FILES = ("mypy.ini", ".mypy.ini", "pyproject.toml", "setup.cfg")
+_LISTS = ("private", "exclude", "enable", "disable")
 _GLOB = re.compile(r"[\w*?\[\]!-]*[^\W_][\w*?\[\]!-]*")
 
 
@@ -39,6 +43,10 @@ class Config(NamedTuple):
     private: tuple[str, ...] = ()
     removes: Mapping[str, tuple[str, ...]] = {}
     """From the name of a decorator to the parameters that it takes out of a signature."""
+    exclude: tuple[str, ...] = ()
+    enable: tuple[str, ...] = ()
+    disable: tuple[str, ...] = ()
+    snapshot: str | None = None
     error: str | None = None
 
 
@@ -54,6 +62,29 @@ def read(config_file: str | None) -> Config:
         return _config(_toml_table(path))
     except (ValueError, OSError, configparser.Error) as error:
         return Config(error=f"{path}: error: toolveil: {error}. The form is:\n{form}")
+
+
+def in_folder(folder: Path) -> Config:
+    """Returns a folder's own configuration, from the first file that has one."""
+    files = (os.path.relpath(folder / name) for name in _FILES if os.path.isfile(folder / name))
+    return next((each for each in map(read, files) if each != Config()), Config())
+
+
+def folders_up_from(folder: Path) -> Iterator[Path]:
+    """Yields a folder and those above it, up to the top of its repository."""
+    for each in (folder, *folder.parents):
+        yield each
+        if os.path.exists(each / ".git"):
+            return
+
+
+def for_mypy(config_file: str | None) -> Config:
+    """Reads mypy's file, and adds the private names of the configurations above it."""
+    found = read(config_file)
+    _, *above = folders_up_from(Path(config_file or "_").absolute().parent)
+    return found._replace(
+        private=(*found.private, *(name for each in above for name in in_folder(each).private))
+    )
 
 
 def private_entry(entry: object) -> str:
@@ -91,11 +122,12 @@ def _ini_section(path: Path) -> dict[str, Any] | None:
         section["removes"] = {
             key.strip(" \"'"): re.findall(r"\w+", names) for key, _, names in pairs
         }
-    if "private" in section:
-        entries = re.split(
-            r"[,\n]", re.sub(r"^\[(?=[\s\"'])|(?<=[\s\"',])\]$", "", section["private"].strip())
-        )
-        section["private"] = [each.strip().strip("\"'") for each in entries if each.strip()]
+    for key in section.keys() & _LISTS:
+        # People write these with commas, on lines, or as they would in TOML.
+        text = re.sub(r"^\[(?=[\s\"'])|(?<=[\s\"',])\]$", "", section[key].strip())
+        section[key] = [
+            each.strip().strip("\"'") for each in re.split(r"[,\n]", text) if each.strip()
+        ]
     return section
 
 
@@ -111,17 +143,34 @@ def _ini_pairs(text: str) -> Iterator[tuple[str, str]]:
 def _config(table: object) -> Config:
     if not isinstance(table, dict):
         raise ValueError("the configuration must be a table")
-    keys = ["decorators", "private", "removes"]
+    keys = ["decorators", "removes", "snapshot", *_LISTS]
     for key in sorted(table.keys() - keys):
         raise ValueError(f'unknown key "{key}"{suggestion(key, keys)}')
-    private = table.get("private", [])
-    if not isinstance(private, list):
-        raise ValueError('"private" must be a list of names')
+    for key in _LISTS:
+        if not isinstance(table.get(key, []), list):
+            raise ValueError(f'"{key}" must be a list')
+    if not isinstance(table.get("snapshot", ""), str):
+        raise ValueError('"snapshot" must be the path of a file')
+    if not all(isinstance(each, str) for each in table.get("exclude", ())):
+        raise ValueError('"exclude" must be a list of patterns')
     return Config(
         _decorators(table.get("decorators", {})),
-        tuple(map(private_entry, private)),
+        tuple(map(private_entry, table.get("private", ()))),
         _removes(table.get("removes", {})),
+        tuple(table.get("exclude", ())),
+        tuple(map(known_code, table.get("enable", ()))),
+        tuple(map(known_code, table.get("disable", ()))),
+        table.get("snapshot", "").strip("\"'") or None,
     )
+
+
+def known_code(given: object) -> str:
+    """Returns an error code, stripped. Raises ValueError if there is none such."""
+    code = str(given).strip()
+    if code not in CODES:
+        hint = suggestion(code, CODES) or f" (the codes are {', '.join(sorted(CODES))})"
+        raise ValueError(f'there is no code "{code}"{hint}')
+    return code
 
 
 def _decorators(declared: object) -> dict[str, str]:

@@ -60,3 +60,22 @@ PACKAGES = {top_package(name): each.framework for name, each in reversed(REGISTR
 def framework_of(fullname: str) -> Framework | None:
     """Returns the framework whose package a name is in."""
     return PACKAGES.get(top_package(fullname))
+
+
+KNOWN_CLASSES = {
+    name
+    for each in FRAMEWORKS
+    for names in (
+        (
+            ".".join([module, path[0]])
+            for module, path in (split(entry.fullname) for entry in each.entries)
+        ),
+        *(context.types for context in each.contexts),
+        *(limit.types for limit in each.limits),
+        *(fact.receives for fact in each.reserved),
+        (marker.fullname for marker in each.markers),
+        each.agent_types + each.lookalikes + each.injected_types + each.dependencies,
+    )
+    for name in names
+}
+"""The classes that the table names. Each is known for what it is, installed or not."""

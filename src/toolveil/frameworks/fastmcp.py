@@ -47,6 +47,8 @@ FASTMCP = Framework(
             "fastmcp.tools.FunctionTool", "fastmcp.tools.tool.FunctionTool", "from_function"
         ),
         schema_entry("fastmcp.tools.Tool", "fastmcp.tools.base.Tool", "parameters"),
+        schema_entry("fastmcp.tools.Tool", "fastmcp.tools.tool.Tool", "parameters"),
+        schema_entry("fastmcp.tools.FunctionTool", "fastmcp.tools.tool.FunctionTool", "parameters"),
         schema_entry("fastmcp.tools.FunctionTool", f"{_FUNCTION_TOOL}.FunctionTool", "parameters"),
         *entries_of("fastmcp.FastMCP", _SERVER, "from_fastapi", "from_openapi", kind="opaque"),
         *entries_of("fastmcp.FastMCP", _SERVER, "add_tool_transformation", kind="reshaping"),

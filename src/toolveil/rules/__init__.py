@@ -25,8 +25,10 @@ CODES: Final = {
     "tool-name": "Check that the provider accepts the names of the tool and its parameters",
     "tool-unbound": "Check that REQUIRED values are bound before a tool is used",
     "tool-unchecked": "Check that each registration of a tool can be checked",
+    "tool-snapshot": "Check that what the model can set is what the snapshot has accepted",
+    "tool-unused-ignore": "Check that each ignore comment silences something",
 }
-OPT_IN_CODES: Final = frozenset({"tool-unbound", "tool-unchecked"})
+OPT_IN_CODES: Final = frozenset({"tool-unbound", "tool-unchecked", "tool-unused-ignore"})
 
 
 def findings_of(case: Case, rules: Iterable[Rule]) -> list[Finding]:

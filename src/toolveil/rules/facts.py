@@ -81,7 +81,7 @@ class Details:
         return True
 
     def alias(self, name: str) -> tuple[str | None, bool] | None:
-        """The alias in its `Field`, or None in place of it if unknown, and if that is the default."""
+        """The alias in its `Field` (None if unknown), and whether that `Field` is the default."""
         return None
 
     def is_in_doubt(self, name: str) -> bool:

@@ -1,3 +1,4 @@
+import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 
@@ -6,6 +7,7 @@ from toolveil.rules.visibility import Shown, Surface
 
 CODE = "tool-private"
 
+_WORD_BOUNDARY = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _PARAMETER = 'Parameter "{name}" is private ({entry}), but the model sees it and sets it; {hiding}'
 _FIELD = 'Field "{path}" {cause}, but the model sees it and sets it; {hiding}'
 
@@ -50,17 +52,33 @@ def _finding(shown: Shown, usage: Usage) -> Finding | None:
 
 
 def private_entry(name: str, members: Sequence[UnionMember], private: Sequence[str]) -> str | None:
-    """The entry that makes a parameter or a field private."""
+    """Returns the entry that makes a name private, unless one that begins with "!" excepts it."""
+    if any(_matches(name, each[1:]) for each in private if each.startswith("!")):
+        return None
     for entry in private:
         if "." in entry:
-            inside = [
-                item for member in members if _is_collection(member) for item in member.items()
-            ]
-            if any(_is_class(base, entry) for member in (*members, *inside) for base in member.mro):
+            inside = [item for each in members if _is_collection(each) for item in each.items()]
+            if any(_is_class(base, entry) for each in (*members, *inside) for base in each.mro):
                 return entry
-        elif fnmatchcase(_folded(name), _folded(entry)):
+        elif not entry.startswith("!") and _matches(name, entry):
             return entry
     return None
+
+
+def _matches(name: str, pattern: str) -> bool:
+    """Compares words, whatever their case and separators: `*_id` is `userId`, and not `paid`."""
+    words, wanted = _words(name), _words(pattern)
+    if not any(each in pattern for each in "*?["):
+        return words.replace("_", "") == wanted.replace("_", "")
+    # What follows a star begins a word.
+    if leading := re.fullmatch(r"\*+([^_*].*)", wanted):
+        return fnmatchcase(f"_{words}", f"*_{leading[1]}")
+    return fnmatchcase(words, wanted)
+
+
+def _words(name: str) -> str:
+    separated = _WORD_BOUNDARY.sub("_", name)
+    return re.sub(r"_+|-(?![^\[]*\])", "_", separated).strip("_").casefold()
 
 
 def _is_class(fullname: str, entry: str) -> bool:
@@ -71,7 +89,3 @@ def _is_class(fullname: str, entry: str) -> bool:
 
 def _is_collection(member: UnionMember) -> bool:
     return "typing.Collection" in member.mro
-
-
-def _folded(name: str) -> str:
-    return name.replace("_", "").casefold()

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from toolveil.rules.facts import Finding
 
 CODE = "tool-unchecked"
+_EXCLUDE = "add it to exclude under [tool.toolveil]"
 _REVIEW = "review those tools by hand"
 _DECLARE = "[tool.toolveil.decorators]"
 
@@ -40,7 +41,10 @@ def rewritten_signature(function: str, attribute: str, decorator: str | None) ->
 def _remedy_for_a_decorator(fullname: str | None) -> str:
     if fullname is None:
         return "register a plain function that has the parameters written out"
-    return 'list the parameters that it removes, if any, as "{fullname}" = [...] under [tool.toolveil.removes]'
+    return (
+        'list the parameters that it removes, if any, as "{fullname}" = [...] under '
+        "[tool.toolveil.removes]"
+    )
 
 
 def unread_tool(maker: str) -> Finding:
@@ -84,9 +88,20 @@ def vendored(fullname: str, like: str) -> Finding:
 
 def missing_framework(distribution: str) -> Finding:
     return _reason(
-        "{name} is not installed in the release that this file imports",
+        "{name} is not installed, and this part of it is not in toolveil's table",
         "install it, or name its environment with --python",
         distribution,
+        is_absent=True,
+    )
+
+
+def too_large(megabytes: int) -> Finding:
+    return _reason("the file is larger than {size} MB", _EXCLUDE, size=megabytes)
+
+
+def damaged_notebook(cause: str) -> Finding:
+    return _reason(
+        "the notebook is damaged ({cause})", f"save it again, or {_EXCLUDE}", cause=cause
     )
 
 

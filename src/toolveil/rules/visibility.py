@@ -32,6 +32,7 @@ class Shown(NamedTuple):
     parameter: str
     """The parameter that it is, or is inside of."""
     is_parameter: bool = False
+    origin: object = None
 
 
 class Surface:
@@ -77,7 +78,8 @@ class Surface:
             return
         fields = [] if shows.models == "not at all" else list(details.fields(name))
         is_one_class = len(parameter.members) == 1 and not parameter.members[0].items()
-        if fields and shows.models == "by name" and len(parameter.members) > 1:
+        is_unread = not fields and context_type(parameter.members)  # its framework is absent
+        if is_unread or (fields and shows.models == "by name" and len(parameter.members) > 1):
             self.doubts.append(name)
         if fields and is_alone and is_one_class and shows.lone_model_inline:
             self._add_fields(fields, {(name,): ()}, name)
@@ -140,7 +142,9 @@ class Surface:
             if field.path[:-1] not in shown_as:  # it is inside one that is skipped
                 continue
             path = (*shown_as[field.path[:-1]], field.alias or field.path[-1])
-            shown = Shown(path, field.path, field.members, parameter or field.path[0])
+            shown = Shown(
+                path, field.path, field.members, parameter or field.path[0], origin=field.origin
+            )
             metadata = field.metadata()
             is_skipped = metadata is not None and SKIP_JSON_SCHEMA in (metadata.outermost or ())
             is_plain = not field.alias and not is_skipped

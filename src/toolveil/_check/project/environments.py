@@ -6,21 +6,34 @@ import shutil
 import subprocess
 import sys
 from functools import cache
+from pathlib import Path
 
 from toolveil._check.errors import UsageError
+from toolveil._static.config import folders_up_from
 
 
-def interpreter(given: str | None) -> str:
-    """Returns the interpreter of `--python`, the active environment, `./.venv`, or else our own."""
-    if given is not None:
-        if found := _within(os.path.expanduser(given)) or shutil.which(os.path.expanduser(given)):
-            return os.path.abspath(found)
-        raise UsageError(f"--python {given}: no such interpreter")
-    # pre-commit activates the hook's own environment, which has no framework.
-    is_hooks_own = "PRE_COMMIT" in os.environ and os.environ.get("VIRTUAL_ENV") == sys.prefix
-    active = None if is_hooks_own else os.environ.get("VIRTUAL_ENV")
-    environments = filter(None, (active, os.environ.get("CONDA_PREFIX"), ".venv"))
-    return os.path.abspath(next(filter(None, map(_within, environments)), sys.executable))
+class Environments:
+    def __init__(self, python: str | None) -> None:
+        """`python` is the value of `--python`, which then holds for every file."""
+        self._given = None if python is None else libraries(_interpreter(python))
+        self._in_folder = cache(self._find)
+
+    def libraries_of(self, file: Path) -> tuple[str, ...]:
+        return self._in_folder(file.parent) if self._given is None else self._given
+
+    def _find(self, folder: Path) -> tuple[str, ...]:
+        """Takes a subproject's `.venv`, the active environment, the project's, or else our own."""
+        nearest = next(
+            (each / ".venv" for each in folders_up_from(folder) if (each / ".venv").is_dir()), None
+        )
+        is_subprojects = nearest is not None and not Path.cwd().is_relative_to(nearest.parent)
+        if nearest and (is_subprojects or not _active()):
+            # Its interpreter is not asked: a `.venv` may have been committed, and hold anything.
+            patterns = ("lib/python*/site-packages", "Lib/site-packages")
+            return tuple(
+                str(each) for pattern in patterns for each in sorted(nearest.glob(pattern))
+            )
+        return libraries(_active() or sys.executable)
 
 
 @cache
@@ -40,6 +53,28 @@ def libraries(python: str) -> tuple[str, ...]:
         *map(os.path.abspath, extra),
         *sorted(filter(os.path.isdir, path), key=len, reverse=True),
     )
+
+
+def _interpreter(given: str) -> str:
+    if found := _within(os.path.expanduser(given)) or shutil.which(os.path.expanduser(given)):
+        return os.path.abspath(found)
+    raise UsageError(f"--python {given}: no such interpreter")
+
+
+@cache
+def _active() -> str | None:
+    active = os.environ.get("VIRTUAL_ENV")
+    if "PRE_COMMIT" in os.environ and active == sys.prefix:
+        # pre-commit activates the hook's own environment. The user's is further along the PATH.
+        others = (os.path.dirname(each) for each in os.get_exec_path())
+        active = next(
+            (each for each in others if each != active and os.path.exists(f"{each}/pyvenv.cfg")),
+            None,
+        )
+    found = next(
+        filter(None, map(_within, filter(None, (active, os.environ.get("CONDA_PREFIX"))))), None
+    )
+    return found and os.path.abspath(found)
 
 
 def _within(environment: str) -> str | None:

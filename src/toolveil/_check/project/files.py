@@ -1,64 +1,73 @@
-"""Finds the files to check, and the configuration for each."""
+"""Finds the files to read."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
 from toolveil._check.errors import UsageError
-from toolveil._static import config
-from toolveil._static.config import Config
+from toolveil._check.project.settings import Settings
 
-_NEVER_SOURCE = (".git", ".hg", "node_modules", "site-packages", "__pycache__")
+SUFFIXES = (".py", ".pyw", ".ipynb")
+_NEVER_SOURCE = (
+    ".git",
+    ".hg",
+    ".ipynb_checkpoints",
+    "node_modules",
+    "site-packages",
+    "__pycache__",
+)
 _MARKS_OF_AN_ENVIRONMENT = ("pyvenv.cfg", "conda-meta")
-_CONFIG_FILES = ("mypy.ini", ".mypy.ini", "pyproject.toml", "setup.cfg")
 
 
-def python_files(paths: list[Path]) -> list[Path]:
-    """Returns the files in or at the paths. What is named is checked even if git ignores it."""
-    found = (file for path in paths for file in (_within(path) if path.is_dir() else [path]))
-    return sorted({*found})
+def source_files(paths: Sequence[Path], settings: Settings) -> list[Path]:
+    """Returns the files in or at the paths. What is named counts even if git ignores it."""
+    found = (
+        file for path in paths for file in (_within(path, settings) if path.is_dir() else [path])
+    )
+    return sorted(each for each in {*found} if not settings.is_excluded(each))
 
 
-@cache
-def config_in(folder: Path) -> Config:
-    """Returns the nearest configuration that says anything, up to the top of the repository."""
-    for name in _CONFIG_FILES:
-        if os.path.isfile(folder / name):
-            found = config.read(os.path.relpath(folder / name))
-            if found.error:
-                cause, *form = (line.strip() for line in found.error.splitlines())
-                raise UsageError(f"{cause.replace(' error: toolveil:', '')} {' / '.join(form)}")
-            if found != Config():
-                return found
-    return Config() if _is_top(folder) else config_in(folder.parent)
+def repository_of(path: Path) -> Path | None:
+    return next((each for each in (path, *path.parents) if os.path.exists(each / ".git")), None)
 
 
-def _within(top: Path) -> Iterator[Path]:
+def project_of(path: Path) -> Path:
+    """Returns the folder that is read for a path: its repository, or else the current folder."""
+    if path.is_relative_to(Path.cwd()) and not repository_of(path):
+        return Path.cwd()
+    folder = path if path.is_dir() else path.parent
+    while (folder / "__init__.py").exists() and folder != folder.parent:
+        folder = folder.parent
+    return repository_of(path) or folder
+
+
+def _within(top: Path, settings: Settings) -> Iterator[Path]:
     is_top_ignored = _is_ignored(top, is_folder=True)
-    seen = {os.path.realpath(top)}
+    seen = {Path(os.path.realpath(top))}
 
     def is_wanted(path: Path, is_folder: bool) -> bool:
         return is_top_ignored or not _is_ignored(path, is_folder)
 
     def is_source(folder: Path) -> bool:
-        if folder.name in _NEVER_SOURCE or not is_wanted(folder, is_folder=True):
+        if (
+            folder.name in _NEVER_SOURCE
+            or not is_wanted(folder, True)
+            or settings.is_excluded(folder, True)
+        ):
             return False
         if folder.is_symlink():  # its target is read once, under its own name if that is in reach
-            target = os.path.realpath(folder)
-            if any(
-                Path(target).is_relative_to(each) or Path(each).is_relative_to(target)
-                for each in seen
-            ):
+            target = Path(os.path.realpath(folder))
+            if any(target.is_relative_to(each) or each.is_relative_to(target) for each in seen):
                 return False
             seen.add(target)
         return not any(os.path.exists(folder / each) for each in _MARKS_OF_AN_ENVIRONMENT)
 
     for folder, folders, names in os.walk(top, onerror=_refuse, followlinks=True):
         folders[:] = [name for name in sorted(folders) if is_source(Path(folder, name))]
-        paths = (Path(folder, name) for name in names if name.endswith(".py"))
+        paths = (Path(folder, name) for name in names if name.endswith(SUFFIXES))
         yield from (path for path in paths if os.path.isfile(path) and is_wanted(path, False))
 
 

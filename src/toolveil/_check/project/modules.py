@@ -3,14 +3,13 @@
 import ast
 import os
 import sys
-import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
-from typing import NamedTuple
 
+from toolveil._check.project.parsing import Failure, parse
 from toolveil._check.project.scopes import Binding, Index, Scope, Source, Variable
 from toolveil._check.project.walk import walk
 from toolveil._static.entries import NAMESPACES, PACKAGES, top_package
@@ -22,13 +21,6 @@ _INTEGRATIONS = ("langchain_", "crewai_", "autogen_", "strands_", "agent_framewo
 # What these mean is known without their source.
 NEVER_READ = {"toolveil", "pydantic", "typing_extensions", *sys.stdlib_module_names}
 _MAX_ROOTS_ABOVE = 8
-
-
-class Failure(NamedTuple):
-    """Why a file could not be read."""
-
-    line: int
-    cause: str
 
 
 @dataclass(frozen=True)
@@ -49,7 +41,7 @@ class Modules:
         self, files: Sequence[Path], libraries_of: Callable[[Path], tuple[str, ...]]
     ) -> None:
         self.index = Index()
-        self.failures: dict[Path, Failure] = {}
+        self.failures: dict[str, list[Failure]] = {}
         self._libraries_of = libraries_of
         self._files = {str(file) for file in files}
         self._scopes: dict[str, Scope | None] = {}
@@ -65,10 +57,6 @@ class Modules:
         if file not in self._scopes:
             self._scopes[file] = self._read(file, libraries)
         return self._scopes[file]
-
-    def project_scopes(self) -> Iterator[Scope]:
-        """Loads each of the project's files, and yields those that parse."""
-        return filter(None, map(self.load, sorted(self._files)))
 
     @cached_property
     def imported_packages(self) -> set[str]:
@@ -169,18 +157,9 @@ class Modules:
             source = Source(file, name, True, self._libraries_of(Path(file)))
         else:
             source = Source(file, _module_name(file, root), False, libraries)
-        try:
-            with warnings.catch_warnings(action="ignore"):  # such as for a bad escape
-                tree = ast.parse(Path(file).read_bytes())
-            # A file that is imported, but is not among the project's, registers nothing.
-            return walk(tree, source, self.index if file in self._files else Index())
-        except SyntaxError as error:
-            self.failures[Path(file)] = Failure(error.lineno or 1, error.msg)
-        except OSError as error:
-            self.failures[Path(file)] = Failure(1, error.strerror or "it cannot be opened")
-        except (ValueError, RecursionError, MemoryError) as error:
-            self.failures[Path(file)] = Failure(1, str(error) or "it is too deeply nested")
-        return None
+        tree, self.failures[file] = parse(file)
+        # A file that is imported, but is not among the project's, registers nothing.
+        return walk(tree, source, self.index if file in self._files else Index()) if tree else None
 
     def _find_roots(self, folder: str, name: str) -> tuple[str, ...]:
         """Returns the folders with this name that may be on the path of a file, likeliest first."""

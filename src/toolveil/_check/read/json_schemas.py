@@ -29,9 +29,10 @@ Keys = Mapping[str, tuple[Term, Term | None]]
 _ENVELOPES = ("json", *SCHEMA_KEYS)
 _APPLICATORS = ("items", "anyOf", "any_of", "oneOf", "allOf", "prefixItems", "then", "else")
 _MAX_DEPTH = 20
+_MAX_SUBSCHEMAS = 1_000
 
 
-def read_schema(resolver: Resolver, value: Value) -> Schema | None:
+def read_schema(resolver: Resolver, value: Value, envelopes: int = 2) -> Schema | None:
     """Reads a model, a JSON schema, or a dict from names to types. None if it is none of them."""
     if isinstance(value, Class):
         return models.schema_of(resolver, value)
@@ -41,9 +42,9 @@ def read_schema(resolver: Resolver, value: Value) -> Schema | None:
         return None
     is_schema = resolver.constant(keys.get("type", (None,))[0]) is not None or "properties" in keys
     envelope = next((keys[each][0] for each in _ENVELOPES if each in keys), None)
-    if envelope and "properties" not in keys and ("name" in keys or len(keys) == 1):
+    if envelope and envelopes and "properties" not in keys and ("name" in keys or len(keys) == 1):
         inner = resolver.values(envelope)
-        return read_schema(resolver, inner[0]) if len(inner) == 1 else None
+        return read_schema(resolver, inner[0], envelopes - 1) if len(inner) == 1 else None
     reader.root = keys
     fields = [*(reader.fields(value, (), 0) if is_schema else reader.properties(keys, (), 0))]
     return Schema(fields, reader.is_complete, is_json=True)
@@ -58,6 +59,7 @@ class _Reader:
         self._resolver = resolver
         self.root: Keys = {}
         self.is_complete = True
+        self._budget = _MAX_SUBSCHEMAS
         self._references: list[str] = []
 
     def keys(self, value: Value) -> Keys | None:
@@ -81,6 +83,10 @@ class _Reader:
     def fields(self, term: Term, path: tuple[str, ...], depth: int) -> Iterator[Field]:
         resolver = self._resolver
         for value in resolver.values(term):
+            self._budget -= 1
+            if self._budget < 0 or depth > _MAX_DEPTH:  # code that rewrites schemas has no end
+                self.is_complete = False
+                return
             keys = self.keys(value)
             if isinstance(value, Class):
                 schema = models.schema_of(resolver, value)
@@ -91,7 +97,7 @@ class _Reader:
             elif isinstance(value, Collection) and keys is None:  # the list of an `anyOf`
                 for item in containers.iterated(resolver, value):
                     yield from self.fields(item, path, depth + 1)
-            elif keys is None or depth > _MAX_DEPTH:
+            elif keys is None:
                 self.is_complete &= isinstance(value, Constant | External)
             else:
                 yield from self._of_object(keys, path, depth + 1)

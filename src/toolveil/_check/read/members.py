@@ -3,7 +3,7 @@
 import ast
 import importlib
 import sys
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, MutableMapping, MutableSequence, Sequence, Set
 from functools import cache, cached_property
 from typing import Self
 
@@ -30,6 +30,7 @@ _IMPORTABLE = {
     *("builtins", "collections", "collections.abc", "datetime", "decimal", "enum", "fractions"),
     *("ipaddress", "numbers", "os", "pathlib", "re", "types", "typing", "uuid", "zoneinfo"),
 }
+_ABSTRACT = (Mapping, MutableMapping, Sequence, MutableSequence, Set)
 _STANDS_FOR = {
     "builtins.NoneType": "types.NoneType",
     "typing.TypedDict": "builtins.dict",
@@ -57,7 +58,7 @@ class SourceMember:
 
     @cached_property
     def mro(self) -> Sequence[str]:
-        parts = [_names_of(each) for each in self.bases]
+        parts = [_names_of(each, self._resolver.names.known_classes) for each in self.bases]
         # A library's class is known by its name. One of the project's may derive from anything.
         is_own = isinstance(self.cls, Class) and self.cls.scope.source.is_project
         if not parts or not parts[0] or (is_own and not all(parts)):
@@ -157,7 +158,7 @@ def standard_class(fullname: str) -> LiveMember | None:
     return member if member and member.cls else None
 
 
-def _names_of(base: Base) -> Sequence[str]:
+def _names_of(base: Base, known: Collection[str]) -> Sequence[str]:
     """Returns a base's name, with those of its own bases if it was not read. Empty if unknown."""
     name = base.fullname
     if isinstance(base, Class):
@@ -166,5 +167,9 @@ def _names_of(base: Base) -> Sequence[str]:
         return [ANYTHING]
     if live := standard_class(name):
         assert live.cls
-        return [*live.mro, *["typing.Collection"] * issubclass(live.cls, Collection)]
-    return [name] if name.partition(".")[0] in _KNOWN_PACKAGES else []
+        # A dict is a Mapping, though that is not among its bases.
+        abstract = [
+            f"collections.abc.{each.__name__}" for each in _ABSTRACT if issubclass(live.cls, each)
+        ]
+        return [*live.mro, *abstract, *["typing.Collection"] * issubclass(live.cls, Collection)]
+    return [name] if name in known or name.partition(".")[0] in _KNOWN_PACKAGES else []

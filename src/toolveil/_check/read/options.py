@@ -43,6 +43,13 @@ class Options:
         self._given = given
         defines = partial(resolver.names.defines, scope)
         self.framework, self.entry, self._is_wrapper = entry_point.registrar.as_installed(defines)
+        is_there = (
+            self.entry.is_ours
+            or self.entry.kind != "function"
+            or resolver.names.is_installed(scope, self.entry.fullname)
+        )
+        self.absent = None if is_there else self.framework.distribution
+        """The framework's distribution, if only the table has told what it does."""
         self.is_ambiguous = False
         """An option that was read is not known to hold one value. A caller may settle it."""
 

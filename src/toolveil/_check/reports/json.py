@@ -2,14 +2,14 @@
 
 import json
 
-from toolveil._check.reports.result import Result
+from toolveil._check.reports.result import Location, Result
 
 
 def render(result: Result) -> str:
     tools = [
         {
             "name": each.name,
-            **each.location._asdict(),
+            **_located(each.location),
             "framework": each.framework,
             "visible": each.visible,
             "hidden": each.hidden,
@@ -20,14 +20,19 @@ def render(result: Result) -> str:
     ]
     findings = [
         {
-            **each.location._asdict(),
+            **_located(each.location),
             "column": each.column,
             "code": each.code,
             "message": each.message,
             "tool": each.tool,
-            "registered": each.registered and each.registered._asdict(),
+            "registered": each.registered and _located(each.registered),
         }
         for each in result.findings
     ]
-    unchecked = [{**each.location._asdict(), "reason": each.reason} for each in result.unchecked]
+    unchecked = [{**_located(each.location), "reason": each.reason} for each in result.unchecked]
     return json.dumps({"tools": tools, "findings": findings, "unchecked": unchecked}, indent=2)
+
+
+def _located(location: Location) -> dict[str, object]:
+    cell = {"cell": location.cell} if location.cell else {}
+    return {"file": location.file, **cell, "line": location.line}

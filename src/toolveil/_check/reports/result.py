@@ -1,20 +1,30 @@
-"""Turns the list of tools into what is reported. Columns count characters from 1."""
+"""What is reported. Columns count characters from 1."""
 
 import os
-from collections.abc import Collection, Iterable, Sequence
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from toolveil._check.reports.source_text import SourceText
-from toolveil._check.specs import Found, Place, Placed, ToolSpec, Unknown
-from toolveil.rules import unchecked, without_repeats
+from toolveil._check.project.notebooks import LINES_IN_A_CELL
+from toolveil._check.specs import Place
 
 
 class Location(NamedTuple):
     file: str
     """Relative to the current folder."""
+    cell: int
+    """In a notebook, from 1. In any other file it is 0."""
     line: int
+
+    @classmethod
+    def of(cls, place: Place) -> "Location":
+        is_notebook = place.path.endswith(".ipynb")
+        cell, line = divmod(place.line, LINES_IN_A_CELL) if is_notebook else (0, place.line)
+        return cls(Path(os.path.relpath(place.path)).as_posix(), cell, line)
+
+    def __str__(self) -> str:
+        return (
+            f"{self.file}:cell {self.cell}:{self.line}" if self.cell else f"{self.file}:{self.line}"
+        )
 
 
 class ListedTool(NamedTuple):
@@ -37,14 +47,23 @@ class Reported(NamedTuple):
     code: str
     message: str
     source_line: str
+    subject: str
+    """The parameter or path that it is about."""
     tool: str | None = None
     registered: Location | None = None
+
+    def origin(self) -> str:
+        return f'in tool "{self.tool}", registered at {self.registered}' if self.registered else ""
+
+    def with_origin(self) -> str:
+        return f"{self.message} ({self.origin()})" if self.registered else self.message
 
 
 class Unchecked(NamedTuple):
     location: Location
     reason: str
-    is_whole_file: bool = False
+    is_blocking: bool
+    """It keeps the check from vouching for the project, and so decides the exit status."""
 
 
 class Result(NamedTuple):
@@ -52,90 +71,15 @@ class Result(NamedTuple):
     tools: list[ListedTool]
     findings: list[Reported]
     unchecked: list[Unchecked]
+    private_count: int
+    absent: list[str]
+    """The frameworks that tools use, and that are not installed."""
+    accepted_count: int = 0
+    """How many findings and unchecked places the snapshot has silenced."""
+    changes: list[str] | None = None
+    """After an update of the snapshot: each line that was added or removed, with its sign."""
 
     def exit_status(self) -> int:
         if self.findings:
             return 1
-        return 2 if any(each.is_whole_file for each in self.unchecked) else 0
-
-
-def summarize(found: Sequence[Found], file_count: int, codes: Collection[str]) -> Result:
-    """Drops what is disabled or ignored, and says each thing once. `codes` are those in force."""
-    summary = _Summary(codes)
-    tools = [each for each in found if isinstance(each, ToolSpec)]
-    unknown = [
-        each
-        for each in found
-        if isinstance(each, Unknown) and not summary.is_ignored(unchecked.CODE, [each.place])
-    ]
-    findings = [each for tool in tools for each in summary.findings_of(tool)]
-    if unchecked.CODE in codes:
-        findings += [summary.reported(Placed(each.reason, each.place)) for each in unknown]
-    # A function that is registered twice has its mistake once.
-    first = {
-        each[:5]: each
-        for each in sorted(findings, key=lambda each: each.registered or (), reverse=True)
-    }
-    return Result(
-        file_count,
-        sorted({_listed(each) for each in tools}),
-        [first[key] for key in sorted(first)],
-        sorted(
-            {
-                Unchecked(_location(each.place), each.reason.message, each.is_whole_file)
-                for each in unknown
-            }
-        ),
-    )
-
-
-class _Summary:
-    def __init__(self, codes: Collection[str]) -> None:
-        self._codes = codes
-        self._text = cache(SourceText)
-
-    def findings_of(self, tool: ToolSpec) -> list[Reported]:
-        around = [tool.registered, *tool.mentions]
-        kept = [
-            each
-            for each in tool.findings
-            if each.finding.code in self._codes
-            and not self.is_ignored(each.finding.code, [each.place, *around])
-        ]
-        first = without_repeats(each.finding for each in kept)
-        registered = _location(tool.registered)
-        return [
-            self.reported(each)._replace(tool=tool.name, registered=registered)
-            for each in kept
-            if each.finding in first
-        ]
-
-    def is_ignored(self, code: str, places: Iterable[Place]) -> bool:
-        return any(code in self._text(each.path).ignores.get(each.line, ()) for each in places)
-
-    def reported(self, placed: Placed) -> Reported:
-        finding, place = placed
-        text = self._text(place.path)
-        line, column = text.line(place.line), text.column(place.line, place.column)
-        end = (
-            text.column(place.line, place.end_column)
-            if place.end_line == place.line
-            else len(line) + 1
-        )
-        return Reported(
-            _location(place), column, max(end, column + 1), finding.code, finding.message, line
-        )
-
-
-def _listed(tool: ToolSpec) -> ListedTool:
-    visible, hidden, unknown = (
-        tuple(name for name, each in tool.parameters.items() if each == wanted)
-        for wanted in ("visible", "hidden", "unknown")
-    )
-    return ListedTool(
-        _location(tool.defined), tool.name, tool.framework, visible, hidden, unknown, (*tool.paths,)
-    )
-
-
-def _location(place: Place) -> Location:
-    return Location(Path(os.path.relpath(place.path)).as_posix(), place.line)
+        return 2 if any(each.is_blocking for each in self.unchecked) else 0

@@ -37,13 +37,34 @@ def render(result: Result, with_list: bool, with_colour: bool) -> str:
     parts += [_finding(each, paint) for each in result.findings]
     if result.unchecked:
         parts.append("\n".join(_unchecked(result.unchecked, paint)))
-    summary = (
-        f"Checked {count(len(result.tools), 'tool')} in {count(result.file_count, 'file')}: "
-        f"{count(len(result.findings), 'finding')}"
-    )
+    if result.changes is not None:
+        parts.append(
+            "\n".join(
+                [
+                    f"Updated the snapshot: {count(len(result.changes), 'change')}",
+                    *map(printable, result.changes),
+                ]
+            )
+        )
+    return "\n\n".join([*parts, paint(summary(result), _BOLD)])
+
+
+def summary(result: Result) -> str:
+    """Returns the last line. It says what the check looked for, and not only what it found."""
+    counts = [count(len(result.findings), "finding")]
     if result.unchecked:
-        summary += f", {count(len(result.unchecked), 'place')} unchecked"
-    return "\n\n".join([*parts, paint(summary, _BOLD)])
+        counts.append(f"{count(len(result.unchecked), 'place')} unchecked")
+    if result.accepted_count:
+        counts.append(f"{result.accepted_count:,} accepted by the snapshot")
+    tools, files = count(len(result.tools), "tool"), count(result.file_count, "file")
+    sentences = [f"Checked {tools} in {files}: {', '.join(counts)}."]
+    if result.private_count:
+        sentences.append(f"{count(result.private_count, 'private name')} in force.")
+    else:
+        sentences.append("No private names: name one with --private user_id.")
+    if result.absent:
+        sentences.append(f"Not installed: {', '.join(result.absent)}.")
+    return " ".join(sentences)
 
 
 def _finding(finding: Reported, paint: Paint) -> str:
@@ -54,36 +75,30 @@ def _finding(finding: Reported, paint: Paint) -> str:
     indent = _width(printable(line[skipped:start]))
     marks = "^" * max(1, _width(printable(line[start : min(end, stop)])))
     number = str(finding.location.line)
-    place = printable(f"{finding.location.file}:{number}:{finding.column}:")
+    place = printable(f"{finding.location}:{finding.column}:")
     return (
         f"{paint(place, _BOLD)} {printable(finding.message)}  {paint(f'[{finding.code}]', _RED)}\n"
         f"{paint(f' {number} |', _DIM)} {printable(line[skipped:stop])}\n"
         f"{paint(' ' * len(number) + '  |', _DIM)} {' ' * indent}{paint(marks, _RED)}"
-        f"{paint(printable(_origin(finding)), _DIM)}"
+        f"{paint(printable(f' {finding.origin()}'.rstrip()), _DIM)}"
     )
 
 
-def _origin(finding: Reported) -> str:
-    if finding.registered is None:
-        return ""
-    file, line = finding.registered
-    return f' in tool "{finding.tool}", registered at {file}:{line}'
-
-
 def _unchecked(places: list[Unchecked], paint: Paint) -> Iterator[str]:
-    lines = defaultdict(list)
+    locations = defaultdict(list)
     for each in places:
-        lines[each.location.file, each.reason].append(each.location.line)
-    for (file, reason), (first, *others) in lines.items():
-        more = f" (and {len(others)} more in this file)" if others else ""
-        yield f"{printable(file)}:{first}: {paint(printable(reason), _YELLOW)}{more}"
+        locations[each.reason].append(each.location)
+    for reason, (first, *others) in locations.items():
+        files = count(len({each.file for each in (first, *others)}), "file")
+        more = f" ({len(others) + 1:,} places in {files})" if others else ""
+        yield f"{printable(str(first))}: {paint(printable(reason), _YELLOW)}{more}"
 
 
 def _table(tools: list[ListedTool], paint: Paint) -> str:
     rows = [["Tool", "Where", "Framework", "The model sees", "Hidden", "Unknown"]]
-    for (file, line), name, framework, visible, hidden, unknown, _ in tools:
+    for location, name, framework, visible, hidden, unknown, _ in tools:
         names = (", ".join(each) or "-" for each in (visible, hidden, unknown))
-        rows.append([name, f"{file}:{line}", framework, *names])
+        rows.append([name, str(location), framework, *names])
     if not any(each.unknown for each in tools):
         rows = [row[:-1] for row in rows]
     cells = [[printable(cell) for cell in row] for row in rows]

@@ -4,6 +4,7 @@ import ast
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from toolveil._check.project.modules import Module
@@ -36,6 +37,7 @@ from toolveil._check.resolve.values import (
     is_function,
 )
 from toolveil._static.entries import REGISTRARS, TOOL_CLASSES
+from toolveil.frameworks.exports import BASES
 
 if TYPE_CHECKING:
     from toolveil._check.resolve.resolver import Resolver
@@ -99,10 +101,12 @@ class Attributes:
     def mro(self, cls: Base) -> Sequence[Base]:
         """Returns a class and its bases, each after all that derive from it."""
         if isinstance(cls, External):
-            return [cls]
+            base = BASES.get(cls.fullname)
+            return [cls, External(base)] if base else [cls]
         if cls.scope not in self._orders:
             self._orders[cls.scope] = [cls, UNKNOWN_BASE]  # for a class that is its own base
-            inherited = [each for base in self.bases(cls) for each in self.mro(base)]
+            bases = self._resolver.afresh(lambda: [*self.bases(cls)])
+            inherited = [each for base in bases for each in self.mro(base)]
             self._orders[cls.scope] = [cls, *distinct(reversed(inherited))[::-1]]
         return self._orders[cls.scope]
 
@@ -128,7 +132,7 @@ class Attributes:
         if self._subclasses is None:
             self._subclasses = defaultdict(list)
             for each in self.project_classes():
-                for base in self.bases(each, is_read=False):
+                for base in self._resolver.afresh(partial(list, self.bases(each, is_read=False))):
                     if isinstance(base, Class):
                         self._subclasses[base.scope].append(each)
         found = [cls]

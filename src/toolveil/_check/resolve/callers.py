@@ -3,8 +3,10 @@
 import ast
 import builtins
 from collections import defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from toolveil._check.project.scopes import Decoration, Scope, Site, last_name, scope_binding
@@ -43,13 +45,19 @@ class Callers:
         self.linked: dict[Site, list[Value]] = {}
         """What each call reaches, but for those of a plain method, which are found by its name."""
 
-    def link(self) -> None:
-        """Finds what each call reaches. Knowing one function's callers can reveal another's."""
+    def link(self, each_of: Callable[[list[Site]], Iterable[Site]] = iter) -> None:
+        """Finds what each call reaches. Knowing one function's callers can reveal another's.
+
+        `each_of` runs through the calls, and may show how far it has come.
+        """
         index = self._resolver.modules.index
         sites = [each for each in index.other_calls if not _calls_a_builtin(each)]
-        sites += [site for name in sorted(index.member_names) for site in index.calls.get(name, ())]
+        by_member = (
+            site for name in sorted(index.member_names) for site in index.calls.get(name, ())
+        )
+        sites += [each for each in by_member if _passes_more_than_data(call_at(each))]
         for _ in range(_ROUNDS):
-            self.linked |= {site: self.reached(site) for site in sites}
+            self.linked |= {site: self.reached(site) for site in each_of(sites)}
             found = [
                 (v.scope, site)
                 for site in sites
@@ -107,7 +115,8 @@ class Callers:
         frames = [frame]
         for guard in site.guards:
             if isinstance(guard.clause, _LOOPS) and guard.clause not in frame.items:
-                split = [turn for each in frames for turn in self._turns_of(guard.clause, each)]
+                turns = (turn for each in frames for turn in self._turns_of(guard.clause, each))
+                split = list(islice(turns, _MAX_FRAMES + 1))
                 frames = split if len(split) <= _MAX_FRAMES else frames
             else:
                 frames = [
@@ -177,6 +186,11 @@ class Callers:
         return isinstance(call.func, ast.Name) or self._may_register(
             call, self._resolver.any_run(site.scope)
         )
+
+
+def _passes_more_than_data(call: ast.Call) -> bool:
+    given = (*call.args, *(each.value for each in call.keywords))
+    return not all(isinstance(each, ast.Constant | ast.JoinedStr) for each in given)
 
 
 def _calls_a_builtin(site: Site) -> bool:

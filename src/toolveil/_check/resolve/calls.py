@@ -42,6 +42,7 @@ from toolveil._check.resolve.values import (
     is_function,
 )
 from toolveil._static.functions import defaults_of
+from toolveil.frameworks.exports import RETURNS
 from toolveil.rules.markers import MADE_BY
 
 if TYPE_CHECKING:
@@ -139,6 +140,8 @@ class Calls:
                 return result_of_entry(resolver, callee, arguments)
             case External() if (term := standard.result(resolver, callee, arguments)) is not None:
                 return resolver.values(term)
+            case External(fullname) if fullname in RETURNS:
+                return (Instance(External(RETURNS[fullname])),)
             case Class() | External():
                 return (Instance(callee, arguments),)
             case Method(Constant(str(name)), Collection() as collection):

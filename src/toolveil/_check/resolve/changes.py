@@ -68,7 +68,7 @@ class Changes:
                 if _are_mutable(values)
                 else [(each, frame) for each in changes]
             )
-            return self.applied(values, [*made], None if scope.is_function else variable)
+            return self.applied(values, [*made], None if scope.parent else variable)
 
         return self._resolver.remembered((variable, frame, values, len(changes)), answer, values)
 

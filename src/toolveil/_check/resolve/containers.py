@@ -33,6 +33,8 @@ _COPYING = {
     *(f"builtins.{name}" for name in ("list", "tuple", "set", "frozenset", "sorted", "reversed")),
     *("builtins.iter", "collections.deque", "itertools.chain", "copy.copy"),
 }
+_MAX_SPREADS = 1_000
+"""How many collections one collection may be put together from."""
 _MAPPINGS = ("builtins.dict", "collections.OrderedDict", "types.MappingProxyType")
 
 
@@ -83,6 +85,8 @@ def items_of(resolver: "Resolver", term: Term, as_keys: bool = False) -> list[It
         if not isinstance(item.value, Spread):
             found.append(Item(item.key) if wants_keys and item.key else item)
             continue
+        if len(seen) > _MAX_SPREADS and isinstance(written := item.value.collection, Written):
+            return [*found, Item(Unresolved(written.node, written.frame.scope))]
         for value in reversed(resolver.values(item.value.collection)):
             if isinstance(value, Collection) and value not in seen:
                 seen.add(value)

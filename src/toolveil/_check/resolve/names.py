@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 from toolveil._check.project.modules import Module
 from toolveil._check.project.scopes import END, Scope, Variable
 from toolveil._check.resolve.values import EntryPoint, External, Remover, Value, Values
-from toolveil._static.entries import REGISTRARS, split
+from toolveil._static.entries import KNOWN_CLASSES, REGISTRARS, split
+from toolveil.frameworks.exports import EXPORTS
 
 if TYPE_CHECKING:
     from toolveil._check.resolve.resolver import Resolver
@@ -38,7 +39,7 @@ _DEFINED_AS = {
 
 
 Declared = Mapping[Variable | Module, str | tuple[str, ...]]
-"""The configuration's decorators: the entry that each is like, or the parameters that it removes."""
+"""The configuration's decorators: the entry that each is like, or the names that it removes."""
 
 
 class Names:
@@ -52,6 +53,8 @@ class Names:
             )
             for key, meaning in declared.items()
         }
+        self.known_classes = {*KNOWN_CLASSES}
+        """The table's, and those that the configuration names."""
         self.declared_names = {each.name.rpartition(".")[2] for each in declared}
 
     def values(self, found: Variable | Module) -> Values:
@@ -65,7 +68,7 @@ class Names:
         """Returns a name that was not read, under the name of its definition if that is known."""
         if name.startswith("typing_extensions."):
             name = name.replace("typing_extensions", "typing", 1)
-        name = _DEFINED_AS.get(name, name)
+        name = _DEFINED_AS.get(name) or EXPORTS.get(name, name)
         return self._declared.get(name) or _entry_point(name) or External(name, libraries)
 
     def read(self, external: External) -> Values:
@@ -82,6 +85,10 @@ class Names:
     def known(self, scope: Scope, name: str) -> EntryPoint | Remover | None:
         """Finds what the table, or the configuration, says that a function or a method is."""
         return self._declared.get(Variable(scope, name)) or _entry_point(f"{scope.fullname}.{name}")
+
+    def is_installed(self, importer: Scope, fullname: str) -> bool:
+        """True if the module of a name in the table is there, for a file that would import it."""
+        return self.defines(importer, fullname) is not None
 
     def is_inside_registrar(self, scope: Scope) -> bool:
         """True in the body of an entry, or of a declared decorator. Its callers are checked."""

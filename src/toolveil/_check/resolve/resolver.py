@@ -41,11 +41,12 @@ MAX_DEPTH = 150
 """How many expressions may be open at once. What lies deeper is unresolved."""
 MAX_HOPS = 6
 """How many other functions one answer may lead through. What lies further is unresolved."""
-_MAX_STEPS = 30_000
-"""After reading this many expressions for one answer, no further function is followed."""
+_STEPS = 250
+"""How many expressions may be read for an answer with no hops. Each hop doubles that."""
 _MAX_DATA = 50
 _SETTLED = MAX_HOPS + 1
 _TEXT = Instance(External("builtins.str"))
+_NUMBER = Instance(External("builtins.int"))
 
 
 class Resolver:
@@ -63,7 +64,7 @@ class Resolver:
         self._depth = 0
         self.steps = 0
         """How many expressions have been read."""
-        self._first_step = 0
+        self._last_step = 0
         self._hops = MAX_HOPS
         self._ran_out = False
 
@@ -84,12 +85,12 @@ class Resolver:
         return (term,)
 
     def read(self, node: ast.AST, frame: Frame) -> Values:
-        if self._depth >= MAX_DEPTH:
+        if self._depth >= MAX_DEPTH or (self._depth and self.steps > self._last_step):
             self._ran_out = True
             return (Unresolved(node, frame.scope),)
         self.steps += 1
         if not self._depth:
-            self._first_step = self.steps
+            self._last_step = self.steps + _STEPS * 2**self._hops
         self._depth += 1
         try:
             return self.remembered((node, frame), lambda: _merged(self._read(node, frame)), ())
@@ -115,7 +116,7 @@ class Resolver:
 
     def within(self, hops: int, answer: Callable[[], _T], otherwise: _T) -> _T:
         """Answers with this many hops left, or gives `otherwise` if there are too few."""
-        if hops < 0 or (self._depth and self.steps - self._first_step > _MAX_STEPS):
+        if hops < 0:
             self._ran_out = True
             return otherwise
         outer, self._hops = self._hops, min(hops, MAX_HOPS)
@@ -127,6 +128,14 @@ class Resolver:
     @property
     def hops(self) -> int:
         return self._hops
+
+    def afresh(self, answer: Callable[[], _T]) -> _T:
+        """Answers with steps of its own, for what is kept even when all else is forgotten."""
+        outer, self._last_step = self._last_step, self.steps + _STEPS * 2**MAX_HOPS
+        try:
+            return answer()
+        finally:
+            self._last_step = outer
 
     def forget(self) -> None:
         """Drops every answer, after more callers have been found."""
@@ -186,8 +195,14 @@ class Resolver:
                     return [Alias(node, frame)]
                 if any(map(is_text, operands_held)):
                     return [self._joined([left, right], frame)]
+            case ast.UnaryOp() | ast.Compare():
+                return [_NUMBER]
             case ast.Subscript():
                 return containers.subscripted(self, node, frame)
+        if isinstance(node, ast.BinOp) and all(
+            map(_is_data, self.read(node.left, frame) + self.read(node.right, frame))
+        ):
+            return [_NUMBER]
         return [containers.display(self, node, frame) or unresolved]
 
     def _first_true(self, operands: list[ast.expr], frame: Frame) -> Iterable[Value]:
@@ -204,6 +219,10 @@ class Resolver:
         if not all(constants):
             return _TEXT
         return Constant("".join(str(each.value) for each in constants if each))
+
+
+def _is_data(value: Value) -> bool:
+    return isinstance(value, Constant) or value in (_TEXT, _NUMBER)
 
 
 def _merged(values: Iterable[Value]) -> Values:
