@@ -8,9 +8,11 @@ _MODULES = {
     "REQUIRED": "_markers",
     "Agent": "_markers",
     "ArgumentError": "_errors",
+    "Call": "_values.call",
     "CleanupError": "_errors",
     "MissingValueError": "_errors",
     "Tool": "_tool.tool",
+    "ToolError": "_errors",
     "ToolWarning": "_errors",
     "Toolset": "_tool.toolset",
     "function_schema": "_tool.decorator",
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
     from toolveil._errors import ArgumentError as ArgumentError
     from toolveil._errors import CleanupError as CleanupError
     from toolveil._errors import MissingValueError as MissingValueError
+    from toolveil._errors import ToolError as ToolError
     from toolveil._errors import ToolWarning as ToolWarning
     from toolveil._markers import REQUIRED as REQUIRED
     from toolveil._markers import Agent as Agent
@@ -31,6 +34,7 @@ if TYPE_CHECKING:
     from toolveil._tool.decorator import tool as tool
     from toolveil._tool.tool import Tool as Tool
     from toolveil._tool.toolset import Toolset as Toolset
+    from toolveil._values.call import Call as Call
     from toolveil._values.isolated import isolated as isolated
     from toolveil._values.per_call import per_call as per_call
     from toolveil._values.provide import provide as provide

@@ -32,3 +32,12 @@ class CleanupError(RuntimeError):
 
     The manager's own error is the `__cause__`. It is kept out of the text, which reaches the model.
     """
+
+
+class ToolError(Exception):
+    """A failure that the model may read. The adapters send it the text, and the run goes on.
+
+    Example:
+        if order is None:
+            raise ToolError("There is no such order.")
+    """

@@ -1,6 +1,8 @@
 """The names that users write in a tool's signature."""
 
+import inspect
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any, Final, Self
 
 
@@ -13,10 +15,23 @@ class Agent:
 class PerCall:
     """What `per_call` returns: a hidden value that is yet to be made."""
 
-    __slots__ = ("factory",)
-
-    def __init__(self, factory: Callable[[], Any]) -> None:
+    def __init__(self, factory: Callable[..., Any]) -> None:
         self.factory = factory
+
+    @cached_property
+    def call_parameter(self) -> inspect.Parameter | None:
+        """The factory's one required parameter, which gets the `Call`."""
+        try:
+            parameters = inspect.signature(self.factory).parameters.values()
+        except (TypeError, ValueError):  # some built-in classes have no signature
+            return None
+        required = [
+            each
+            for each in parameters
+            if each.default is each.empty
+            and each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
+        ]
+        return required[0] if len(required) == 1 else None
 
     def __deepcopy__(self, memo: object) -> Self:
         return self

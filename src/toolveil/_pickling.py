@@ -3,11 +3,19 @@
 from typing import Any
 
 from toolveil._live.definition import Options
-from toolveil._tool.pickling import find_tool, load_binding
-from toolveil._tool.tool import Tool, load_tool
+from toolveil._tool.pickling import find_tool, load_binding, load_per_call
+from toolveil._tool.tool import Tool, load_schema_tool, load_tool
 from toolveil._tool.toolset import load_toolset
 
-__all__ = ["_look_up", "_rebuild", "find_tool", "load_tool", "load_toolset"]
+__all__ = [
+    "_look_up",
+    "_rebuild",
+    "find_tool",
+    "load_per_call",
+    "load_schema_tool",
+    "load_tool",
+    "load_toolset",
+]
 
 
 def _look_up(make: type[Tool], reference: str, values: dict[str, Any]) -> Any:

@@ -80,7 +80,9 @@ def generic(page: Page[Pair]) -> None: ...  # E: tool-private (mypy only)
 @tool
 def unpacked(**owner: Unpack[Owner]) -> None: ...  # E: tool-private (mypy only)
 @tools.tool
-def repeats_a_field(note: Note, user: int = REQUIRED) -> None: ...  # E: tool-private (mypy only)
+def repeats_a_field(note: Note, user: int = REQUIRED) -> None: ...  # E: tool-value
+@tools.tool(fields={"note.user": None})
+def leaves_it_to_the_model(note: Note, user: int = REQUIRED) -> None: ...
 
 @tool(exclude_params=["tenant_id", "where"])
 def hidden(tenant_id: int = REQUIRED, where: Filter = REQUIRED) -> Owner | None: ...

@@ -81,3 +81,21 @@ def supplying() -> None:
     unpacked.bind(user=1)
     fits.bind(user=1, rows=[2])
     provide(fits, usr=1)  # E: call-arg (mypy only)
+
+
+mapped = Toolset(Request)
+
+
+@mapped.tool
+def lookalike(isAdmin: bool) -> None: ...  # E: tool-value
+
+
+@mapped.tool(fields={"isAdmin": "is_admin", "region": None})
+def settled(region: int, isAdmin: bool = REQUIRED) -> None: ...
+
+
+@mapped.tool(fields={"owner": "usr"})  # E: tool-value
+def misspelled(owner: int = REQUIRED) -> None: ...
+
+
+settled.bind(isAdmin=True)

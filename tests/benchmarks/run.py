@@ -37,8 +37,8 @@ def compared(heading, unit, figures, baseline):
 
 def measure_runtime():
     compared("Call", "µs", runtime.plain_calls(), "floor")
-    for figures in runtime.toolsets():
-        compared("Toolset", "µs", figures, next(iter(figures)))
+    for figures in (*runtime.toolsets(), runtime.schema_calls()):
+        compared("Call", "µs", figures, next(iter(figures)))
     calls = compared("Awaited call", "µs", runtime.async_calls(), PEER)
     definitions = compared("Definition and schema", "µs", runtime.definitions(), PEER)
     compared("The same, with a constrained type", "µs", runtime.constrained_definitions(), PEER)

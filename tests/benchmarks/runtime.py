@@ -15,9 +15,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from contenders import ARGUMENTS, CONTENDERS, CUTOFF, VISIBLE, new_function
+from jsonschema import Draft202012Validator
 from pydantic_core import SchemaValidator, core_schema
 
-from toolveil import Toolset, provide, tool
+from toolveil import Tool, Toolset, provide, tool
 
 ROUNDS = 41
 _BATCH_SECONDS = 0.02
@@ -79,6 +80,24 @@ def plain_calls():
     )
 
 
+def schema_calls():
+    function = new_function(f"{VISIBLE}, timestamp: str = ''", {}, prefix="")
+    whole = tool(function).schema()["parameters"]
+    search = Tool.from_schema(len, name="search", parameters=whole, exclude_params=["timestamp"])
+    return interleaved(
+        {
+            "jsonschema's validation and the call": _repeating(
+                "sent = loads(ARGUMENTS); validate(sent); len(sent | {'timestamp': CUTOFF})",
+                loads=json.loads,
+                validate=Draft202012Validator(search.schema()["parameters"]).validate,
+            ),
+            "`invoke` on a tool from a schema": _repeating(
+                "tool.invoke(ARGUMENTS)", tool=search.bind(timestamp=CUTOFF)
+            ),
+        }
+    )
+
+
 @dataclass
 class _Request:
     timestamp: str
@@ -87,7 +106,8 @@ class _Request:
 def toolsets():
     tools, request = Toolset(_Request), _Request(CUTOFF)
     for _ in range(50):
-        last = tools.tool(new_function(f"{VISIBLE}, timestamp: str = ''", {}, prefix=""))
+        function = new_function(f"{VISIBLE}, timestamp: str = ''", {}, prefix="")
+        last = tools.tool(function, exclude_params=["timestamp"])
     run = tools.bind(request)
     names = {"tools": tools, "listed": [*tools], "request": request, "run": run, "name": last.name}
     calls = {

@@ -27,6 +27,7 @@ LAYERS = [
     ["toolveil", "toolveil._pickling", "toolveil._definition"],
     ["toolveil.adapters"],
     ["toolveil._tool"],
+    ["toolveil._from_schema"],
     ["toolveil._values"],
     ["toolveil._arguments"],
     ["toolveil._schema"],
@@ -102,6 +103,7 @@ def test_what_the_runtime_knows_of_frameworks_matches_the_table():
 def test_a_decorator_loads_only_what_it_needs():
     unwanted = {"argparse", "asyncio", "logging", "pydantic", "toolveil._check", "toolveil._static"}
     unwanted |= {"toolveil.frameworks.table", "toolveil.rules.context", "toolveil.rules.private"}
+    unwanted |= {"jsonschema", "toolveil._from_schema"}
     program = (
         f"import sys, toolveil; toolveil.tool(lambda q: q); print({unwanted} & {{*sys.modules}})"
     )

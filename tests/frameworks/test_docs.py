@@ -20,7 +20,13 @@ from toolveil.frameworks.table import FRAMEWORKS
 pytestmark = pytest.mark.xdist_group("mypy on frameworks")
 EXAMPLES = pages.examples()
 BLOCKS = [block for page in pages.PAGES for block in pages.blocks(page)]
-PROGRAMS = ["incident_evaluation.py", "mcp_server.py", "quickstart.py", "support_backend.py"]
+PROGRAMS = [
+    "incident_evaluation.py",
+    "mcp_server.py",
+    "pinned_server.py",
+    "quickstart.py",
+    "support_backend.py",
+]
 SECTIONS = {
     "strands": "Strands",
     "openai_agents": "OpenAI Agents",

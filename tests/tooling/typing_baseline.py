@@ -18,6 +18,7 @@ from toolveil import (
     REQUIRED,
     Agent,
     ArgumentError,
+    Call,
     MissingValueError,
     Tool,
     Toolset,
@@ -196,6 +197,27 @@ async def toolsets() -> None:
     tools.bind(Request())  # wrong
     tools.bind("u")  # wrong
     Request("u", per_call(connect))  # wrong
+
+
+def audit(call: Call[Request]) -> None:
+    assert_type(call.values.user_id, str)
+
+
+def yielding(call: Call[Request]) -> Iterator[bytes]:
+    yield b""
+
+
+def of_another_toolset(call: Call[Bot]) -> None: ...
+
+
+async def any_tool() -> None:
+    audited = Toolset(Request, around=[audit, yielding])
+    assert_type(audited.only("a").without("b"), Toolset[Request])
+    assert_type(per_call(yielding), bytes)
+    remote = Tool.from_schema(len, name="f", parameters={}, exclude_params=["x"])
+    assert_type(remote.bind(x=1).invoke("{}"), int)
+    audited.tool(remote, fields={"x": "user_id"}).bind(anything=1)
+    Toolset[Request](Request, around=[of_another_toolset])  # wrong
 
 
 def frameworks() -> None:

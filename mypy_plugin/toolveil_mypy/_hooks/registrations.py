@@ -38,7 +38,7 @@ from toolveil_mypy._hooks.check import Registration, check
 from toolveil_mypy._read import syntax
 from toolveil_mypy._read.annotations import members_of
 from toolveil_mypy._read.flow import Flow
-from toolveil_mypy._read.options import CallOptions, read_options
+from toolveil_mypy._read.options import CallOptions, mistakes_in_fields, read_options
 from toolveil_mypy._read.program import Program
 from toolveil_mypy._read.source import assigned_value, first_value, source_of
 
@@ -52,6 +52,8 @@ def call_registrar(ctx: CallContext, program: Program, registrar: Registrar) -> 
     if _is_decorating(ctx) or not isinstance(call, CallExpr):
         return _apply(ctx, program, read_options(ctx, registrar, None))
     options = read_options(ctx, registrar, call)
+    for finding in mistakes_in_fields(ctx.api, call, options):
+        _compat.report(ctx.api, finding, call)
     if registrar.entry.takes_list:
         for collection in _lists(ctx, call, registrar):
             _check_each(ctx.api, program, Flow(ctx.api).items(collection), options)

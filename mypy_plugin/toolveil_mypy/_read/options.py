@@ -30,8 +30,9 @@ from mypy.types import (
 
 from toolveil._static.entries import Registrar
 from toolveil.frameworks import TOOLVEIL
-from toolveil.rules.facts import Usage
+from toolveil.rules.facts import Finding, Usage
 from toolveil.rules.roles import context_name
+from toolveil.rules.value import unknown_fields
 from toolveil_mypy import _compat, _names
 from toolveil_mypy._compat import Api, CallContext
 from toolveil_mypy._read import models
@@ -53,6 +54,7 @@ class CallOptions(NamedTuple):
     strict: bool = True
     own_schema: bool = False
     unknown: tuple[str, ...] = ()
+    mapped: tuple[str, ...] = ()
     # The types come last.
     agent_type: Type | None = None
     schema: Type | None = None
@@ -73,6 +75,7 @@ class CallOptions(NamedTuple):
             models.toolset_fields(self.toolset_values) if self.toolset_values else (),
             [*program.private, *_where_defined(api, program.private)],
             self.unknown,
+            mapped=self.mapped,
         )
 
 
@@ -99,6 +102,10 @@ def read_options(ctx: CallContext, registrar: Registrar, call: CallExpr | None) 
     elif excluding and is_open:
         excluded = [None]
     values = _toolset_values(ctx)
+    mapped = read_fields(api, given["fields"]) if values and "fields" in given else {}
+    for name, field in mapped.items():
+        if field is not None:
+            excluded.append(name if isinstance(field, str) else None)
     if None in excluded or (values and not _has_known_fields(values)):
         unknown.append("excluded")
 
@@ -129,10 +136,32 @@ def read_options(ctx: CallContext, registrar: Registrar, call: CallExpr | None) 
         strict is True or (strict is None and not is_wrapper),
         entry.own_schema or bool(schemas) or value(framework.infer_option) not in (None, True),
         tuple(unknown),
+        tuple(filter(None, mapped)),
         agent_type,
         instance_type(api, given.get(schemas[0])) if schemas else None,
         values,
     )
+
+
+def read_fields(api: Api, expression: Expression) -> dict[str | None, object]:
+    """Reads `fields=`. A key of None stands for any unknown keys."""
+    if not isinstance(expression, DictExpr):
+        return {} if constant(api, expression) is None else {None: _UNKNOWN}
+    names = ((key and constant(api, key), item) for key, item in expression.items)
+    return dict(
+        (name, constant(api, item)) if isinstance(name, str) else (None, _UNKNOWN)
+        for name, item in names
+    )
+
+
+def mistakes_in_fields(api: Api, call: CallExpr, options: CallOptions) -> list[Finding]:
+    """Checks the values of `fields=` against the toolset's class, whatever the tool is."""
+    values = options.toolset_values
+    if not options.mapped or not values or not _has_known_fields(values):
+        return []
+    mapped = read_fields(api, call.args[call.arg_names.index("fields")])
+    known = {name: field for name, field in mapped.items() if name and isinstance(field, str)}
+    return unknown_fields(known, models.toolset_fields(values))
 
 
 def place_of_name(api: Api, call: Expression | None, name: str) -> Expression | None:

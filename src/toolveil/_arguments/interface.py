@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from toolveil._live.definition import Definition
 
 if TYPE_CHECKING:
-    from toolveil._arguments.read import Reader
+    from toolveil._arguments.text import BaseReader
     from toolveil._schema.view import View
 
 
@@ -26,7 +26,7 @@ class Interface:
         return View(self.definition)
 
     @cached_property
-    def reader(self) -> "Reader":
+    def reader(self) -> "BaseReader":
         from toolveil._arguments.read import Reader
 
         return Reader(self.definition, self.view.inputs)

@@ -1,31 +1,28 @@
 """Turns what a model sent into keyword arguments, or into an ArgumentError."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
-from pydantic_core import ValidationError, from_json, to_json
+from pydantic_core import ValidationError, to_json
 
 from toolveil._arguments.fail_fast import failing_fast
 from toolveil._arguments.refusal import problem_at, refusal, unknown_key
 from toolveil._arguments.repair import NotFiniteError, repair
+from toolveil._arguments.text import SURELY_FITS, TOO_COSTLY, TOO_DEEP, BaseReader
 from toolveil._arguments.union_cost import TooCostlyError, check_cost, may_multiply
-from toolveil._errors import ArgumentError
 from toolveil._live.definition import Definition
 from toolveil._live.signature import VARIADIC
 from toolveil._schema.build import Inputs
 
-_MAX_BYTES = 8 * 1024 * 1024
-_SURELY_FITS = _MAX_BYTES // 4  # characters, of up to four bytes each
-_TOO_DEEP = "The arguments are nested more than 200 levels deep"  # pydantic's parser sets the limit
 _MAY_BE_INFINITE = re.compile(r"nan|inf|\de\+?[\d_]{3}|\d{200}|\\u00[2-7]", re.I)
 # pydantic describes all of its errors or none, and each may quote keys as long as the input.
 _MAX_ERRORS, _MAX_ERRORS_TIMES_LENGTH = 1000, 20_000_000
 
 
-class Reader:
+class Reader(BaseReader):
     def __init__(self, definition: Definition, inputs: Inputs) -> None:
-        self._tool_name = definition.name
+        super().__init__(definition.name)
         self._schema = inputs.schema
         self._named = failing_fast(inputs.named)
         self._extra = failing_fast(inputs.extra) if inputs.extra else None
@@ -37,7 +34,7 @@ class Reader:
 
     def read(self, arguments: Any) -> dict[str, Any]:
         """Well-formed text costs one call into pydantic."""
-        if type(arguments) is not str or len(arguments) > _SURELY_FITS:
+        if type(arguments) is not str or len(arguments) > SURELY_FITS:
             arguments = self._text(arguments)
         if not self._is_simple and (
             self._extra or self._may_multiply or _MAY_BE_INFINITE.search(arguments)
@@ -47,28 +44,6 @@ class Reader:
             return self._named.validate_json(arguments)  # type: ignore[no-any-return]
         except Exception as error:
             return self._read_with_repairs(arguments, error)
-
-    def _text(self, arguments: object) -> str:
-        if arguments is None:  # MCP's way to send no arguments
-            return "{}"
-        try:
-            if isinstance(arguments, Mapping):
-                arguments = to_json(dict(arguments), fallback=_plain_mapping)
-            elif isinstance(arguments, str):
-                arguments = arguments[: _MAX_BYTES + 1].encode()
-            if not isinstance(arguments, (bytes, bytearray)):
-                raise self._refuse("The arguments must be a JSON object")
-            if len(arguments) > _MAX_BYTES:
-                raise self._refuse("The arguments are larger than 8 MiB")
-            return arguments.decode()
-        except ArgumentError:
-            raise
-        except UnicodeError:
-            raise self._refuse("The arguments are not valid UTF-8") from None
-        except ValueError as error:
-            is_deep = "depth exceeded" in str(error) or "Circular reference" in str(error)
-            problem = _TOO_DEEP if is_deep else "The arguments are not JSON data"
-            raise self._refuse(problem) from None
 
     def _read_with_repairs(self, text: str, failure: Exception | None) -> dict[str, Any]:
         """`failure` is what came of validating the text as it is, if that was tried."""
@@ -81,9 +56,7 @@ class Reader:
                 return self._validate_all(sent)
             raise failure
         except TooCostlyError:
-            raise self._refuse(
-                "The arguments are too deep or too large for their type; send less at a time"
-            ) from None
+            raise self._refuse(TOO_COSTLY) from None
         except NotFiniteError as error:
             raise self._refuse(problem_at(error.path, "Input should be a finite number")) from None
         except ValidationError as error:
@@ -92,16 +65,6 @@ class Reader:
         except Exception as error:
             # A validator of the author's broke on this input. Its text may hold anything.
             raise self._refuse("The arguments could not be validated") from error
-
-    def _parse(self, text: str) -> dict[str, Any]:
-        try:
-            sent = from_json(text.removeprefix("\ufeff").strip().encode() or b"{}")
-        except ValueError as error:
-            problem = f"The arguments are not valid JSON ({error})"
-            raise self._refuse(_TOO_DEEP if "recursion" in problem else problem) from None
-        if not isinstance(sent, dict):
-            raise self._refuse("The arguments must be a JSON object")
-        return sent
 
     def _validate_all(self, sent: dict[str, Any]) -> dict[str, Any]:
         values: dict[str, Any] = {}
@@ -129,18 +92,7 @@ class Reader:
             if detail["type"] == "extra_forbidden" and len(path) == 1:
                 yield unknown_key(str(path[0]), expected)
             else:
-                yield problem_at(
-                    path, _TOO_DEEP if "recursion" in detail["type"] else detail["msg"]
-                )
-
-    def _refuse(self, problem: str) -> ArgumentError:
-        return refusal(self._tool_name, [problem])
-
-
-def _plain_mapping(value: object) -> dict[Any, Any]:
-    if isinstance(value, Mapping):
-        return dict(value)
-    raise ValueError("not JSON data")
+                yield problem_at(path, TOO_DEEP if "recursion" in detail["type"] else detail["msg"])
 
 
 def _keeps_floats_finite(schema: Any) -> bool:

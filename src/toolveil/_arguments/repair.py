@@ -26,7 +26,7 @@ def repair(arguments: dict[str, Any], schema: Schema) -> bool:
 
     Returns whether anything changed.
     """
-    repairer = _Repairer(schema.get("$defs", {}))
+    repairer = _Repairer(schema.get("$defs") or schema.get("definitions", {}))
     repairer.members(arguments, [schema], ())
     return repairer.has_changed
 
@@ -52,7 +52,7 @@ class _Repairer:
         return value
 
     def members(self, members: dict[str, Any], options: Sequence[Schema], path: Path) -> None:
-        objects = [option for option in options if option.get("type", "object") == "object"]
+        objects = [option for option in options if "object" in option.get("type", "object")]
         for key, member in list(members.items()):
             if member is not None and not _may_need_repair(member):
                 continue
@@ -72,7 +72,7 @@ class _Repairer:
             [
                 schema
                 for option in options
-                if option.get("type", "array") == "array"
+                if "array" in option.get("type", "array")
                 for schema in option.get("prefixItems") or [option.get("items")]
             ]
         )

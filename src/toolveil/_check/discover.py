@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
-from toolveil._check import doubts
+from toolveil._check import adopted, doubts
 from toolveil._check.inspection import Inspector
 from toolveil._check.project.scopes import Site, last_name
 from toolveil._check.registrations import registered_at
@@ -65,6 +65,7 @@ def discover(inspector: Inspector, progress: Progress, with_uses: bool = False) 
         found = _reshaped(resolver, site, callees, found)
     return [
         *found,
+        *adopted.others(resolver, inspector.adoptions),
         *doubts.of_calls(resolver, others, registering),
         *doubts.of_leftovers(resolver, reached, found),
     ]

@@ -1,5 +1,6 @@
 """Checks one function under one registration, and describes the tool."""
 
+import ast
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -43,6 +44,8 @@ class Inspector:
         self.resolver = resolver
         self.shared_caches: dict[str, str] = {}
         """By framework: a cache that the project turns on for all of that framework's tools."""
+        self.adoptions: set[ast.AST] = set()
+        """The calls of `adopt` and `from_schema` whose tools have been listed."""
         self._private_in = private_in
 
     def private(self, *places: Place) -> list[str]:
@@ -66,7 +69,7 @@ class Inspector:
                 unwrapped, options, self.private(_place(unwrapped), registration.place)
             )
             case = subject.case
-            findings = findings_of(case, RULES)
+            findings = findings_of(case, RULES) + options.mistakes_in_fields()
             if options.entry.is_ours and options.framework is not TOOLVEIL:
                 findings += _unbound(case, unwrapped.tool)  # an adapter's cannot be bound later
             # Of what a framework injects, a cache may leave the agent out of its key.
@@ -205,6 +208,7 @@ def _merged(earlier: Usage, later: Usage) -> Usage:
         agent_type=earlier.agent_type if keeps_agent_type else later.agent_type,
         toolset_fields=[*earlier.toolset_fields, *later.toolset_fields],
         unknown=[*earlier.unknown, *later.unknown],
+        mapped=[*earlier.mapped, *later.mapped],
     )
 
 

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable, Iterator
 
+from toolveil._check import adopted
 from toolveil._check.inspection import Inspector, Registration
 from toolveil._check.project.modules import Module
 from toolveil._check.project.scopes import Decoration, Site
@@ -139,6 +140,11 @@ class _Reading:
                         yield from ((inner, item) for inner in resolver.values(Spread(each)))
 
     def _function(self, value: Value, origin: Term, options: Options) -> Iterable[Found]:
+        if adoption := adopted.adoption_of(value):
+            if not options.entry.is_ours:
+                return ()  # it is listed where it is made
+            self._inspector.adoptions.add(adoption.call.node)
+            return [adopted.registered(self._resolver, adoption, options, self._place)]
         if isinstance(value, MadeTool) and not value.entry_point.registrar.entry.is_ours:
             earlier = value.entry_point.registrar
             is_other = earlier.framework.distribution != options.framework.distribution

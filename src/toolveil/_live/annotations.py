@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Self, get_args, get_orig
 
 import typing_extensions
 
-_ALIASES = (typing_extensions.TypeAliasType, getattr(typing, "TypeAliasType", ()))
+ALIASES = (typing_extensions.TypeAliasType, getattr(typing, "TypeAliasType", ()))
 UNIONS = (typing.Union, types.UnionType)
 UNPACK = (typing.Unpack, typing_extensions.Unpack)
 _UNKNOWN = object()
@@ -73,7 +73,7 @@ class Scope(NamedTuple):
         elif isinstance(annotation, typing.TypeVar):
             limits = annotation.__constraints__ or [annotation.__bound__ or object]
             parts = variables.get(annotation, limits)
-        elif isinstance(alias := origin or annotation, _ALIASES):
+        elif isinstance(alias := origin or annotation, ALIASES):
             filled = [list(self._members(argument, variables, seen)) for argument in arguments]
             variables = dict(zip(alias.__type_params__, filled, strict=False))
             if alias.__module__ != self.globals.get("__name__"):
@@ -157,18 +157,18 @@ def models_within(annotations: Iterable[Any]) -> Iterator[tuple[type, dict[str, 
         annotation = pending.pop()
         pending += get_args(annotation)
         cls = get_origin(annotation) or annotation
-        if isinstance(cls, _ALIASES) and cls not in seen:
+        if isinstance(cls, ALIASES) and cls not in seen:
             seen.add(cls)
             with suppress(NameError):
                 pending.append(cls.__value__)
-        elif isinstance(cls, type) and cls not in seen and _has_fields(cls):
+        elif isinstance(cls, type) and cls not in seen and has_fields(cls):
             seen.add(cls)
-            hints = _field_types(cls)
+            hints = field_types(cls)
             pending += hints.values()
             yield cls, hints
 
 
-def _has_fields(cls: type) -> bool:
+def has_fields(cls: type) -> bool:
     return (
         hasattr(cls, "__pydantic_fields__")
         or hasattr(cls, "_field_defaults")
@@ -177,7 +177,7 @@ def _has_fields(cls: type) -> bool:
     )
 
 
-def _field_types(cls: type) -> dict[str, Any]:
+def field_types(cls: type) -> dict[str, Any]:
     if fields := getattr(cls, "__pydantic_fields__", None):
         return {name: field.annotation for name, field in fields.items()}
     try:

@@ -1,7 +1,7 @@
 """A function with its options: which parameters are hidden, and what the rules find."""
 
 import inspect
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple, NotRequired, Required, get_args, get_origin
@@ -10,7 +10,15 @@ import typing_extensions
 
 from toolveil._errors import ToolWarning
 from toolveil._live.annotations import UNPACK, models_within
-from toolveil._live.signature import EMPTY, POSITIONAL, Signature, is_field
+from toolveil._live.signature import (
+    EMPTY,
+    POSITIONAL,
+    Kind,
+    Signature,
+    inner_kind_of,
+    is_field,
+    kind_of,
+)
 from toolveil._markers import REQUIRED, PerCall
 from toolveil.frameworks import TOOLVEIL
 from toolveil.frameworks.model import Framework
@@ -26,7 +34,7 @@ from toolveil.rules import (
     without_repeats,
 )
 from toolveil.rules import signature as signature_rule
-from toolveil.rules.facts import Role, Usage
+from toolveil.rules.facts import Finding, Role, Usage
 from toolveil.rules.markers import is_dependency
 from toolveil.rules.members import context_type
 from toolveil.rules.roles import case_of
@@ -37,6 +45,13 @@ _OWN_RULES = tuple(
     rule.check
     for rule in (agent, reserved, exclude_default, exposed, signature_rule, value, exclude_unknown)
 )
+
+
+class Hook(NamedTuple):
+    """One of a toolset's `around` hooks."""
+
+    function: Callable[..., Any]
+    values_class: type
 
 
 class Options(NamedTuple):
@@ -51,6 +66,17 @@ class Options(NamedTuple):
     """A method's first parameter, if it is called neither `self` nor `cls`."""
     toolset_fields: tuple[str, ...] = ()
     inherited_docstring: str = ""
+    fields: Mapping[str, str | None] = {}
+    """From a parameter to the toolset's field that it gets, or to None if it is the model's."""
+    around: tuple[tuple[Callable[..., Any], type], ...] = ()
+    """Each `Hook`, as a plain tuple, so that a pickle names no class of ours."""
+
+
+def excluded_names(exclude_params: Iterable[str] | None) -> tuple[str, ...]:
+    names = (exclude_params,) if isinstance(exclude_params, str) else tuple(exclude_params or ())
+    if not all(isinstance(name, str) for name in names):
+        raise TypeError("exclude_params takes the names of parameters, as strings")
+    return names
 
 
 class Omitted:
@@ -66,6 +92,8 @@ class Host(NamedTuple):
 
 
 class Definition:
+    is_from_schema = False
+
     def __init__(
         self,
         signature: Signature,
@@ -80,8 +108,9 @@ class Definition:
         self.home = home
         """The module that made the tool, where pickle looks for it."""
         self.name = options.name or signature.name
-        self.kind = signature.kind()
-        self.starts_plain = signature.outer_kind() == "plain"
+        self.hooks = tuple(map(Hook._make, options.around))
+        self.kind = inner_kind_of(self.function)
+        self.starts_plain = kind_of(self.function) == "plain"
         """Whether a call runs ordinary code at once, which may block."""
 
         takes_self = next(iter(signature.parameters), None) == "self" and signature.is_in_class()
@@ -92,6 +121,9 @@ class Definition:
         if options.receiver:
             self.roles[options.receiver] = "receiver"
         self.hidden = frozenset(self.roles)
+        if options.toolset_fields:
+            self.findings += value.unknown_fields(options.fields, options.toolset_fields)
+            self.findings += self._nested_lookalikes()
         self.receiver = next(iter(self._names("receiver")), None)
         self.contexts = self._names("context")
         self.context = options.context_name if options.context_name in self.contexts else None
@@ -125,10 +157,27 @@ class Definition:
         }
         """Those that Python cannot be left to pass to the body as they are."""
 
+    @property
+    def shown_kind(self) -> Kind:
+        """The kind that a framework is shown. It has to await a tool with an asynchronous hook."""
+        kinds = {inner_kind_of(each.function) for each in self.hooks} if self.hooks else ()
+        is_awaited = "coroutine" in kinds or "async generator" in kinds
+        return "coroutine" if is_awaited and self.kind == "plain" else self.kind
+
+    def docstring(self) -> str:
+        return self.signature.docstring() or self.options.inherited_docstring
+
+    def refuse_if_stopped(self, further: Sequence[Finding] = ()) -> None:
+        """Raises TypeError if a mistake would let a value come from the wrong party."""
+        for finding in (*self.findings, *further):
+            if finding.stops:
+                raise TypeError(str(ToolWarning(finding.message, finding.code)))
+
     @cached_property
     def hidden_names(self) -> frozenset[str]:
         """`hidden`, and the names beyond the signature that the model must neither see nor set."""
         unused_fields = {*self.options.toolset_fields} - self.signature.parameters.keys()
+        unused_fields -= self.options.fields.keys()
         return self.hidden | self.signature.consumed_names() | unused_fields
 
     def visible_names(self) -> set[str]:
@@ -144,9 +193,8 @@ class Definition:
 
         Every way of serving a model begins here, so this is where a mistake stops the tool.
         """
-        for finding in self.findings:
-            if finding.stops:
-                raise TypeError(str(ToolWarning(finding.message, finding.code)))
+        # A model that is defined after the tool could not be read then.
+        self.refuse_if_stopped(self._nested_lookalikes() if self.options.toolset_fields else ())
         visible = [
             each
             for name, parameter in self.signature.parameters.items()
@@ -179,7 +227,29 @@ class Definition:
             self.signature.scope.members(options.agent_type) if options.agent_type else (),
             strict=host.strict,
             toolset_fields=options.toolset_fields,
+            mapped=options.fields,
         )
+
+    def _nested_lookalikes(self) -> list[Finding]:
+        from toolveil._live.lookalikes import first_lookalike, parts_of_annotation
+
+        findings = []
+        for name, parameter in self.signature.parameters.items():
+            if name in self.hidden:
+                continue
+            with suppress(Exception):  # the schema will say what is wrong
+                resolved = parameter.replace(
+                    annotation=self.signature.scope.resolve(parameter.annotation)
+                )
+                roots = [
+                    (each.name, each.annotation)
+                    for each in _unpacked(resolved)
+                    if each.name not in self.hidden
+                ]
+                findings += first_lookalike(
+                    roots, parts_of_annotation, self.options.toolset_fields, self.options.fields
+                )
+        return [each for each in findings if each not in self.findings]
 
     def _names(self, role: Role) -> list[str]:
         return [name for name, each in self.roles.items() if each == role]

@@ -86,21 +86,6 @@ class Signature:
         written_in = getattr(self.innermost, "__qualname__", "").rpartition(".")[0]
         return bool(written_in) and not written_in.endswith("<locals>")
 
-    def outer_kind(self) -> Kind:
-        """What Python takes the callable for."""
-        if inspect.iscoroutinefunction(self.function):
-            return "coroutine"
-        return _kind(next((each for each in self._layers if isinstance(each, FunctionType)), None))
-
-    def kind(self) -> Kind:
-        """What a call gives: a plain wrapper most often passes on what an `async def` returns."""
-        if (outer := self.outer_kind()) != "plain":
-            return outer
-        for layer in self._layers:
-            if _kind(layer) in ("coroutine", "async generator"):
-                return _kind(layer)
-        return "plain"
-
     def docstring(self) -> str:
         # A dataclass's or named tuple's generated docstring spells out its fields and defaults.
         classes = [type(layer) for layer in self._layers if _is_callable_object(layer)]
@@ -175,6 +160,21 @@ def _names_of_marker(item: object) -> Collection[str]:
     if isinstance(item, dict):
         return [key for key, value in item.items() if value is False]
     return mro_of(item if isinstance(item, type) else type(item))
+
+
+def kind_of(function: object) -> Kind:
+    """What Python takes a callable for."""
+    if inspect.iscoroutinefunction(function):
+        return "coroutine"
+    return _kind(next((each for each in _layers(function) if isinstance(each, FunctionType)), None))
+
+
+def inner_kind_of(function: object) -> Kind:
+    """What a call gives: a plain wrapper most often passes on what an `async def` returns."""
+    if (outer := kind_of(function)) != "plain":
+        return outer
+    kinds = map(_kind, _layers(function))
+    return next((each for each in kinds if each in ("coroutine", "async generator")), "plain")
 
 
 def is_field(default: object) -> bool:

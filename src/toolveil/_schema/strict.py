@@ -5,7 +5,7 @@ import re
 from typing import Any, NamedTuple
 
 from toolveil._schema.formats import Format
-from toolveil._schema.walk import Schema, describe
+from toolveil._schema.walk import Schema, describe, referred_to
 
 _NOTES = ("title", "description")
 _BOUNDS = (
@@ -50,11 +50,11 @@ def strict_schema(
 ) -> Schema:
     """`variadic` is the name of the function's `**kwargs`."""
     dialect = _DIALECTS.get(format or "", _OPENAI)
-    rewriter = _Rewriter(schema.get("$defs", {}), dialect)
+    rewriter = _Rewriter(schema.get("definitions", {}) | schema.get("$defs", {}), dialect)
     properties = {}
     name = f"**{variadic}"
     try:
-        if "additionalProperties" in schema:
+        if schema.get("additionalProperties", False) is not False or "patternProperties" in schema:
             raise _UnsupportedError("arbitrary keys")
         for name in schema["properties"]:
             properties[name] = rewriter.member(schema, name)
@@ -98,10 +98,17 @@ class _Rewriter:
     def _rewrite(self, schema: Any) -> Schema:
         if not isinstance(schema, dict) or schema.keys() & {"allOf", "not", "if"}:
             raise _UnsupportedError("values that strict mode cannot describe")
+        if isinstance(types := schema.get("type"), list):
+            notes = {key: schema[key] for key in _NOTES if key in schema}
+            rest = {key: each for key, each in schema.items() if key not in notes}
+            each_type = [
+                _NULL if each == "null" else self._rewrite(rest | {"type": each}) for each in types
+            ]
+            return {"anyOf": each_type, **notes}
         result = self._accepted_keywords(schema)
         if "$ref" in schema:
-            self._define(schema["$ref"].rpartition("/")[2])
-            reference = {"$ref": schema["$ref"]}
+            self._define(referred_to(schema))
+            reference = {"$ref": f"#/$defs/{referred_to(schema)}"}
             if not self._dialect.requires_every_key:
                 return _described(reference, result.get("description"))
             # No keyword may stand beside a reference.

@@ -18,10 +18,7 @@ class View:
 
     @cached_property
     def docstring(self) -> "Docstring":
-        signature = self._definition.signature
-        return self.without_hidden(
-            signature.docstring() or self._definition.options.inherited_docstring
-        )
+        return self.without_hidden(self._definition.docstring())
 
     @property
     def description(self) -> str:
@@ -41,6 +38,11 @@ class View:
 
         return build_inputs(self._definition, self.docstring.parameters)
 
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """The JSON schema of what the model may send. It is shared, and must not be changed."""
+        return self.inputs.schema
+
     def without_hidden(self, text: str) -> "Docstring":
         from toolveil._schema.docstring import read_docstring
 
@@ -49,7 +51,7 @@ class View:
 
     def schema(self, format: Format | None, strict: bool) -> dict[str, Any]:
         definition = self._definition
-        parameters: dict[str, Any] = json.loads(json.dumps(self.inputs.schema))  # a fast deep copy
+        parameters: dict[str, Any] = json.loads(json.dumps(self.parameters))  # a fast deep copy
         if strict and format != "gemini":  # Gemini has no strict subset
             from toolveil._schema.strict import strict_schema
 

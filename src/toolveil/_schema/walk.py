@@ -5,9 +5,16 @@ from typing import Any
 
 Schema = dict[str, Any]
 
-_BY_NAME = ("properties", "patternProperties", "dependentSchemas", "$defs", "definitions")
+_BY_NAME = (
+    "properties",
+    "patternProperties",
+    "dependentSchemas",
+    "dependencies",
+    "$defs",
+    "definitions",
+)
 _DIRECT = (
-    *("items", "prefixItems", "additionalItems", "unevaluatedItems", "contains"),
+    *("items", "prefixItems", "additionalItems", "unevaluatedItems", "contains", "contentSchema"),
     *("additionalProperties", "unevaluatedProperties", "propertyNames"),
     *("anyOf", "oneOf", "allOf", "not", "if", "then", "else"),
 )

@@ -95,6 +95,8 @@ def call_for_model(
     contexts = {own: values.pop(name) for name, own in shown.contexts.items() if name in values}
     values = without_omitted(definition, values)
     values |= {key: kwargs[key] for key in others if key not in definition.hidden_names}
+    if definition.is_from_schema:  # the framework has checked only the nearest Python types
+        values = binding.interface.reader.read(values)
     hidden = binding.resolve({**contexts, **given})
     return runner_for_frameworks(definition)(definition, values, hidden, (), rest)
 
@@ -109,7 +111,7 @@ def make_wrapper(call: Call, binding: Binding, signature: inspect.Signature) -> 
     annotations["return"] = signature.return_annotation
     annotations = {name: each for name, each in annotations.items() if each is not EMPTY}
 
-    function: Any = _function_of_kind(definition.kind, call)
+    function: Any = _function_of_kind(definition.shown_kind, call)
     function.__name__ = function.__qualname__ = definition.name
     function.__module__ = getattr(definition.signature.innermost, "__module__", definition.home)
     function.__doc__ = binding.interface.view.whole_docstring or None
@@ -128,7 +130,7 @@ def make_wrapper(call: Call, binding: Binding, signature: inspect.Signature) -> 
 
 def _function_of_kind(kind: Kind, call: Call) -> Callable[..., Any]:
     def plain(*args: Any, **kwargs: Any) -> Any:
-        return _finished(call(args, kwargs))
+        return finished(call(args, kwargs))
 
     async def coroutine(*args: Any, **kwargs: Any) -> Any:
         result = call(args, kwargs)
@@ -151,7 +153,7 @@ def _function_of_kind(kind: Kind, call: Call) -> Callable[..., Any]:
     return functions[kind]
 
 
-def _finished(result: Any) -> Any:
+def finished(result: Any) -> Any:
     """A plain function may return a coroutine after all, which few frameworks would await."""
     if not inspect.iscoroutine(result):
         return result

@@ -23,7 +23,7 @@ def run(
         from toolveil._tool.lifetime import with_resources
 
         body = partial(run, definition, values, args=args, rest=rest)
-        return with_resources(definition, body, hidden)
+        return with_resources(definition, body, hidden, _visible(definition, values, args))
     if definition.takes_keywords_as_given and not args and not rest:
         return definition.function(**values, **hidden)
     values |= hidden
@@ -47,18 +47,25 @@ async def run_off_the_loop(
         from toolveil._tool.lifetime import with_resources_in_thread
 
         body = partial(run, definition, values, args=args, rest=rest)
-        return await with_resources_in_thread(definition, body, hidden)
+        return await with_resources_in_thread(
+            definition, body, hidden, _visible(definition, values, args)
+        )
     result = await asyncio.to_thread(call_for_future, run, definition, values, hidden, args, rest)
     return await result if inspect.isawaitable(result) else result
 
 
 def runner_for_frameworks(definition: Definition) -> Callable[..., Any]:
-    """A plain wrapper that is shown as an `async def` may block, or start a loop of its own."""
-    return run_off_the_loop if definition.starts_plain and definition.kind == "coroutine" else run
+    """A plain function that is shown as an `async def` may block, or start a loop of its own."""
+    is_shown_async = definition.starts_plain and definition.shown_kind == "coroutine"
+    return run_off_the_loop if is_shown_async else run
 
 
 def run_directly(
-    binding: Binding, args: Sequence[Any], kwargs: dict[str, Any], runner: Callable[..., Any] = run
+    binding: Binding,
+    args: Sequence[Any],
+    kwargs: dict[str, Any],
+    runner: Callable[..., Any] = run,
+    with_hooks: bool = False,
 ) -> Any:
     """The application's own call, which may pass hidden parameters."""
     definition = binding.definition
@@ -67,10 +74,17 @@ def run_directly(
     by_position = dict(zip(definition.positional, args, strict=False))
     given = {k: v for k, v in (kwargs | by_position).items() if k in definition.hidden}
     hidden = copy(binding.resolve(given))
+    if type(hidden) is Unmade and not with_hooks:
+        hidden.hooks = ()
     for name in by_position.keys() & hidden.keys():
         del hidden[name]
     values = {k: v for k, v in kwargs.items() if k not in hidden}
     return runner(definition, values, hidden, args)
+
+
+def _visible(definition: Definition, values: dict[str, Any], args: Sequence[Any]) -> dict[str, Any]:
+    named = dict(zip(definition.positional, args, strict=False)) | values
+    return {name: each for name, each in named.items() if name not in definition.hidden}
 
 
 def _positional(

@@ -1,10 +1,10 @@
 """The decorator: defines a tool, and warns about what the rules find."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, ParamSpec, Protocol, TypeVar, cast, overload
 
 from toolveil._arguments.interface import Interface
-from toolveil._live.definition import Definition, Host, Options
+from toolveil._live.definition import Definition, Host, Options, excluded_names
 from toolveil._live.signature import Signature
 from toolveil._markers import UNSET
 from toolveil._tool.tool import Tool, ToolInModel
@@ -12,6 +12,7 @@ from toolveil._tool.warn import frame_defining, user_frames, warn
 from toolveil._values.binding import Binding
 from toolveil.frameworks import TOOLVEIL
 from toolveil.rules.roles import context_name
+from toolveil.rules.value import loosely
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -114,13 +115,6 @@ def function_schema(
     ).schema()
 
 
-def excluded_names(exclude_params: Iterable[str] | None) -> tuple[str, ...]:
-    names = (exclude_params,) if isinstance(exclude_params, str) else tuple(exclude_params or ())
-    if not all(isinstance(name, str) for name in names):
-        raise TypeError("exclude_params takes the names of parameters, as strings")
-    return names
-
-
 def make_tool(source: Callable[P, R], options: Options) -> Tool[P, R]:
     binding = define(source, options, Host())
     signature = binding.definition.signature
@@ -137,7 +131,7 @@ def define(source: object, options: Options, host: Host) -> Binding:
         earlier = original.definition
         options = _merged(earlier.options, options, host)
         has_receiver = earlier.receiver in original.values
-        definition = Definition(earlier.signature, options, home, host, has_receiver)
+        definition = type(earlier)(earlier.signature, options, home, host, has_receiver)
         binding = original.copy(original.values, definition)
         earlier_findings = earlier.findings
     else:
@@ -154,6 +148,16 @@ def _merged(earlier: Options, later: Options, host: Host) -> Options:
     changes = {field: value for field, value in later._asdict().items() if value is not None}
     changes["excluded"] = earlier.excluded + later.excluded
     changes["toolset_fields"] = earlier.toolset_fields + later.toolset_fields
+    changes["around"] = later.around + tuple(
+        each for each in earlier.around if each not in later.around
+    )
+    # What one toolset has left to the model, another may have a value for.
+    names = {loosely(each) for each in later.toolset_fields}
+    changes["fields"] = {
+        path: field
+        for path, field in earlier.fields.items()
+        if field or loosely(path.rpartition(".")[2]) not in names
+    } | {**later.fields}
     changes["inherited_docstring"] = earlier.inherited_docstring
     if host.framework is not TOOLVEIL:
         changes["agent_type"] = None  # an adapter supplies its framework's agent

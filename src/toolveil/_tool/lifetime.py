@@ -1,4 +1,4 @@
-"""Keeps a call's `per_call` values open for as long as its body runs, whatever its kind."""
+"""Keeps a call's hooks and `per_call` values open while its body runs, whatever its kind."""
 
 import inspect
 import weakref
@@ -7,15 +7,19 @@ from contextlib import AsyncExitStack, ExitStack, aclosing, suppress
 from typing import Any
 
 from toolveil._live.definition import Definition
+from toolveil._values.binding import Unmade
 from toolveil._values.resources import Resources, Step, cancel_scope, in_this_thread
 
 Body = Callable[[Mapping[str, Any]], Any]
 """Calls the tool's function, given the hidden values."""
 
 
-def with_resources(definition: Definition, body: Body, hidden: Mapping[str, Any]) -> Any:
+def with_resources(
+    definition: Definition, body: Body, hidden: Unmade, arguments: Mapping[str, Any]
+) -> Any:
     """Returns what the function would: a result, a coroutine or a generator of either kind."""
-    resources = Resources(definition, hidden, definition.kind in ("coroutine", "async generator"))
+    is_async = definition.kind in ("coroutine", "async generator")
+    resources = Resources(definition, hidden, arguments, is_async)
     if definition.kind == "async generator":
         return _iterate_async(body, resources)
     if definition.kind == "generator":
@@ -26,12 +30,12 @@ def with_resources(definition: Definition, body: Body, hidden: Mapping[str, Any]
 
 
 async def with_resources_in_thread(
-    definition: Definition, body: Body, hidden: Mapping[str, Any]
+    definition: Definition, body: Body, hidden: Unmade, arguments: Mapping[str, Any]
 ) -> Any:
     """Runs a plain function in a thread, and awaits what it returns if that is awaitable."""
     from toolveil._tool.threads import has_thread, leased_thread
 
-    resources, stack = Resources(definition, hidden, is_async=True), AsyncExitStack()
+    resources, stack = Resources(definition, hidden, arguments, is_async=True), AsyncExitStack()
     step = await stack.enter_async_context(leased_thread())
     # Under a plain wrapper, an `async def` still runs in the loop's thread. So do its factories.
     if definition.kind == "plain":

@@ -4,6 +4,7 @@ A decorator takes over its function's name, so the function itself cannot be pic
 reference also keeps `provide` working on the other side. Pickles name only `toolveil._pickling`.
 """
 
+import copyreg
 import inspect
 import sys
 from collections.abc import Callable, Iterator
@@ -40,8 +41,26 @@ def reduce_tool(tool: Any, load_tool: Callable[..., object]) -> tuple[Any, ...]:
         return find_tool, (found[0],)
     else:
         arguments = (found[0], None)
-    state = split_factories(binding.values)
+    if definition.is_from_schema and arguments[1] is not None:
+        arguments = (None, tuple(source))
+    state = (*split_factories(binding.values), *(binding.instances if needs_call(binding) else ()))
     return load_tool, (*arguments, definition.options._asdict(), definition.home), state
+
+
+def needs_call(binding: Binding) -> bool:
+    """Whether anything reads the toolset's instance, which may hold much that cannot be pickled."""
+    values = (binding.definition.unfinished_defaults | binding.values).values()
+    takes_call = any(type(each) is PerCall and each.call_parameter for each in values)
+    return takes_call or bool(binding.definition.hooks)
+
+
+@stored
+def load_per_call(factory: Callable[..., Any]) -> PerCall:
+    return PerCall(factory)
+
+
+# A toolset's instance may hold one.
+copyreg.pickle(PerCall, lambda each: (load_per_call, (each.factory,)))
 
 
 def split_factories(values: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -73,8 +92,9 @@ def load_binding(reference: str | None, source: object, options: Options, home: 
     if original is None or not (source is None or original.definition.signature.source == source):
         return Binding(Interface(Definition(Signature(source), options, home)), {})
     definition = original.definition
-    is_same = definition.options == options
-    return original.copy({}, None if is_same else Definition(definition.signature, options, home))
+    if definition.options == options:
+        return original.copy({})
+    return original.copy({}, type(definition)(definition.signature, options, home))
 
 
 def _original(tool: Any) -> tuple[str, object] | None:

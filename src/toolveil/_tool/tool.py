@@ -1,13 +1,13 @@
 """The Tool object."""
 
 import copy
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from inspect import cleandoc
 from typing import Any, Concatenate, Generic, NoReturn, Protocol, Self, overload
 
 from typing_extensions import ParamSpec, TypeVar
 
-from toolveil._live.definition import Definition, Options
+from toolveil._live.definition import Definition, Options, excluded_names
 from toolveil._markers import UNSET
 from toolveil._schema.formats import Format
 from toolveil._tool.call import run, run_directly, run_off_the_loop
@@ -58,6 +58,37 @@ class Tool(Generic[P, R, H]):
     def __init__(self, binding: Binding, /) -> None:
         self._toolveil_binding = binding
 
+    @staticmethod
+    def from_schema(
+        call: Callable[[dict[str, Any]], _Result],
+        *,
+        name: str,
+        parameters: Mapping[str, Any],
+        description: str = "",
+        exclude_params: Iterable[str] = (),
+    ) -> "Tool[..., _Result]":
+        """Makes a tool from a JSON schema and a function, plain or async, that takes one dict.
+
+        `call` gets the model's arguments, merged with the hidden values. A name in
+        `exclude_params` is a property, or a dotted path to one. It needs the `jsonschema` extra.
+
+        Example:
+            search = Tool.from_schema(
+                post, name="search", parameters=schema, exclude_params=["user_id"]
+            )
+            search.bind(user_id="ann").invoke('{"query": "errors"}')
+
+        Raises:
+            ValueError: The schema is invalid, or past the limit of size or depth.
+        """
+        from toolveil._from_schema.interface import binding_from_schema
+
+        excluded = excluded_names(exclude_params)
+        binding = binding_from_schema(call, name, parameters, description, excluded)
+        for finding in binding.definition.findings:
+            warn(finding)
+        return Tool(binding)
+
     @property
     def name(self) -> str:
         return self._toolveil_binding.definition.name
@@ -90,7 +121,7 @@ class Tool(Generic[P, R, H]):
         `strict` keeps to the subset of JSON Schema that the provider's strict mode accepts.
         """
         view = self._toolveil_binding.interface.view
-        schema, keys = view.schema(format, strict), view.inputs.schema["properties"]
+        schema, keys = view.schema(format, strict), view.parameters["properties"]
         for finding in name_rule.check(self.name, keys, format) if format else ():
             warn(finding)
         return schema
@@ -228,11 +259,13 @@ class Tool(Generic[P, R, H]):
         return twin
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return reduce_tool(self, load_tool)
+        is_from_schema = self._toolveil_binding.definition.is_from_schema
+        return reduce_tool(self, load_schema_tool if is_from_schema else load_tool)
 
-    def __setstate__(self, state: tuple[dict[str, Any], dict[str, Any]]) -> None:
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
         """The values come after the tool itself, so that they may refer to it."""
-        self._toolveil_binding = self._toolveil_binding.copy(joined(*state))
+        self._toolveil_binding = self._toolveil_binding.copy(joined(*state[:2]))
+        self._toolveil_binding.instances = state[2:]
 
     def __repr__(self) -> str:
         return f"<Tool {self.name}>"
@@ -241,6 +274,17 @@ class Tool(Generic[P, R, H]):
 @stored
 def load_tool(reference: str | None, source: object, options: dict[str, Any], home: str) -> Tool:
     return Tool(load_binding(reference, source, Options(**options), home))
+
+
+@stored
+def load_schema_tool(
+    reference: str | None, source: tuple[Any, ...] | None, options: dict[str, Any], home: str
+) -> Tool:
+    from toolveil._from_schema.interface import load_binding_from_schema
+
+    if source is None:
+        return load_tool(reference, source, options, home)
+    return Tool(load_binding_from_schema(source, Options(**options), home))
 
 
 class ToolInModel(Tool):

@@ -1,20 +1,22 @@
 """A named collection of tools that share the application's values."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from functools import cached_property
 from typing import Any, Generic, ParamSpec, TypeVar, get_origin, overload
 
 from toolveil._arguments.refusal import unknown_tool
-from toolveil._live.definition import Options
+from toolveil._live.definition import Options, excluded_names
 from toolveil._markers import UNSET
 from toolveil._schema.formats import Format
-from toolveil._tool.decorator import Names, ToolDecorator, excluded_names, make_tool
-from toolveil._tool.pickling import joined, split_factories, stored
+from toolveil._tool.decorator import Names, ToolDecorator, make_tool
+from toolveil._tool.pickling import joined, needs_call, split_factories, stored
 from toolveil._tool.tool import Arguments, Tool
+from toolveil._values.binding import INSTANCE, Binding
 from toolveil._values.blocks import Block
-from toolveil._values.provide import offers
+from toolveil._values.call import Call
 from toolveil.rules.roles import context_name
+from toolveil.rules.spelling import suggestion
 
 V = TypeVar("V")
 P = ParamSpec("P")
@@ -25,11 +27,20 @@ class Toolset(Generic[V]):
     """Tools in which every parameter that is named like a field of `values` is hidden.
 
     `values` is a dataclass, a pydantic model or a NamedTuple. Its public properties count as
-    fields.
+    fields. Each hook in `around` is entered around every call that the model makes.
+
+    Example:
+        tools = Toolset(Request, around=[audit])
+
+        @tools.tool
+        def refund(order: int, user_id: str = REQUIRED) -> str: ...
+
+        tools.bind(Request(user_id="ann")).invoke("refund", '{"order": 3}')
     """
 
     __slots__ = (
         "__weakref__",
+        "_around",
         "_class",
         "_fields",
         "_instance",
@@ -38,7 +49,12 @@ class Toolset(Generic[V]):
         "_values",
     )
 
-    def __init__(self, values: type[V], /) -> None:
+    def __init__(
+        self, values: type[V], /, *, around: Iterable[Callable[[Call[V]], object]] = ()
+    ) -> None:
+        self._around = tuple(around)
+        if not all(map(callable, self._around)):
+            raise TypeError("around= takes a list of functions")
         self._class: type[V] = get_origin(values) or values
         self._fields = _field_names(self._class)
         self._properties = _property_names(self._class)
@@ -53,6 +69,7 @@ class Toolset(Generic[V]):
         /,
         *,
         exclude_params: Names = (),
+        fields: Mapping[str, str | None] | None = None,
         context: bool | str = False,
         agent_type: type | None = None,
         name: str | None = None,
@@ -65,6 +82,7 @@ class Toolset(Generic[V]):
         /,
         *,
         exclude_params: Names = (),
+        fields: Mapping[str, str | None] | None = None,
         context: bool | str = False,
         agent_type: type | None = None,
         name: str | None = None,
@@ -77,23 +95,33 @@ class Toolset(Generic[V]):
         /,
         *,
         exclude_params: Names = (),
+        fields: Mapping[str, str | None] | None = None,
         context: bool | str = False,
         agent_type: type | None = None,
         name: str | None = None,
         description: str | None = None,
     ) -> Tool | ToolDecorator:
-        """`toolveil.tool`, with the fields excluded. Adds the tool to this set, and returns it."""
-        excluded = excluded_names(exclude_params)
-        options = Options(excluded, context_name(context), agent_type, name, description)
+        """`toolveil.tool`, with the fields excluded. Adds the tool to this set, and returns it.
+
+        `fields={"theirs": "ours"}` hides the parameter `theirs`, and gives it the field `ours`.
+        `fields={"theirs": None}` leaves it to the model.
+        """
+        mapped = dict(fields or {})
+        excluded = excluded_names(exclude_params) + tuple(filter(mapped.get, mapped))
+        options = Options(excluded, context_name(context), agent_type, name, description)._replace(
+            toolset_fields=self._fields + self._properties,
+            fields=mapped,
+            around=tuple((hook, self._class) for hook in self._around),
+        )
 
         def decorate(func: Callable[P, R], /) -> Tool[P, R]:
-            made = make_tool(func, options._replace(toolset_fields=self._fields + self._properties))
+            made = make_tool(func, options)
             if made.name in self._tools:
                 raise ValueError(f'The toolset already has a tool named "{made.name}"; pass name=')
             if self._instance is not None:
                 self._values |= self._property_values(self._instance, [made])
             if self._values:
-                made = Tool(made._toolveil_binding.bind(self._values))
+                made = self._bound(made)
             self._tools[made.name] = made
             return made
 
@@ -101,18 +129,27 @@ class Toolset(Generic[V]):
 
     def bind(self, instance: V, /) -> "Toolset[V]":
         """A new toolset whose tools have the instance's values. This one is unchanged."""
-        bound = Toolset(self._class)
-        bound._instance = instance
-        bound._values = values = self._values_of(instance)
-        bound._tools = {
-            name: Tool(each._toolveil_binding.bind(values)) for name, each in self._tools.items()
-        }
+        bound = Toolset(self._class, around=self._around)
+        bound._instance, bound._values = instance, self._values_of(instance)
+        bound._tools = {name: bound._bound(each) for name, each in self._tools.items()}
         return bound
+
+    def only(self, *names: str) -> "Toolset[V]":
+        """A new toolset with just these tools, bound if this one is.
+
+        Example:
+            reader = tools.bind(request).only("search", "read")
+        """
+        return self._subset(self._known(names))
+
+    def without(self, *names: str) -> "Toolset[V]":
+        """A new toolset with all but these tools, bound if this one is."""
+        return self._subset(self._tools.keys() - self._known(names))
 
     def provide(self, instance: V, /) -> AbstractContextManager[None]:
         """Supplies the instance's values to calls inside the block. They end with it."""
-        bindings = [each._toolveil_binding for each in self]
-        return Block(offers(bindings, self._values_of(instance)))
+        values, bindings = self._values_of(instance), (each._toolveil_binding for each in self)
+        return Block([(each, _offer(each, values, instance)) for each in bindings])
 
     @overload
     def schemas(self, format: None = None, *, strict: bool = False) -> list[dict[str, Any]]: ...
@@ -153,14 +190,35 @@ class Toolset(Generic[V]):
         return len(self._tools)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return load_toolset, (self._class,), ({**self._tools}, *split_factories(self._values))
+        is_needed = self._around or any(needs_call(each._toolveil_binding) for each in self)
+        instance = self._instance if is_needed else None
+        state = ({**self._tools}, *split_factories(self._values), instance)
+        return load_toolset, (self._class, *self._around), state
 
-    def __setstate__(self, state: tuple[dict[str, Any], ...]) -> None:
-        self._tools, values, factories = state
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self._tools, values, factories = state[:3]
+        self._instance = next(iter(state[3:]), None)  # version 2 has none
         self._values = joined(values, factories)
 
     def __repr__(self) -> str:
         return f"<Toolset of {self._class.__name__}: {', '.join(self._tools) or 'empty'}>"
+
+    def _bound(self, tool: Tool[P, R]) -> Tool[P, R]:
+        binding = tool._toolveil_binding
+        return Tool(binding.bind(_renamed(binding, self._values), self._instance))
+
+    def _known(self, names: Collection[str]) -> Collection[str]:
+        for name in names:
+            if name not in self._tools:
+                hint = suggestion(str(name), self._tools)
+                raise KeyError(f'The toolset has no tool named "{name}"{hint}')
+        return names
+
+    def _subset(self, names: Collection[str]) -> "Toolset[V]":
+        subset = Toolset(self._class, around=self._around)
+        subset._instance, subset._values = self._instance, {**self._values}
+        subset._tools = {name: each for name, each in self._tools.items() if name in names}
+        return subset
 
     def _named_by_model(self, name: str) -> Tool:
         try:
@@ -179,13 +237,30 @@ class Toolset(Generic[V]):
 
     def _property_values(self, instance: object, tools: Iterable[Tool]) -> dict[str, Any]:
         """Evaluates only the properties that these tools take: another may be slow, or raise."""
-        wanted = (name for name in self._properties if any(name in each.hidden for each in tools))
-        return {name: getattr(instance, name) for name in wanted}
+        definitions = (each._toolveil_binding.definition for each in tools if self._properties)
+        taken = {
+            each.options.fields.get(name) or name for each in definitions for name in each.hidden
+        }
+        return {name: getattr(instance, name) for name in self._properties if name in taken}
+
+
+def _renamed(binding: Binding, values: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Adds the values that a tool takes under other names, as its `fields=` says."""
+    renamed = values
+    for name, field in binding.definition.options.fields.items():
+        if field in values:
+            renamed = {**renamed, name: values[field]}
+    return renamed
+
+
+def _offer(binding: Binding, values: Mapping[str, Any], instance: object) -> dict[str, Any]:
+    values, hidden = _renamed(binding, values), binding.definition.hidden
+    return {name: values[name] for name in hidden if name in values} | {INSTANCE: instance}
 
 
 @stored
-def load_toolset(cls: type) -> Toolset[Any]:
-    return Toolset(cls)
+def load_toolset(cls: type, *around: Callable[..., object]) -> Toolset[Any]:
+    return Toolset(cls, around=around)
 
 
 def _property_names(cls: type) -> tuple[str, ...]:

@@ -2,13 +2,13 @@
 
 import sys
 import weakref
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
 from toolveil._arguments.interface import Interface
 from toolveil._errors import MissingValueError
-from toolveil._live.definition import Definition
+from toolveil._live.definition import Definition, Hook
 from toolveil._markers import REQUIRED, UNSET, PerCall
 from toolveil._values.blocks import Block, Refusal
 from toolveil._values.choice import provided_values
@@ -32,44 +32,62 @@ class _Lineage:
             self.keys += [each for each in parent.keys if each() is not None]
 
 
+INSTANCE = "<the toolset's instance>"
+"""The name under which a block offers it, beside the values of its fields."""
+
+
 class Unmade(dict[str, Any]):
-    """Hidden values of which some are `per_call`, and yet to be made."""
+    """Hidden values that are not ready: hooks have to run first, or `per_call` factories."""
+
+    hooks: Sequence[Hook] = ()
+    instances: Sequence[object] = ()
+    """Those of the toolsets that the tool is in, the nearest first."""
 
 
 class Binding:
     """A definition with some of its hidden values fixed. Never changed once it is made."""
 
-    __slots__ = ("_is_ready", "_lineage", "definition", "interface", "values")
+    __slots__ = ("_is_ready", "_lineage", "definition", "instances", "interface", "values")
 
     def __init__(
-        self, interface: Interface, values: dict[str, Any], lineage: _Lineage | None = None
+        self,
+        interface: Interface,
+        values: dict[str, Any],
+        lineage: _Lineage | None = None,
+        instances: tuple[object, ...] = (),
     ) -> None:
+        self.instances = instances
         self.interface = interface
         self.definition = interface.definition
         self.values = values
         self._lineage = lineage or _Lineage()
-        is_complete = len(values) == len(self.definition.hidden)
+        is_complete = len(values) == len(self.definition.hidden) and not self.definition.hooks
         self._is_ready = is_complete and PerCall not in map(type, values.values())
 
-    def bind(self, values: Mapping[str, Any]) -> "Binding":
+    def bind(self, values: Mapping[str, Any], instance: object = None) -> "Binding":
         """A copy with those of `values` that it hides. REQUIRED takes a value away."""
+        instances: tuple[object, ...] = () if instance is None else (instance,)
+        for earlier in self.instances:
+            if type(earlier) is not type(instance):
+                instances += (earlier,)
         hidden = self.definition.hidden
         merged = {**self.values, **values}
         kept = {
             name: each for name, each in merged.items() if name in hidden and each is not REQUIRED
         }
-        return Binding(self.interface, kept, _Lineage(self._lineage))
+        return Binding(self.interface, kept, _Lineage(self._lineage), instances)
 
     def copy(self, values: dict[str, Any], definition: Definition | None = None) -> "Binding":
-        interface = self.interface if definition is None else Interface(definition)
-        return Binding(interface, values, _Lineage(self._lineage))
+        interface = self.interface if definition is None else type(self.interface)(definition)
+        return Binding(interface, values, _Lineage(self._lineage), self.instances)
 
     def on_instance(self, instance: object) -> "Binding":
         """A method's binding. Each attribute access makes one, so they share a lineage."""
         receiver = self.definition.receiver
         if receiver is None or receiver in self.values:
             return self
-        return Binding(self.interface, {**self.values, receiver: instance}, self._lineage)
+        values = {**self.values, receiver: instance}
+        return Binding(self.interface, values, self._lineage, self.instances)
 
     def descends_from(self, other: "Binding") -> bool:
         return other._lineage.key in self._lineage.keys
@@ -79,7 +97,9 @@ class Binding:
         if self._is_ready and not given:
             return self.values
         values = {**self.values, **given} if given else self.values
+        instance, is_ready = None, not self.definition.hooks
         if provided := provided_values(partial(self._offered_by, values)):
+            instance = provided.pop(INSTANCE, None)
             values = provided | values if values else provided
         if self.definition.unfinished_defaults and len(values) < len(self.definition.hidden):
             values = self._with_defaults(values)
@@ -87,8 +107,12 @@ class Binding:
             if (value := values[name]) is REQUIRED or type(value) is Refusal:
                 raise _missing(self.definition, values)
             if type(value) is PerCall:
-                values = Unmade(values)
-        return values
+                is_ready = False
+        if is_ready:
+            return values
+        unmade = Unmade(values)
+        unmade.hooks, unmade.instances = self.definition.hooks, (*self.instances, instance)
+        return unmade
 
     def of_invocation(self, agent: object, context: object) -> dict[str, Any]:
         """The values that `invoke` is given, under the names of their parameters."""

@@ -21,10 +21,10 @@ def provide(*tools: object, **values: object) -> AbstractContextManager[None]:
     """
     bindings = [_binding_of(each) for each in tools]
     check_names("provide", values, bindings)
-    return Block(offers(bindings, values))
+    return Block(_offers(bindings, values))
 
 
-def offers(bindings: Iterable[Binding], values: Mapping[str, object]) -> Offers:
+def _offers(bindings: Iterable[Binding], values: Mapping[str, object]) -> Offers:
     return [
         (
             binding,

@@ -1,4 +1,4 @@
-"""Makes one call's `per_call` values, and releases them."""
+"""Enters one call's hooks and makes its `per_call` values, and later releases them all."""
 
 import inspect
 import sys
@@ -8,6 +8,7 @@ from contextlib import (
     AbstractContextManager,
     AsyncExitStack,
     ExitStack,
+    asynccontextmanager,
     contextmanager,
     nullcontext,
     suppress,
@@ -16,10 +17,13 @@ from functools import partial
 from types import SimpleNamespace
 from typing import Any, Self
 
-from toolveil._errors import CleanupError
-from toolveil._live.definition import Definition
+from toolveil._errors import CleanupError, ToolError
+from toolveil._live.definition import Definition, Hook
+from toolveil._live.signature import kind_of
 from toolveil._markers import PerCall
-from toolveil._values.binding import not_set_up
+from toolveil._values.binding import Unmade, not_set_up
+from toolveil._values.blocks import Refusal
+from toolveil._values.call import Call
 
 Step = Callable[..., Awaitable[Any]]
 """Calls a plain function with arguments, in the thread where the body runs."""
@@ -32,34 +36,42 @@ async def in_this_thread(function: Callable[..., Any], *args: Any) -> Any:
 class Resources:
     """The hidden values of one call. Leaving it, by `with` or `async with`, releases them."""
 
-    def __init__(self, definition: Definition, values: Mapping[str, Any], is_async: bool) -> None:
-        self.values = {**values}
+    def __init__(
+        self, definition: Definition, hidden: Unmade, arguments: Mapping[str, Any], is_async: bool
+    ) -> None:
+        self.values = {**hidden}
         self.step: Step = in_this_thread
         self._tool_name = definition.name
+        self._arguments = arguments
+        self._instances = hidden.instances
         self._is_async = is_async
-        self._unmade = [name for name in definition.roles if type(values.get(name)) is PerCall]
-        self._unawaited: str | None = None
-        """The value that its factory has returned, and that has yet to be awaited or entered."""
-        self._entered: list[tuple[Callable[..., Any], bool]] = []
+        names = (name for name in definition.roles if type(hidden.get(name)) is PerCall)
+        self._unmade: list[Hook | str] = [*hidden.hooks, *names]
+        self._unawaited: tuple[Hook | str, Any] | None = None
+        """What a hook or a factory has returned, if that has yet to be awaited or entered."""
+        self._entered: list[tuple[Hook | str, Callable[..., Any], bool]] = []
         """Each manager's exit method, and whether it is asynchronous."""
 
     def make(self) -> bool:
-        """Runs the factories in order. Returns False if it has stopped at an asynchronous one.
+        """Runs the hooks and factories in order. Returns False if it stops at an asynchronous one.
 
         A manager is made and entered in this one step, so no cancellation comes between the two.
         """
         while self._unmade and not self._unawaited:
-            name = self._unmade.pop(0)
-            with self._making(name):
-                self.values[name] = product = self.values[name].factory()
+            source = self._unmade.pop(0)
+            start = self._starter(source)
+            with self._making(source):
+                product = start()
                 is_async = isinstance(product, AbstractAsyncContextManager)
                 if isinstance(product, AbstractContextManager) and not (
                     is_async and self._is_async
                 ):
-                    self.values[name] = product.__enter__()
-                    self._entered.append((product.__exit__, False))
+                    self._keep(source, product.__enter__())
+                    self._entered.append((source, product.__exit__, False))
                 elif is_async or isinstance(product, Awaitable):
-                    self._unawaited = name
+                    self._unawaited = source, product
+                else:
+                    self._keep(source, product)
         return not self._unawaited
 
     async def make_async(self) -> None:
@@ -69,8 +81,8 @@ class Resources:
 
     def needs_await(self) -> TypeError:
         return TypeError(
-            f'Tool "{self._tool_name}" was called synchronously, but a per_call() factory of it '
-            "is asynchronous; use ainvoke(), or make the tool an async def"
+            f'Tool "{self._tool_name}" was called synchronously, but a hook or a per_call() '
+            "factory of it is asynchronous; use ainvoke(), or make the tool an async def"
         )
 
     def __enter__(self) -> Self:
@@ -80,7 +92,7 @@ class Resources:
         self._discard_coroutine()
         stack = ExitStack()
         while self._entered:
-            stack.push(partial(self._leave, self._entered.pop(0)[0]))
+            stack.push(partial(self._leave, *self._entered.pop(0)[:2]))
         return stack.__exit__(*failure)
 
     async def __aenter__(self) -> Self:
@@ -93,55 +105,92 @@ class Resources:
                 await self._await_product()
         stack = AsyncExitStack()
         while self._entered:
-            leave, is_async = self._entered.pop(0)
+            source, leave, is_async = self._entered.pop(0)
             stack.push_async_exit(
-                partial(self._leave_async, leave)
+                partial(self._leave_async, source, leave)
                 if is_async
-                else partial(self.step, self._leave, leave)
+                else partial(self.step, self._leave, source, leave)
             )
         return await stack.__aexit__(*failure)
 
+    def _starter(self, source: Hook | str) -> Callable[[], Any]:
+        """Returns the hook or the factory, ready to be called with no arguments."""
+        if isinstance(source, Hook):
+            return partial(_as_manager(source.function), self._call(source.values_class))
+        unmade = self.values[source]
+        factory, parameter = _as_manager(unmade.factory), unmade.call_parameter
+        if parameter is None:
+            return factory
+        if parameter.kind is parameter.KEYWORD_ONLY:
+            return partial(factory, **{parameter.name: self._call(object)})
+        return partial(factory, self._call(object))
+
+    def _call(self, values_class: type) -> Call[Any]:
+        for instance in self._instances:
+            if type(instance) is Refusal:
+                raise not_set_up(self._tool_name, (), instance.reason)
+            if isinstance(instance, values_class):
+                return Call(self._tool_name, self._arguments, instance)
+        return Call(self._tool_name, self._arguments, None)
+
+    def _keep(self, source: Hook | str, value: object) -> None:
+        if isinstance(source, str):
+            self.values[source] = value
+
     async def _await_product(self) -> None:
-        name, self._unawaited = str(self._unawaited), None
-        product = self.values[name]
-        with self._making(name):
+        assert self._unawaited
+        (source, product), self._unawaited = self._unawaited, None
+        with self._making(source):
             if isinstance(product, AbstractAsyncContextManager):
-                self.values[name] = await product.__aenter__()
-                self._entered.append((product.__aexit__, True))
+                self._keep(source, await product.__aenter__())
+                self._entered.append((source, product.__aexit__, True))
             else:
-                self.values[name] = await product
+                self._keep(source, await product)
 
     def _discard_coroutine(self) -> None:
-        if self._unawaited and inspect.iscoroutine(product := self.values[self._unawaited]):
+        if self._unawaited and inspect.iscoroutine(product := self._unawaited[1]):
             product.close()
             self._unawaited = None
 
-    def _leave(self, leave: Callable[..., Any], *failure: Any) -> Any:
-        with self._releasing(failure[1]):
-            return leave(*failure)
+    # A hook sees the body's error, and cannot suppress it.
+    def _leave(self, source: Hook | str, leave: Callable[..., Any], *failure: Any) -> Any:
+        with self._releasing(source, failure[1]):
+            return leave(*failure) and isinstance(source, str)
 
-    async def _leave_async(self, leave: Callable[..., Any], *failure: Any) -> Any:
-        with self._releasing(failure[1]):
-            return await leave(*failure)
+    async def _leave_async(
+        self, source: Hook | str, leave: Callable[..., Any], *failure: Any
+    ) -> Any:
+        with self._releasing(source, failure[1]):
+            return await leave(*failure) and isinstance(source, str)
 
     # Frameworks send an exception's text to the model, and a factory's may hold an address or key.
     @contextmanager
-    def _making(self, name: str) -> Iterator[None]:
+    def _making(self, source: Hook | str) -> Iterator[None]:
         try:
             yield
         except Exception as error:
-            detail = f'The per_call() factory for "{name}" of tool "{self._tool_name}" failed.'
-            raise not_set_up(self._tool_name, (name,), detail) from error
+            if isinstance(source, Hook) or isinstance(error, ToolError):
+                raise
+            detail = f'The per_call() factory for "{source}" of tool "{self._tool_name}" failed.'
+            raise not_set_up(self._tool_name, (source,), detail) from error
 
     @contextmanager
-    def _releasing(self, of_body: BaseException | None) -> Iterator[None]:
+    def _releasing(self, source: Hook | str, of_body: BaseException | None) -> Iterator[None]:
         try:
             yield
         except Exception as error:
-            if error is of_body:
+            if error is of_body or isinstance(source, Hook) or isinstance(error, ToolError):
                 raise
             message = f'Tool "{self._tool_name}" ran, but could not be completed.'
             raise CleanupError(message) from error
+
+
+def _as_manager(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Makes a generator function one that returns a context manager. Any other stays as it is."""
+    kind = kind_of(function)
+    if kind == "generator":
+        return contextmanager(function)
+    return asynccontextmanager(function) if kind == "async generator" else function
 
 
 def cancel_scope(*, shield: bool) -> AbstractContextManager[Any]:

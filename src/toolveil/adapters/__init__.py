@@ -1,1 +1,1 @@
-"""Drop-in replacements for frameworks' tool decorators. Each module needs its framework."""
+"""Tools to and from the frameworks' own objects. Each module needs its framework."""

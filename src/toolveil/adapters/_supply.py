@@ -1,11 +1,13 @@
 """What the adapters share."""
 
 import inspect
-from collections.abc import Callable
-from typing import TypeVar
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
 
+from toolveil._errors import ToolError
 from toolveil._live.definition import Definition
 from toolveil._tool.as_function import model_parameters
+from toolveil._tool.tool import Tool
 from toolveil._values.binding import Binding
 from toolveil.frameworks.model import Framework
 from toolveil.rules.members import context_type, context_types
@@ -24,6 +26,37 @@ def context_parameters(definition: Definition, framework: Framework) -> list[str
         if name == definition.options.context_name
         or context_type(definition.signature.members(name), own_types)
     ]
+
+
+def binding_for(tool: object, framework: Framework) -> Binding:
+    """Returns the binding of a `Tool` that a framework's loop is to call through `invoke`."""
+    if not isinstance(tool, Tool):
+        raise TypeError(
+            f"This adapter takes a toolveil.Tool, not {type(tool).__name__}; "
+            "make one with toolveil.tool() or adopt()"
+        )
+    binding = tool._toolveil_binding
+    if binding.definition.kind in ("generator", "async generator"):
+        raise TypeError(f'{framework.name} cannot run tool "{tool.name}", which is a generator')
+    return binding
+
+
+def not_adoptable(name: str, cause: str) -> TypeError:
+    return TypeError(
+        f'Tool "{name}" cannot be adopted, because it {cause}, which only its own framework\'s '
+        "loop would honour; give it to the framework as it is"
+    )
+
+
+def text_or_blocks(blocks: Sequence[Mapping[str, Any]]) -> Any:
+    """Returns the text of a result's content, if that is all there is."""
+    texts = [each.get("text") for each in blocks]
+    return "\n".join(map(str, texts)) if None not in texts else list(blocks)
+
+
+def failure_from(blocks: Sequence[Mapping[str, Any]]) -> ToolError:
+    texts = filter(None, (each.get("text") for each in blocks))
+    return ToolError("\n".join(texts) or "The tool failed.")
 
 
 def naming_the_culprit(

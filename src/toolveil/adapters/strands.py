@@ -1,17 +1,26 @@
-"""Strands' `tool`, with `exclude_params`."""
+"""Strands' `tool` with `exclude_params`, and one of Strands' tools as a `Tool`."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
+from functools import partial
 from typing import Any, ParamSpec, Protocol, TypedDict, TypeVar, Unpack, overload
+from uuid import uuid4
 
-from toolveil._live.definition import Host, Options
+from toolveil._live.definition import Host, Options, excluded_names
 from toolveil._live.signature import VARIADIC
 from toolveil._tool.as_function import make_wrapper, without_omitted
 from toolveil._tool.call import run_directly, runner_for_frameworks
-from toolveil._tool.decorator import Names, define, excluded_names
+from toolveil._tool.decorator import Names, define
 from toolveil._tool.tool import Tool
 from toolveil._values.binding import Binding
-from toolveil.adapters._supply import CONTEXT, context_parameters, naming_the_culprit
+from toolveil.adapters._supply import (
+    CONTEXT,
+    context_parameters,
+    failure_from,
+    naming_the_culprit,
+    not_adoptable,
+    text_or_blocks,
+)
 from toolveil.frameworks.strands import STRANDS
 from toolveil.rules.catalog import RULES
 from toolveil.rules.roles import context_name
@@ -19,13 +28,14 @@ from toolveil.rules.roles import context_name
 try:
     import strands
     from strands.tools.decorator import DecoratedFunctionTool
+    from strands.types.tools import AgentTool, ToolUse
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(
         "toolveil.adapters.strands needs strands-agents: install the extra toolveil[strands]",
         name=error.name,
     ) from error
 
-__all__ = ["tool"]
+__all__ = ["adopt", "tool"]
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
@@ -60,6 +70,10 @@ def tool(
 
     The other keywords are those of `strands.tool`. `agent` receives the invoking agent. The
     parameter that `context=` names, and any annotated `ToolContext`, receives the context.
+
+    Example:
+        @tool(exclude_params=["user_id"])
+        def orders(status: str, user_id: str = REQUIRED) -> list[str]: ...
     """
     options = Options(excluded_names(exclude_params), context_name(keywords.pop("context", False)))
     if options.context_name == "":
@@ -72,6 +86,11 @@ def tool(
         if isinstance(func, DecoratedFunctionTool):
             description = binding.interface.view.without_hidden(func.tool_spec["description"])
             defaults = {"name": func.tool_name, "description": description.text}
+        if binding.definition.is_from_schema:
+            source = Tool(binding)
+            defaults = {"description": source.description or source.name}
+            defaults["inputSchema"] = {"json": source.schema()["parameters"]}
+            return strands.tool(context=CONTEXT, **defaults | keywords)(_from_schema(binding))
         given = defaults | keywords
         if given.get("inputSchema"):
             given["inputSchema"] = _less_hidden(given["inputSchema"], binding.definition.hidden)
@@ -81,6 +100,56 @@ def tool(
         )
 
     return decorate if func is None else decorate(func)
+
+
+def adopt(ready_made: AgentTool, /) -> Tool[..., Coroutine[Any, Any, Any]]:
+    """Makes a `Tool` from one of Strands'.
+
+    Example:
+        tools.tool(adopt(vendor_tool), fields={"workspace": "tenant"})
+
+    Raises:
+        TypeError: The tool takes the agent or a `ToolContext`.
+    """
+    if not isinstance(ready_made, AgentTool):
+        raise TypeError(f"adopt() takes a Strands tool, not {type(ready_made).__name__}")
+    name, spec = ready_made.tool_name, ready_made.tool_spec
+    function = getattr(ready_made, "_tool_func", None)
+    context = getattr(getattr(ready_made, "_metadata", None), "_context_param", None)
+    for key in inspect.signature(function).parameters if function else ():
+        if key in ("agent", context):
+            raise not_adoptable(name, "takes the agent" if key == "agent" else "takes the context")
+    schema = spec["inputSchema"].get("json", spec["inputSchema"])
+    return Tool.from_schema(
+        partial(_call, ready_made), name=name, parameters=schema, description=spec["description"]
+    )
+
+
+async def _call(ready_made: AgentTool, arguments: dict[str, Any]) -> Any:
+    use: ToolUse = {"toolUseId": uuid4().hex, "name": ready_made.tool_name, "input": arguments}
+    last: Any = None
+    async for event in ready_made.stream(use, {}):
+        last = event
+    result = getattr(last, "tool_result", last)
+    if "status" not in result:
+        raise not_adoptable(ready_made.tool_name, "interrupts the agent")
+    if result["status"] == "error":
+        raise failure_from(result["content"])
+    return text_or_blocks(result["content"])
+
+
+def _from_schema(binding: Binding) -> Callable[..., Any]:
+    """Reads the model's arguments from the context, since not every name can be a parameter."""
+    source, runner = Tool(binding), runner_for_frameworks(binding.definition)
+
+    def call(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        if CONTEXT not in kwargs:
+            return run_directly(binding, args, kwargs, runner)
+        invoke = source.ainvoke if binding.definition.shown_kind == "coroutine" else source.invoke
+        return invoke(kwargs[CONTEXT].tool_use["input"])
+
+    context = inspect.Parameter(CONTEXT, inspect.Parameter.KEYWORD_ONLY)
+    return make_wrapper(call, binding, inspect.Signature([context]))
 
 
 def _less_hidden(schema: dict[str, Any], hidden: frozenset[str]) -> dict[str, Any]:
@@ -102,14 +171,15 @@ def _for_strands(binding: Binding, visible: list[inspect.Parameter]) -> Callable
     """
     definition = binding.definition
     contexts = context_parameters(definition, STRANDS)
-    supplied = ["agent"] * definition.takes_agent + [CONTEXT] * bool(contexts)
+    # Only a call from the loop has a context, and only such a call runs the hooks.
+    supplied = ["agent"] * definition.takes_agent + [CONTEXT] * bool(contexts or definition.hooks)
     parameters = [each for each in visible if each.kind not in VARIADIC]
     parameters += [inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY) for name in supplied]
 
     def call(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        if CONTEXT in kwargs:
+        if is_the_models := CONTEXT in kwargs:
             kwargs |= dict.fromkeys(contexts, kwargs.pop(CONTEXT))
         kwargs = without_omitted(definition, kwargs)
-        return run_directly(binding, args, kwargs, runner_for_frameworks(definition))
+        return run_directly(binding, args, kwargs, runner_for_frameworks(definition), is_the_models)
 
     return make_wrapper(call, binding, inspect.Signature(parameters))

@@ -13,11 +13,15 @@ def check(case: Case) -> Iterator[Finding]:
     for name in usage.excluded:
         if name not in roles:
             hint = suggestion(name, [each.name for each in case.having(None)])
-            yield Finding(
-                CODE,
-                name,
-                'Excluded name "{name}" is not a named parameter{hint}, so the model can still '
-                "see the one that was meant; correct the name, or remove it",
-                {"hint": hint},
-                stops=True,
-            )
+            yield finding(name, hint)
+
+
+def finding(name: str, hint: str) -> Finding:
+    return Finding(
+        CODE,
+        name,
+        'Excluded name "{name}" is not a named parameter{hint}, so the model can still '
+        "see the one that was meant; correct the name, or remove it",
+        {"hint": hint},
+        stops=True,
+    )

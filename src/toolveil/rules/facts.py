@@ -191,6 +191,8 @@ class Usage(NamedTuple):
     """
     schema_option: str | None = None
     """The keyword that the own schema was given under."""
+    mapped: Collection[str] = ()
+    """The keys of `fields=`. Those that get a field are also in `excluded`."""
 
 
 class Case(NamedTuple):

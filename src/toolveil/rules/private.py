@@ -3,13 +3,14 @@ from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 
 from toolveil.rules.facts import Case, Finding, UnionMember, Usage
+from toolveil.rules.value import lookalike
 from toolveil.rules.visibility import Shown, Surface
 
 CODE = "tool-private"
 
 _WORD_BOUNDARY = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _PARAMETER = 'Parameter "{name}" is private ({entry}), but the model sees it and sets it; {hiding}'
-_FIELD = 'Field "{path}" {cause}, but the model sees it and sets it; {hiding}'
+_FIELD = 'Field "{path}" is private ({entry}), but the model sees it and sets it; {hiding}'
 
 
 def check(case: Case) -> Iterator[Finding]:
@@ -39,15 +40,15 @@ def _finding(shown: Shown, usage: Usage) -> Finding | None:
             if entry
             else None
         )
-    if not entry and shown.written[-1] not in usage.toolset_fields:
-        return None
-    cause = f"is private ({entry})" if entry else "has the name of a value of the toolset"
+    if not entry:
+        is_sure = "excluded" not in usage.unknown
+        return lookalike(shown.written, usage.toolset_fields, usage.mapped) if is_sure else None
     hiding = "add that to exclude_params" if is_ours else usage.framework.hiding
     if usage.schema and usage.schema.is_json:
         hiding = "take it out of the schema, and supply it where the call is run"
     elif not (usage.own_schema and len(shown.written) == 1):
         hiding = f"make it a parameter of its own, and {hiding}"
-    data = {"path": ".".join(shown.written), "cause": cause, "hiding": hiding}
+    data = {"path": ".".join(shown.written), "entry": entry, "hiding": hiding}
     return Finding(CODE, shown.parameter, _FIELD, data)
 
 

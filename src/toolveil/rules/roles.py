@@ -34,7 +34,7 @@ def context_name(option: bool | str) -> str | None:
 
 
 def is_excluded(name: str, usage: Usage) -> bool:
-    return name in usage.excluded or name in usage.toolset_fields
+    return name in usage.excluded or (name in usage.toolset_fields and name not in usage.mapped)
 
 
 def filled_by_name(parameter: Parameter, function: Function, usage: Usage) -> Context | None:

@@ -53,6 +53,12 @@ def unread_tool(maker: str) -> Finding:
     )
 
 
+def adopted(call: str, hidden: Iterable[str]) -> Finding:
+    names = ", ".join(dict.fromkeys(hidden)) or "nothing"
+    cause = "the schema from `{name}` is known only at run time (hidden: {names})"
+    return _reason(cause, "review what its schema() shows", call, names=names)
+
+
 def unsupported(library: str) -> Finding:
     return _reason("{name} is not supported", _REVIEW, library)
 

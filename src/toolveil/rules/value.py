@@ -1,7 +1,9 @@
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from toolveil.rules.facts import Case, Finding, Parameter
 from toolveil.rules.markers import has_hiding_marker
+from toolveil.rules.roles import may_be_hidden
+from toolveil.rules.spelling import suggestion
 
 CODE = "tool-value"
 
@@ -16,8 +18,13 @@ def check(case: Case) -> Iterator[Finding]:
                 "of that name would replace it; make the default toolveil.REQUIRED, or rename it",
                 stops=True,
             )
+        elif parameter.name not in case.roles and not may_be_hidden(parameter, case):
+            path, usage = (parameter.name,), case.usage
+            yield from filter(None, [lookalike(path, usage.toolset_fields, usage.mapped)])
     for name in case.usage.toolset_fields:
-        if types := case.function.details.cannot_hold_field(name):
+        if name not in case.usage.mapped and (
+            types := case.function.details.cannot_hold_field(name)
+        ):
             yield Finding(
                 CODE,
                 name,
@@ -27,13 +34,47 @@ def check(case: Case) -> Iterator[Finding]:
             )
 
 
+def lookalike(
+    path: Sequence[str], fields: Collection[str], mapped: Collection[str]
+) -> Finding | None:
+    """Reports a visible name such as `userId` or `filter.user_id`, beside a field `user_id`."""
+    dotted, name = ".".join(path), loosely(path[-1])
+    field = next((each for each in fields if loosely(each) == name), None)
+    if field is None or dotted in mapped:
+        return None
+    hiding = 'hide it with fields={{"{path}": "{field}"}}'
+    return Finding(
+        CODE,
+        path[0],
+        'The model can set "{path}", which has the name of the toolset\'s value "{field}"; '
+        f"{hiding if len(path) == 1 else 'hide it'}, "
+        'or leave it to the model with fields={{"{path}": None}}',
+        {"path": dotted, "field": field},
+        stops=True,
+    )
+
+
+def unknown_fields(mapped: Mapping[str, str | None], fields: Collection[str]) -> list[Finding]:
+    """Reports each value of `fields=` that the toolset's class does not have."""
+    text = 'fields= gives "{name}" the value "{field}", which the toolset does not have{hint}'
+    return [
+        Finding(CODE, name, text, {"field": field, "hint": suggestion(field, fields)}, stops=True)
+        for name, field in mapped.items()
+        if field is not None and field not in fields
+    ]
+
+
+def loosely(name: str) -> str:
+    return name.casefold().replace("_", "").replace("-", "")
+
+
 def _is_captured(parameter: Parameter, case: Case) -> bool:
     """True if only its name says that the parameter is the toolset's, which may be by chance."""
     function, usage, roles = case
     name = parameter.name
     return (
         name in usage.toolset_fields
-        and roles[name] == "value"
+        and roles.get(name) == "value"
         and parameter.default in ("none", "other")
         and not (name in usage.excluded or "excluded" in usage.unknown or name in function.fixed)
         and function.all_fixed_known

@@ -25,8 +25,9 @@ from toolveil._check.resolve.values import (
     Value,
 )
 from toolveil.frameworks import TOOLVEIL
-from toolveil.rules.facts import Usage
+from toolveil.rules.facts import Finding, Usage
 from toolveil.rules.roles import context_name
+from toolveil.rules.value import unknown_fields
 
 _UNKNOWN = object()
 _NAME_KEYWORDS = ("name", "tool_name", "tool_name_override", "metadata.name", "agent.name")
@@ -67,7 +68,11 @@ class Options:
 
     def usage(self, private: Sequence[str]) -> Usage:
         framework, entry = self.framework, self.entry
-        excluded, fields, schemas = self.excluded(), self.toolset_fields(), self.schemas()
+        fields, mapped, schemas = self.toolset_fields(), self.mapped(), self.schemas()
+        excluded = [*self.excluded()]
+        for name, field in mapped.items():
+            if field is not None:
+                excluded.append(name if isinstance(field, str) else None)
         context, strict = self.value(framework.context_option), self.value(framework.strict_option)
         takes_context = self.value(framework.takes_context_option)
         agent_type = self.held("agent_type") if framework is TOOLVEIL else NONE
@@ -99,6 +104,7 @@ class Options:
             private=private,
             unknown=[name for name, is_unknown in unknown.items() if is_unknown],
             schema_option=option,
+            mapped=[*filter(None, mapped)],
         )
 
     def omitted(self) -> list[object]:
@@ -165,6 +171,25 @@ class Options:
             name if isinstance(name, str) else None: term
             for name, term in zip(names, terms, strict=True)
         }
+
+    def mapped(self) -> dict[str | None, object]:
+        """Reads a toolset's `fields=`. A key of None stands for any unknown keys."""
+        held = self.held("fields") if self.entry.fullname == f"{TOOLSET}.tool" else NONE
+        if not isinstance(held, Collection):
+            return {} if held == NONE else {None: _UNKNOWN}
+        mapped: dict[str | None, object] = {}
+        for item in containers.items_of(self._resolver, held):
+            name, field = (
+                getattr(each and self._resolver.constant(each), "value", _UNKNOWN)
+                for each in (item.key, item.value)
+            )
+            mapped |= {name: field} if isinstance(name, str) else {None: _UNKNOWN}
+        return mapped
+
+    def mistakes_in_fields(self) -> list[Finding]:
+        known = {k: v for k, v in self.mapped().items() if k and isinstance(v, str)}
+        fields = self.toolset_fields() if known else None
+        return unknown_fields(known, fields) if fields else []
 
     def toolset_fields(self) -> Mapping[str, Annotation] | None:
         """Returns the fields of the toolset whose method this is. None if they cannot be told."""

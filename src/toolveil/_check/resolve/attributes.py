@@ -123,7 +123,8 @@ class Attributes:
                 values = tuple(each for each in values if each != alias)
             if is_read and values and isinstance(values[0], External):
                 values = resolver.names.read(values[0])
-            base = next((each for each in values if isinstance(each, Base)), UNKNOWN_BASE)
+            bases: list[Base] = [each for each in values if isinstance(each, Base)]
+            base = bases[0] if bases else UNKNOWN_BASE
             if base.fullname not in _STRUCTURAL:
                 yield base
 

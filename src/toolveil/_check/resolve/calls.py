@@ -11,6 +11,7 @@ from toolveil._check.resolve import containers, standard
 from toolveil._check.resolve.annotations import instances_of
 from toolveil._check.resolve.conditions import holds
 from toolveil._check.resolve.entry_points import result_of_entry, result_of_tool_method
+from toolveil._check.resolve.names import HANDING_OVER, TOOLSET
 from toolveil._check.resolve.values import (
     NONE,
     Alias,
@@ -142,6 +143,10 @@ class Calls:
                 return resolver.values(term)
             case External(fullname) if fullname in RETURNS:
                 return (Instance(External(RETURNS[fullname])),)
+            case External("toolveil.adapters.mcp.adopt"):
+                return (Collection((Item(Instance(callee, arguments)),)),)
+            case External(fullname) if fullname in HANDING_OVER:  # checked where it was made
+                return (Instance(External(TOOLSET)),)
             case Class() | External():
                 return (Instance(callee, arguments),)
             case Method(Constant(str(name)), Collection() as collection):

@@ -17,6 +17,15 @@ if TYPE_CHECKING:
 TOOLSET = "toolveil._tool.toolset.Toolset"
 REQUIRED = "toolveil._markers.REQUIRED"
 PER_CALL = "toolveil._values.per_call.per_call"
+FROM_SCHEMA = "toolveil._tool.tool.Tool.from_schema"
+ADOPTING = frozenset(
+    {
+        FROM_SCHEMA,
+        *(f"toolveil.adapters.{x}.adopt" for x in ("langchain", "mcp", "openai_agents", "strands")),
+    }
+)
+"""These make tools from a schema that exists only at run time."""
+HANDING_OVER = ("toolveil.adapters.langchain.tool", "toolveil.adapters.pydantic_ai.tool")
 BASE_MODEL = "pydantic.main.BaseModel"
 FIELD = "pydantic.fields.Field"
 

@@ -1,0 +1,48 @@
+"""Lists the tools that are made from a schema at run time, each with what is hidden of it."""
+
+import ast
+from collections.abc import Container, Iterator
+
+from toolveil._check.read.options import Options
+from toolveil._check.resolve import containers
+from toolveil._check.resolve.callers import call_at
+from toolveil._check.resolve.names import ADOPTING
+from toolveil._check.resolve.resolver import Resolver
+from toolveil._check.resolve.values import Arguments, Collection, Instance, MadeTool, Spread, Value
+from toolveil._check.specs import Place, Unknown, place_of, spelling
+from toolveil.rules import unchecked
+
+
+def adoption_of(value: Value) -> Arguments | None:
+    """Returns the call of `adopt` or `from_schema` that a tool comes from."""
+    while isinstance(value, MadeTool):
+        value = value.function
+    is_adopted = isinstance(value, Instance) and value.cls.fullname in ADOPTING
+    return value.arguments if is_adopted and isinstance(value, Instance) else None
+
+
+def registered(resolver: Resolver, adoption: Arguments, options: Options, place: Place) -> Unknown:
+    """Describes an adopted tool that is given to `tool`, to a toolset or to an adapter."""
+    hidden = [*_excluded(resolver, adoption), *options.usage(()).excluded]
+    hidden += [each for each in options.toolset_fields() or () if each not in options.mapped()]
+    return Unknown(unchecked.adopted(spelling(adoption.call.node), hidden), place)
+
+
+def others(resolver: Resolver, listed: Container[ast.AST]) -> Iterator[Unknown]:
+    """Describes each call of `adopt` or `from_schema` that is not `listed` already."""
+    calls = resolver.modules.index.calls
+    for site in (*calls.get("adopt", ()), *calls.get("from_schema", ())):
+        for value in resolver.read(call_at(site), resolver.any_run(site.scope)):
+            tools = resolver.values(Spread(value)) if isinstance(value, Collection) else [value]
+            for adoption in filter(None, map(adoption_of, tools)):
+                if adoption.call.node is site.node and site.node not in listed:
+                    reason = unchecked.adopted(spelling(site.node), _excluded(resolver, adoption))
+                    yield Unknown(reason, place_of(site.node, site.scope))
+
+
+def _excluded(resolver: Resolver, adoption: Arguments) -> list[str]:
+    given = adoption.keywords.get("exclude_params")
+    lists = [v for v in (resolver.values(given) if given else ()) if isinstance(v, Collection)]
+    terms = (item.value for each in lists for item in containers.items_of(resolver, each))
+    names = (getattr(resolver.constant(each), "value", None) for each in terms)
+    return [each for each in names if isinstance(each, str)]

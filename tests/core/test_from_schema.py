@@ -1,0 +1,363 @@
+"""A tool from a JSON schema: the model neither sees nor sets what is hidden."""
+
+import asyncio
+import copy
+import datetime
+import inspect
+import json
+import pickle
+import subprocess
+import sys
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from jsonschema import Draft202012Validator
+from pydantic import TypeAdapter
+
+from toolveil import (
+    ArgumentError,
+    MissingValueError,
+    Tool,
+    ToolError,
+    Toolset,
+    ToolWarning,
+    per_call,
+    provide,
+    tool,
+)
+
+TEXT = {"type": "string"}
+
+
+class Request(NamedTuple):
+    user_id: str
+
+
+def holding(**properties):
+    return {"type": "object", "properties": properties}
+
+
+SEARCH = holding(query=TEXT, user_id=TEXT | {"default": "nobody"}) | {
+    "required": ["query", "user_id"]
+}
+
+
+def made(schema=SEARCH, hidden=("user_id",), call=dict, **options):
+    return Tool.from_schema(
+        call, name="search", parameters=schema, exclude_params=hidden, **options
+    )
+
+
+def test_a_value_comes_from_bind_provide_or_a_factory():
+    search, expected = made(), {"query": "q", "user_id": "ann"}
+    assert search.bind(user_id="ann").invoke('{"query": "q"}') == expected
+    assert search.bind(user_id=per_call(lambda: "ann")).invoke({"query": "q"}) == expected
+    with provide(search, user_id="ann"):
+        assert asyncio.run(search.ainvoke({"query": "q"})) == search(query="q") == expected
+    assert search(query="q", user_id="ann") == expected
+
+
+def test_the_schemas_default_is_no_value():
+    with pytest.raises(MissingValueError):
+        made().invoke({"query": "q"})
+
+
+def test_values_become_json_data():
+    result = made().bind(user_id={datetime.date(2025, 5, 20)}).invoke({"query": "q"})
+    assert result["user_id"] == ["2025-05-20"]
+    with pytest.raises(MissingValueError):
+        made().bind(user_id=object()).invoke({"query": "q"})
+
+
+@pytest.mark.parametrize("name", ["self", "agent", "cls", "x-user", "from", "a.b", "arguments"])
+def test_no_name_is_reserved(name):
+    schema = holding(**{name: TEXT})
+    assert made(schema, ()).invoke({name: "model"}) == {name: "model"}
+    assert made(schema, [name]).bind(**{name: "app"}).invoke({}) == {name: "app"}
+
+
+@pytest.mark.parametrize("definitions", ["$defs", "definitions"])
+def test_every_trace_is_gone_and_the_original_is_unchanged(definitions):
+    text = "Search.\n\nArgs:\n    query: What to find.\n    user_id: Whose."
+    schema = holding(
+        query={"$ref": f"#/{definitions}/Query"}, user_id={"$ref": f"#/{definitions}/Secret"}
+    ) | {
+        definitions: {"Query": TEXT, "Secret": {"$ref": f"#/{definitions}/Inner"}, "Inner": TEXT},
+        "required": ["user_id"],
+        "description": text,
+        "default": {"user_id": "x"},
+        "examples": [{"query": "q", "user_id": "x"}],
+    }
+    original = copy.deepcopy(schema)
+    search = made(schema, description=text)
+    for format in (None, "openai", "anthropic", "bedrock", "gemini", "mcp"):
+        for strict in (False, True):
+            shown = json.dumps(search.schema(format, strict=strict))
+            assert [each for each in ("user_id", "Secret", "Inner", "Whose") if each in shown] == []
+            assert "What to find" in shown
+    assert schema == original
+
+
+def test_a_reference_to_a_hidden_property_still_validates():
+    schema = holding(user_id=TEXT | {"description": "Whose"}, to={"$ref": "#/properties/user_id"})
+    search = made(schema).bind(user_id="ann")
+    assert "user_id" not in json.dumps(search.schema())
+    assert search.invoke({"to": "bob"}) == {"to": "bob", "user_id": "ann"}
+    with pytest.raises(ArgumentError, match="to: Input is not of type 'string'"):
+        search.invoke({"to": 3})
+
+
+@pytest.mark.parametrize(
+    "elsewhere",
+    [
+        {"anyOf": [{"required": ["user_id"]}, {"required": ["query"]}]},
+        {"allOf": [{"$ref": "#/$defs/A"}], "$defs": {"A": holding(user_id=TEXT)}},
+        {"if": holding(user_id={"const": "root"}), "then": {}},
+        {"dependentRequired": {"query": ["user_id"]}},
+        {"dependentSchemas": {"user_id": {}}},
+        {"propertyNames": {"enum": ["query", "user_id"]}},
+        {"properties": {"user_id": TEXT, "child": {"$ref": "#"}}},
+    ],
+)
+def test_a_property_that_is_named_elsewhere_stops_the_tool(elsewhere):
+    with pytest.warns(ToolWarning, match="names it in another place"):
+        search = made(SEARCH | elsewhere).bind(user_id="ann")
+    for use in (search.schema, search.as_function, lambda: search.invoke({"query": "q"})):
+        with pytest.raises(TypeError, match="names it in another place"):
+            use()
+
+
+def test_an_absent_property_stops_the_tool():
+    with pytest.warns(ToolWarning, match="user_id.*tool-exclude-unknown"):
+        search = made(hidden=["userid"])
+    with pytest.raises(TypeError, match="tool-exclude-unknown"):
+        search.schema()
+
+
+@pytest.mark.parametrize("key", ["user_id", "USER_ID", "u\u017fer_id"])
+def test_the_model_cannot_set_it(key):
+    with pytest.raises(ArgumentError, match="Unknown argument"):
+        made().bind(user_id="ann").invoke({"query": "q", key: "bob"})
+    for opening in ({"additionalProperties": True}, {"patternProperties": {".": TEXT}}):
+        search = made(SEARCH | opening).bind(user_id="ann")
+        result = search.invoke({"query": "q", key: "bob", "other": "o"})
+        assert result == {"query": "q", "other": "o", "user_id": "ann"}
+
+
+NESTED = holding(
+    params={"anyOf": [{"$ref": "#/$defs/P"}, {"type": "null"}]}, other={"$ref": "#/$defs/P"}
+) | {"$defs": {"P": holding(user_id=TEXT, n={"type": "integer"})}, "additionalProperties": True}
+
+
+@pytest.mark.parametrize(
+    "sent",
+    [{}, {"params": None}, {"params": '{"User_Id": "bob"}'}, {"PARAMS": {"user_id": "bob"}}],
+)
+def test_a_dotted_path_hides_a_nested_property(sent):
+    search = made(NESTED, ["params.user_id"]).bind(**{"params.user_id": "ann"})
+    assert search.invoke(sent) == {"params": {"user_id": "ann"}}
+    shown = search.schema()["parameters"]
+    assert "user_id" not in json.dumps(shown["properties"]["params"])
+    assert "user_id" in shown["$defs"]["P"]["properties"]
+
+
+@pytest.mark.parametrize(
+    ("schema", "path"),
+    [
+        (holding(userId=TEXT), "userId"),
+        (holding(params=holding(**{"user-id": TEXT})), "params.user-id"),
+    ],
+)
+def test_a_lookalike_of_a_field_stops_the_tool_until_it_is_settled(schema, path):
+    with pytest.warns(ToolWarning, match=f'can set "{path}"'):
+        search = Toolset(Request).tool(made(schema, ()))
+    with pytest.raises(TypeError, match="tool-value"):
+        search.schema()
+    tools = Toolset(Request)
+    tools.tool(made(schema, ()), fields={path: "user_id"})
+    assert tools.tool(made(schema, ()), name="open", fields={path: None}).hidden == set()
+    assert "ann" in json.dumps(tools.bind(Request("ann")).invoke("search", {}))
+    with tools.provide(Request("bob")):
+        assert "bob" in json.dumps(tools.invoke("search", {}))
+
+
+def test_leaving_one_path_to_the_model_does_not_excuse_another():
+    with pytest.warns(ToolWarning, match='"params.user_id"'):
+        Toolset(Request).tool(made(NESTED, ()), fields={"other.user_id": None})
+
+
+def nested(depth):
+    schema = TEXT
+    for _ in range(depth):
+        schema = holding(a=schema)
+    return schema
+
+
+DOUBLING = {f"d{n}": {"allOf": [{"$ref": f"#/$defs/d{n + 1}"}] * 2} for n in range(40)}
+
+
+@pytest.mark.parametrize(
+    ("schema", "cause"),
+    [
+        (holding(a={"type": "text"}), "not valid JSON Schema"),
+        ({"properties": []}, "not valid JSON Schema"),
+        ({"type": "array"}, "does not describe an object"),
+        (holding(a={"const": object()}), "not JSON data"),
+        (holding(a={"$ref": "other.json"}), "refers to"),
+        (holding(a={"$ref": "#/$defs/absent"}), "refers to"),
+        (holding(a={"$ref": "#/properties/a"}), "circle"),
+        ({"$defs": DOUBLING | {"d40": TEXT}}, "counting its references"),
+        (nested(5000), "levels deep"),
+        ({"description": "x" * 2**21}, "larger than 1 MiB"),
+        (holding(**{f"p{n}": TEXT for n in range(6000)}), "5,000 parts"),
+    ],
+    ids=lambda each: each if isinstance(each, str) else "",
+)
+def test_a_bad_schema_is_an_error_that_names_the_tool(schema, cause):
+    with pytest.raises(ValueError, match=f'tool "search".*{cause}'):
+        made(schema, ())
+
+
+def test_a_recursive_union_cannot_take_forever():
+    option = holding(a={"$ref": "#/$defs/N"})
+    schema = option | {"$defs": {"N": {"anyOf": [option, option | {"title": "twin"}]}}}
+    with pytest.raises(ArgumentError, match="too deep or too large"):
+        made(schema, ()).invoke('{"a":' * 30 + "1" + "}" * 30)
+
+
+@pytest.mark.parametrize("text", ["[]", "{", '{"query": NaN}', '{"query": 1}', "{}"])
+def test_wrong_arguments_are_refused(text):
+    with pytest.raises(ArgumentError) as error:
+        made().bind(user_id="ann").invoke(text)
+    assert "user_id" not in str(error.value)
+
+
+@pytest.mark.parametrize(
+    ("text", "is_shown"),
+    [
+        ("No such channel", True),
+        ("userId is wrong", False),
+        ("Unknown: ann-with-a-long-name", False),
+        ("input_value={'que...-a-long-name'}", False),
+    ],
+)
+@pytest.mark.parametrize("is_async", [False, True])
+def test_a_failure_holds_no_hidden_name_or_value(text, is_shown, is_async, caplog):
+    def fail(arguments):
+        raise ToolError(text)
+
+    async def fail_later(arguments):
+        fail(arguments)
+
+    search = made(call=fail_later if is_async else fail).bind(user_id="ann-with-a-long-name")
+    with pytest.raises(ToolError) as error:
+        asyncio.run(search.ainvoke({"query": "q"}))
+    assert (str(error.value) == text) == is_shown == (text not in caplog.text)
+
+
+def test_a_resource_stays_open_while_an_async_call_runs():
+    events = []
+
+    @contextmanager
+    def user():
+        yield "ann"
+        events.append("closed")
+
+    async def call(arguments):
+        events.append(arguments["user_id"])
+
+    asyncio.run(made(call=call).bind(user_id=per_call(user)).ainvoke({"query": "q"}))
+    assert events == ["ann", "closed"]
+
+
+def test_it_pickles_and_can_hide_more():
+    search = tool(made().bind(user_id="ann"), exclude_params=["query"]).bind(query="q")
+    assert pickle.loads(pickle.dumps(search)).invoke({}) == {"query": "q", "user_id": "ann"}
+
+
+def test_as_function_shows_and_enforces_the_visible_properties():
+    schema = holding(query=TEXT | {"minLength": 2}, n={"type": "integer"}, user_id=TEXT)
+    function = made(schema | {"required": ["query"]}).bind(user_id="ann").as_function()
+    assert list(inspect.signature(function).parameters) == ["query", "n"]
+    assert TypeAdapter(function).json_schema()["properties"]["query"]["minLength"] == 2
+    assert function(query="qq", n=None, user_id="bob") == {"query": "qq", "user_id": "ann"}
+    with pytest.raises(ArgumentError, match="too short"):
+        function(query="q")
+
+
+@pytest.mark.parametrize(
+    "schema",
+    [holding(**{"x-y": TEXT}), holding(a={"$ref": "#"}), {"anyOf": [holding(a=TEXT), {}]}],
+)
+def test_as_function_says_why_it_cannot_be_one(schema):
+    with pytest.raises(TypeError, match="cannot be a function, because"):
+        made(schema, ()).as_function()
+
+
+def test_the_absence_of_jsonschema_is_one_clear_error():
+    program = (
+        "import sys, toolveil; sys.modules['jsonschema'] = None\n"
+        "toolveil.Tool.from_schema(dict, name='x', parameters={})"
+    )
+    result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert result.stderr.endswith("install the extra toolveil[jsonschema]\n")
+
+
+KEYS = st.sampled_from(["a", "b", "secret", "SECRET", "Secret"])
+DATA = st.recursive(
+    st.none() | st.integers() | st.just("model"),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(KEYS, inner, max_size=3),
+    max_leaves=5,
+)
+PARTS = st.recursive(
+    st.sampled_from([TEXT, {}, True, {"$ref": "#/$defs/Plain"}, {"$ref": "#/properties/secret"}]),
+    lambda inner: (
+        st.builds(lambda each: {"type": "array", "items": each}, inner)
+        | st.builds(lambda *each: {"anyOf": [*each]}, inner, inner)
+        | st.builds(lambda each: holding(a=each), inner)
+    ),
+    max_leaves=4,
+)
+NAMING = st.sampled_from([{"required": ["secret"]}, holding(secret=TEXT), holding(b=TEXT), {}])
+SCHEMAS = st.fixed_dictionaries(
+    {
+        "properties": st.fixed_dictionaries(
+            {"secret": st.sampled_from([TEXT, {"$ref": "#/$defs/secret"}])},
+            optional={"a": PARTS, "b": PARTS},
+        ),
+        "$defs": st.just({"Plain": TEXT, "secret": TEXT}),
+    },
+    optional={
+        "required": st.just(["secret"]),
+        "additionalProperties": st.booleans(),
+        "patternProperties": st.just({"^[sS]": {}}),
+        "default": st.just({"secret": "x"}),
+        "examples": st.just([{"secret": "x", "a": 1}]),
+        "anyOf": st.lists(NAMING, min_size=1, max_size=2),
+        "then": NAMING,
+    },
+)
+
+
+@pytest.mark.filterwarnings("ignore::toolveil.ToolWarning")
+@settings(max_examples=400, deadline=None, derandomize=True)
+@given(SCHEMAS, st.dictionaries(KEYS, DATA, max_size=3))
+def test_the_promise_holds_for_any_schema(schema, sent):
+    search = made(schema, ["secret"]).bind(secret="application")
+    try:
+        shown = search.schema()["parameters"]
+    except TypeError:
+        assert "secret" in json.dumps([schema.get("anyOf"), schema.get("then")])
+        return
+    Draft202012Validator.check_schema(shown)
+    # A definition may keep its name, if a visible property uses it.
+    assert "secret" not in json.dumps({**shown, "$defs": None})
+    try:
+        received = search.invoke(sent)
+    except ArgumentError as error:
+        assert "could not be validated" not in str(error)
+    else:
+        assert [v for key, v in received.items() if key.casefold() == "secret"] == ["application"]
