@@ -246,3 +246,10 @@ def test_an_unsupported_library_is_named_once(check):
     assert checked.reasons == [
         "Not checked, because Mirascope is not supported; review those tools by hand"
     ]
+
+
+def test_a_list_of_very_many_unknown_items_is_given_up_on(check):
+    items = ", ".join(f"unknown.item_{number}" for number in range(2000))
+    checked = check(f"from strands import Agent\ndef f(unknown): Agent(tools=[{items}])")
+    assert len(checked.unknown) < 600
+    assert any("does not read the tools that `Agent`" in each for each in checked.reasons)

@@ -37,6 +37,7 @@ from toolveil._static.entries import REGISTRARS, framework_of
 from toolveil.rules import unchecked
 
 _MAX_CALLERS_BACK = 3
+_MAX_UNKNOWN_ITEMS = 500
 _STEPS_FOR_EACH_TOOL = 1_000
 
 
@@ -90,15 +91,30 @@ class _Reading:
         is_decorator = self._site.node in self._resolver.modules.index.callees
         found: list[Found] = [] if given.functions else self._without_function(options)
         for keyword, term in given.functions.items():
-            these = [
-                each
+            functions = (
+                (value, origin)
                 for value, origin in self._functions(term)
                 if not (is_decorator and not is_function(value))
-                for each in self._function(value, origin, options)
-            ]
+            )
+            these = self._each_function(functions, options)
             is_twin = not options.entry.takes_list or keyword.startswith("async")
             found = with_twins(found, these) if is_twin else found + these
         self.is_ambiguous |= options.is_ambiguous
+        return found
+
+    def _each_function(
+        self, functions: Iterable[tuple[Value, Term]], options: Options
+    ) -> list[Found]:
+        """Gives up on a list that may hold nearly anything, as in a framework's own plumbing."""
+        found: list[Found] = []
+        unknown_count = 0
+        for value, origin in functions:
+            these = list(self._function(value, origin, options))
+            found += these
+            unknown_count += bool(these) and all(isinstance(each, Unknown) for each in these)
+            if unknown_count > _MAX_UNKNOWN_ITEMS:
+                callee = spelling(call_at(self._site).func)
+                return [*found, Unknown(unchecked.unread_tool(callee), self._place)]
         return found
 
     def _without_function(self, options: Options) -> list[Found]:
