@@ -1,6 +1,5 @@
 """Turns what a model sent into keyword arguments, or into an ArgumentError."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,14 +7,13 @@ from pydantic_core import ValidationError, to_json
 
 from toolveil._arguments.fail_fast import failing_fast
 from toolveil._arguments.refusal import problem_at, refusal, unknown_key
-from toolveil._arguments.repair import NotFiniteError, repair
+from toolveil._arguments.repair import MAY_BE_INFINITE, NotFiniteError, repair
 from toolveil._arguments.text import SURELY_FITS, TOO_COSTLY, TOO_DEEP, BaseReader
 from toolveil._arguments.union_cost import TooCostlyError, check_cost, may_multiply
 from toolveil._live.definition import Definition
 from toolveil._live.signature import VARIADIC
 from toolveil._schema.build import Inputs
 
-_MAY_BE_INFINITE = re.compile(r"nan|inf|\de\+?[\d_]{3}|\d{200}|\\u00[2-7]", re.I)
 # pydantic describes all of its errors or none, and each may quote keys as long as the input.
 _MAX_ERRORS, _MAX_ERRORS_TIMES_LENGTH = 1000, 20_000_000
 
@@ -37,7 +35,7 @@ class Reader(BaseReader):
         if type(arguments) is not str or len(arguments) > SURELY_FITS:
             arguments = self._text(arguments)
         if not self._is_simple and (
-            self._extra or self._may_multiply or _MAY_BE_INFINITE.search(arguments)
+            self._extra or self._may_multiply or MAY_BE_INFINITE.search(arguments)
         ):
             return self._read_with_repairs(arguments, None)
         try:

@@ -11,6 +11,7 @@ from pydantic_core import from_json
 Schema = Mapping[str, Any]
 Path = tuple[str | int, ...]
 
+MAY_BE_INFINITE = re.compile(r"nan|inf|\de\+?[\d_]{3}|\d{200}|\\u00[2-7]", re.I)
 _MAY_SPELL_JSON = re.compile(r"\s*(?:[\[{]|null|[-+]?(?:nan|inf|[\d_.]+e|[\d_]{200}))", re.I)
 
 

@@ -13,7 +13,7 @@ from jsonschema.validators import extend
 from referencing import Registry
 
 from toolveil._arguments.refusal import problem_at, refusal, unknown_key
-from toolveil._arguments.repair import NotFiniteError, repair
+from toolveil._arguments.repair import MAY_BE_INFINITE, NotFiniteError, repair
 from toolveil._arguments.text import SURELY_FITS, TOO_COSTLY, BaseReader
 from toolveil._arguments.union_cost import TooCostlyError
 from toolveil._from_schema.accept import validator_class
@@ -50,10 +50,11 @@ class SchemaReader(BaseReader):
         if type(arguments) is not str or len(arguments) > SURELY_FITS:
             arguments = self._text(arguments)
         sent = self._parse(arguments)
-        _references_left.set(iter(range(_SPARE_REFERENCES + len(arguments))))
+        _references_left.set(iter(range(_SPARE_REFERENCES + 2 * len(arguments))))
         try:
-            repair(sent, self._schema)
             problems = self._problems(sent)
+            if (problems or MAY_BE_INFINITE.search(arguments)) and repair(sent, self._schema):
+                problems = self._problems(sent)
         except NotFiniteError as error:
             raise self._refuse(problem_at(error.path, "Input should be a finite number")) from None
         except (TooCostlyError, RecursionError):
