@@ -248,8 +248,7 @@ def test_an_unsupported_library_is_named_once(check):
     ]
 
 
-def test_a_list_of_very_many_unknown_items_is_given_up_on(check):
-    items = ", ".join(f"unknown.item_{number}" for number in range(2000))
-    checked = check(f"from strands import Agent\ndef f(unknown): Agent(tools=[{items}])")
-    assert len(checked.unknown) < 600
-    assert any("does not read the tools that `Agent`" in each for each in checked.reasons)
+def test_a_list_of_very_many_items_is_one_unchecked_place(check):
+    checked = check(f"from strands import Agent\ndef f(): ...\nAgent(tools=[{'f, ' * 3000}])")
+    [reason] = checked.reasons
+    assert "`Agent` may be given any of more than 2,500 values" in reason

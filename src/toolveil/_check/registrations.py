@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from toolveil._check import adopted
 from toolveil._check.inspection import Inspector, Registration
@@ -37,7 +38,7 @@ from toolveil._static.entries import REGISTRARS, framework_of
 from toolveil.rules import unchecked
 
 _MAX_CALLERS_BACK = 3
-_MAX_UNKNOWN_ITEMS = 500
+_MAX_ITEMS = 2_500
 _STEPS_FOR_EACH_TOOL = 1_000
 
 
@@ -106,16 +107,11 @@ class _Reading:
         self, functions: Iterable[tuple[Value, Term]], options: Options
     ) -> list[Found]:
         """Gives up on a list that may hold nearly anything, as in a framework's own plumbing."""
-        found: list[Found] = []
-        unknown_count = 0
-        for value, origin in functions:
-            these = list(self._function(value, origin, options))
-            found += these
-            unknown_count += bool(these) and all(isinstance(each, Unknown) for each in these)
-            if unknown_count > _MAX_UNKNOWN_ITEMS:
-                callee = spelling(call_at(self._site).func)
-                return [*found, Unknown(unchecked.unread_tool(callee), self._place)]
-        return found
+        listed = list(islice(functions, _MAX_ITEMS + 1))
+        if len(listed) > _MAX_ITEMS:
+            callee = spelling(call_at(self._site).func)
+            return [Unknown(unchecked.too_many_items(callee, _MAX_ITEMS), self._place)]
+        return [each for value, origin in listed for each in self._function(value, origin, options)]
 
     def _without_function(self, options: Options) -> list[Found]:
         entry, callee = options.entry, spelling(call_at(self._site).func)

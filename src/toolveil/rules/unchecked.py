@@ -59,6 +59,11 @@ def adopted(call: str, hidden: Iterable[str]) -> Finding:
     return _reason(cause, "review what its schema() shows", call, names=names)
 
 
+def too_many_items(callee: str, limit: int) -> Finding:
+    cause = "`{name}` may be given any of more than {limit:,} values"
+    return _reason(cause, "name the functions where they are registered", callee, limit=limit)
+
+
 def unsupported(library: str) -> Finding:
     return _reason("{name} is not supported", _REVIEW, library)
 
