@@ -74,8 +74,8 @@ def test_misuse_is_named(mistake, text):
 
 def test_exports():
     assert sorted(toolveil.__all__) == sorted(
-        "REQUIRED Agent ArgumentError CleanupError MissingValueError Tool ToolWarning Toolset "
-        "function_schema isolated per_call provide tool".split()
+        "REQUIRED Agent ArgumentError Call CleanupError MissingValueError Tool ToolError "
+        "ToolWarning Toolset function_schema isolated per_call provide tool".split()
     )
     assert all(f"`{name}`" in tool.__doc__ for name in ("self", "cls", "agent"))
 
