@@ -76,5 +76,8 @@ def pytest_collection_modifyitems(items):
     # A test over the installed frameworks may have no case in some environment.
     items[:] = [item for item in items if "NOTSET" not in item.name]
     for item in items:
+        is_slow = "new_project" in item.fixturenames or "memory_is_flat" in item.name
+        if item.path.parent.name == "core" and not is_slow:
+            item.add_marker(pytest.mark.quick)
         if not item.get_closest_marker("xdist_group"):
             item.add_marker(pytest.mark.xdist_group(item.path.stem))

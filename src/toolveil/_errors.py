@@ -2,7 +2,11 @@
 
 
 class ToolWarning(UserWarning):
-    """A mistake in a tool's definition. `code` is the error code that mypy gives it."""
+    """A mistake in a tool's definition. `code` is the error code that mypy gives it.
+
+    Example:
+        warnings.simplefilter("error", ToolWarning)
+    """
 
     def __init__(self, message: str, code: str) -> None:
         super().__init__(message, code)
@@ -13,13 +17,26 @@ class ToolWarning(UserWarning):
 
 
 class ArgumentError(ValueError):
-    """The model's arguments are wrong. The text is safe to send back to the model."""
+    """The model's arguments are wrong. The text is safe to send back to the model.
+
+    Example:
+        try:
+            result = orders.invoke(arguments)
+        except ArgumentError as error:
+            result = str(error)
+    """
 
 
 class MissingValueError(RuntimeError):
     """The application supplied no value for the hidden `parameters`.
 
     Frameworks send an exception's text to the model, so the text does not name them.
+
+    Example:
+        try:
+            orders.invoke(arguments)
+        except MissingValueError as error:
+            log.error("Not supplied: %s", error.parameters)
     """
 
     def __init__(self, message: str, parameters: tuple[str, ...] = ()) -> None:
@@ -31,6 +48,12 @@ class CleanupError(RuntimeError):
     """The body ran, and then a `per_call` context manager failed on leaving, as a commit may.
 
     The manager's own error is the `__cause__`. It is kept out of the text, which reaches the model.
+
+    Example:
+        try:
+            refund.invoke(arguments)
+        except CleanupError as error:
+            log.error("The refund was not committed: %s", error.__cause__)
     """
 
 

@@ -7,7 +7,14 @@ from typing import Any, Final, Self
 
 
 class Agent:
-    """An empty base class for an application's own agent."""
+    """An empty base class for an application's own agent.
+
+    Example:
+        class Support(Agent): ...
+
+        @tool
+        def escalate(reason: str, agent: Support) -> None: ...
+    """
 
     __slots__ = ()
 

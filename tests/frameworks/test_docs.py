@@ -83,13 +83,6 @@ def test_each_frameworks_example_works_in_its_loop(checked, framework):
     assert "errors before June" in exchange.result
 
 
-def test_the_readmes_first_screen(project):
-    source, session = list(pages.blocks(ROOT / "README.md"))[:2]
-    (project.folder / "mypy.ini").unlink()
-    result = project.write({"tools.py": source.text}).command()
-    assert result.stdout == session.text.partition("$ toolveil check\n")[2]
-
-
 def test_an_excerpt_is_from_its_file():
     [excerpt] = [block for block in BLOCKS if 'title="examples' in block.language]
     assert excerpt.text in read("docs/" + excerpt.language.split('"')[1])

@@ -1,6 +1,7 @@
 """The main job, from each kind of installation, in a new environment outside the checkout."""
 
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -8,6 +9,7 @@ from importlib.metadata import version
 
 import pytest
 
+from support import pages
 from support.mypy_runs import ROOT
 
 UV = (sys.executable, "-m", "uv", "--quiet")
@@ -106,6 +108,18 @@ def test_the_command_runs_from_a_git_url_with_nothing_installed(source, tmp_path
     output = run(*command, "toolveil", "check", cwd=tmp_path, env=BARE, status=1)
     assert "[tool-agent]" in output
     assert "Not installed" in output
+
+
+def test_the_readmes_first_screen_in_an_empty_environment(source, tmp_path):
+    danger, session, fix = list(pages.blocks(ROOT / "README.md"))[:3]
+    installing, checking, output = session.text.split("\n", 2)
+    python = install(tmp_path, shlex.split(installing.replace("URL", source.as_uri()))[3:])
+    command = (python.with_name("toolveil"), *shlex.split(checking)[2:])
+    (tmp_path / "tools.py").write_text(danger.text)
+    assert run(*command, cwd=tmp_path, env=BARE, status=1) == output
+    (tmp_path / "tools.py").write_text(fix.text)
+    assert "Checked 1 tool in 1 file: 0 findings" in run(*command, cwd=tmp_path, env=BARE)
+    run(python, "tools.py", cwd=tmp_path)
 
 
 def test_neither_production_nor_the_command_needs_mypy(source, tmp_path):

@@ -85,6 +85,12 @@ def tool(
             framework's agent.
         name: The name that the model sees, in place of the function's.
         description: The description that the model sees, in place of the docstring's.
+
+    Example:
+        @tool(exclude_params=["user_id"])
+        def orders(status: str, user_id: str = REQUIRED) -> list[str]: ...
+
+        orders.bind(user_id="ann").invoke('{"status": "open"}')
     """
     excluded = excluded_names(exclude_params)
     options = Options(excluded, context_name(context), agent_type, name, description)
@@ -104,7 +110,11 @@ def function_schema(
     name: str | None = None,
     description: str | None = None,
 ) -> dict[str, Any]:
-    """What the model would be told about `func`: `tool(func, ...).schema()`."""
+    """Returns what the model would be told about `func`, as `tool(func, ...).schema()` does.
+
+    Example:
+        function_schema(orders, exclude_params=["user_id"])["parameters"]
+    """
     return tool(
         func,
         exclude_params=exclude_params,

@@ -50,7 +50,13 @@ class _VisibleDocstring:
 
 
 class Tool(Generic[P, R, H]):
-    """A function that a model can call, with some of its parameters hidden. Made by `tool`."""
+    """A function that a model can call, with some of its parameters hidden. Made by `tool`.
+
+    Example:
+        for_ann = orders.bind(user_id="ann")
+        definition = for_ann.schema("anthropic")  # has no `user_id`
+        result = for_ann.invoke('{"status": "open"}')
+    """
 
     __doc__ = _VisibleDocstring(__doc__)
     __slots__ = ("__weakref__", "_toolveil_binding")
@@ -171,14 +177,22 @@ class Tool(Generic[P, R, H]):
         return await result if definition.kind == "coroutine" else result
 
     def bind(self, /, **values: Any) -> Self:
-        """A new tool with these hidden values fixed. This one is unchanged."""
+        """Returns a new tool with these hidden values fixed. This one is unchanged.
+
+        Example:
+            for_ann = orders.bind(user_id="ann")
+        """
         binding = self._toolveil_binding
         if not binding.definition.hidden.issuperset(values):
             check_names("bind", values, [binding])
         return type(self)(binding.bind(values))
 
     def as_function(self) -> ToolFunction[P, R, H]:
-        """A real function with only what the model may see, for a framework's own decorator."""
+        """Returns a real function with only what the model may see, for a framework's decorator.
+
+        Example:
+            server.tool()(orders.bind(user_id="ann").as_function())
+        """
         from toolveil._tool.as_function import as_function
 
         return as_function(self._toolveil_binding)

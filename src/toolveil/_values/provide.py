@@ -18,6 +18,10 @@ def provide(*tools: object, **values: object) -> AbstractContextManager[None]:
     nest, and the innermost wins. Takes tools, and what `as_function()` and the adapters return.
 
     The values end with the block: a task that outlives it gets `MissingValueError`.
+
+    Example:
+        with provide(orders, user_id="ann"):
+            await agent.run("What is still open?")
     """
     bindings = [_binding_of(each) for each in tools]
     check_names("provide", values, bindings)
