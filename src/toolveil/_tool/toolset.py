@@ -248,7 +248,7 @@ def _renamed(binding: Binding, values: Mapping[str, Any]) -> Mapping[str, Any]:
     """Adds the values that a tool takes under other names, as its `fields=` says."""
     renamed = values
     for name, field in binding.definition.options.fields.items():
-        if field in values:
+        if field and field in values:
             renamed = {**renamed, name: values[field]}
     return renamed
 
