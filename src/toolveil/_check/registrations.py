@@ -58,9 +58,11 @@ def registered_at(inspector: Inspector, site: Site) -> list[Found]:
     resolver = inspector.resolver
     found: list[Found] = []
     for depth in range(_MAX_CALLERS_BACK + 1):
-        readings, last_step = [], resolver.steps + _STEPS_FOR_EACH_TOOL * (len(found) + 10)
+        readings: list[_Reading] = []
+        last_step = resolver.steps + _STEPS_FOR_EACH_TOOL * (min(len(found), 100) + 10)
         for frame in resolver.callers.frames(site, depth):
-            if depth and resolver.steps > last_step:
+            count = sum(len(each.found) for each in readings) if depth else 0
+            if depth and (resolver.steps > last_step or max(count, len(found)) > _MAX_ITEMS // 2):
                 return found  # it holds for all callers together, though it may say less
             readings.append(_Reading(inspector, site, frame))
         # If every known caller skips the site, another may still reach it.

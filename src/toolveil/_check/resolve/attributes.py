@@ -123,8 +123,7 @@ class Attributes:
                 values = tuple(each for each in values if each != alias)
             if is_read and values and isinstance(values[0], External):
                 values = resolver.names.read(values[0])
-            bases: list[Base] = [each for each in values if isinstance(each, Base)]
-            base = bases[0] if bases else UNKNOWN_BASE
+            base = next((each for each in values if isinstance(each, Base)), UNKNOWN_BASE)
             if base.fullname not in _STRUCTURAL:
                 yield base
 
@@ -133,7 +132,8 @@ class Attributes:
         if self._subclasses is None:
             self._subclasses = defaultdict(list)
             for each in self.project_classes():
-                for base in self._resolver.afresh(partial(list, self.bases(each, is_read=False))):
+                read = partial(list[Base], self.bases(each, is_read=False))
+                for base in self._resolver.afresh(read):
                     if isinstance(base, Class):
                         self._subclasses[base.scope].append(each)
         found = [cls]
