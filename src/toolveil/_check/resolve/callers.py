@@ -3,7 +3,7 @@
 import ast
 import builtins
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -91,24 +91,25 @@ class Callers:
         calls = self._resolver.calls
 
         def answer() -> list[Frame]:
-            return [
+            entered = (
                 calls.enter(callee, arguments)
                 for site in self.of(function)
                 for frame in self.frames(site, depth - 1)
                 for callee, arguments in calls.targets(call_at(site), frame)
                 if isinstance(callee, Function) and callee.scope is function
-            ]
+            )
+            return list(islice(entered, _MAX_FRAMES + 1))
 
         return self._resolver.remembered(("calls", function, depth), answer, [])
 
-    def frames(self, site: Site, depth: int) -> list[Frame]:
-        """Returns the frames in which a site runs: one for each caller and each turn of a loop."""
+    def frames(self, site: Site, depth: int) -> Iterator[Frame]:
+        """Yields the frames in which a site runs: one for each caller and each turn of a loop."""
         scope, resolver = site.scope, self._resolver
         runs = self.calls_of(scope, depth) if depth and scope.is_function else []
         if not runs or len(runs) > _MAX_FRAMES:
-            parents = self.frames(scope.site, depth) if scope.site else [None]
+            parents = list(self.frames(scope.site, depth)) if scope.site else [None]
             runs = [resolver.any_run(scope, each) for each in parents or [None]]
-        return [turn for frame in runs for turn in self.turns(site, frame)]
+        return (turn for frame in runs for turn in self.turns(site, frame))
 
     def turns(self, site: Site, frame: Frame) -> list[Frame]:
         """Splits a frame by the loops around a site, and drops those that skip the site."""

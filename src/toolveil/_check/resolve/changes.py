@@ -156,7 +156,9 @@ class Changes:
         merged = [resolver.any_run(site.scope)]
         if change.kind in ("pass", "alias"):
             return merged
-        return resolver.within(resolver.hops - 2, lambda: resolver.callers.frames(site, 1), merged)
+        return resolver.within(
+            resolver.hops - 2, lambda: list(resolver.callers.frames(site, 1)), merged
+        )
 
     def _followed(self, change: Change, frame: Frame, seen: set[Variable]) -> Iterator[Made]:
         """Yields a change, or those that are made under the name which it hands the object to."""
