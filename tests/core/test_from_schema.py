@@ -221,6 +221,13 @@ def test_a_bad_schema_is_an_error_that_names_the_tool(schema, cause):
         made(schema, ())
 
 
+def test_a_tuple_of_draft_7_needs_no_declaration():
+    search = made(holding(pair={"type": "array", "items": [TEXT, {"type": "integer"}]}), ())
+    assert search.invoke({"pair": ["a", 1]}) == {"pair": ["a", 1]}
+    with pytest.raises(ArgumentError, match=r"pair\.1"):
+        search.invoke({"pair": ["a", "b"]})
+
+
 def test_a_recursive_union_cannot_take_forever():
     option = holding(a={"$ref": "#/$defs/N"})
     schema = option | {"$defs": {"N": {"anyOf": [option, option | {"title": "twin"}]}}}

@@ -8,7 +8,7 @@ from toolveil._from_schema.references import beside, target_of
 from toolveil._schema.walk import Schema, subschemas
 
 try:
-    from jsonschema import Draft202012Validator, SchemaError
+    from jsonschema import Draft7Validator, Draft202012Validator, SchemaError
     from jsonschema.validators import validator_for
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(
@@ -40,7 +40,9 @@ def accepted(tool_name: str, given: Mapping[str, Any]) -> Schema:
 
 def validator_class(schema: Schema) -> Any:
     """The draft that `$schema` names, or else 2020-12, as in MCP."""
-    return validator_for(schema, default=Draft202012Validator)
+    # Servers built on zod may leave `$schema` out, and write a tuple as only draft 7 does.
+    has_old_tuple = any(isinstance(each.get("items"), list) for each in subschemas(schema))
+    return validator_for(schema, default=Draft7Validator if has_old_tuple else Draft202012Validator)
 
 
 def _copied(given: Any) -> Any:
