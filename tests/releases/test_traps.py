@@ -44,7 +44,9 @@ def findings(errors):
 
 @pytest.fixture(scope="module")
 def checked(new_project):
-    project = new_project("frameworks").write({name: each.source() for name, each in SIDES.items()})
+    # mypy needs a file even in an environment whose frameworks have no trap.
+    files = {"empty.py": ""} | {name: each.source() for name, each in SIDES.items()}
+    project = new_project("frameworks").write(files)
     return project, findings(project.errors())
 
 
