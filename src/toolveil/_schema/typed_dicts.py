@@ -12,6 +12,7 @@ import typing_extensions
 from toolveil._live.annotations import models_within
 
 _HOOK = "__get_pydantic_core_schema__"
+_QUALIFIERS: tuple[object, ...] = (typing.Required, typing.NotRequired)
 _lock = threading.RLock()
 
 
@@ -42,7 +43,7 @@ def readable_by_pydantic(annotations: Iterable[Any]) -> Iterator[None]:
 def _hook(cls: Any, hints: dict[str, Any]) -> object:
     fields = {
         key: typing.NotRequired[hint]
-        if key in cls.__optional_keys__ and get_origin(hint) is not typing.Required
+        if key in cls.__optional_keys__ and get_origin(hint) not in _QUALIFIERS
         else hint
         for key, hint in hints.items()
     }

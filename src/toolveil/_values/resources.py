@@ -161,7 +161,9 @@ class Resources:
         self, source: Hook | str, leave: Callable[..., Any], *failure: Any
     ) -> Any:
         with self._releasing(source, failure[1]):
-            return await leave(*failure) and isinstance(source, str)
+            # Under our shield, an earlier anyio's task group takes a cancellation for its own.
+            may_suppress = isinstance(source, str) and isinstance(failure[1], Exception)
+            return await leave(*failure) and may_suppress
 
     # Frameworks send an exception's text to the model, and a factory's may hold an address or key.
     @contextmanager
