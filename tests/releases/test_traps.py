@@ -77,7 +77,8 @@ def test_there_is_no_false_alarm(checked, name):
     assert not codes(checked, name) or symptoms(checked, name)
 
 
-def test_a_warm_cache_and_the_command_agree(checked):
+def test_a_warm_cache_and_the_command_agree(checked, monkeypatch):
+    monkeypatch.delenv("COVERAGE_PROCESS_START", raising=False)  # traced, this takes minutes
     project, cold = checked
     project.write({name: f"{each.source()}\n" for name, each in SIDES.items()})
     assert findings(project.errors()) == cold
