@@ -8,6 +8,7 @@ import sys
 from importlib.metadata import version
 
 import pytest
+from uv import find_uv_bin
 
 from support import pages
 from support.mypy_runs import ROOT
@@ -104,7 +105,16 @@ def test_the_pre_commit_hook_needs_no_arguments(source, tmp_path, is_installed):
 
 def test_the_command_runs_from_a_git_url_with_nothing_installed(source, tmp_path):
     (tmp_path / "a.py").write_text(MISTAKE)
-    command = (*UV, "tool", "run", "--python", sys.executable, "--from", f"git+{source.as_uri()}")
+    # `python -m uv` would activate this environment, and so its frameworks.
+    command = (
+        find_uv_bin(),
+        "tool",
+        "run",
+        "-p",
+        sys.executable,
+        "--from",
+        f"git+{source.as_uri()}",
+    )
     output = run(*command, "toolveil", "check", cwd=tmp_path, env=BARE, status=1)
     assert "[tool-agent]" in output
     assert "Not installed" in output
