@@ -140,7 +140,8 @@ class Reading:
                     for each in arguments
                 )
                 self.members += [Member(External(f"builtins.{each}")) for each in distinct(kinds)]
-            case Alias(node, frame) if node not in self._open:
+            # A generic alias may be its own argument, as in `Maybe[Maybe[Agent]]`.
+            case Alias(node, frame) if self._open.count(node) < (4 if arguments else 1):
                 self._alias(node, frame, arguments, is_in_union)
             case Instance(External("typing.NewType" | "typing.TypeVar" | "typing.TypeAliasType")):
                 self._declared(value, arguments, is_in_union)
