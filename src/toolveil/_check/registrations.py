@@ -59,12 +59,13 @@ def registered_at(inspector: Inspector, site: Site) -> list[Found]:
     found: list[Found] = []
     for depth in range(_MAX_CALLERS_BACK + 1):
         readings: list[_Reading] = []
+        count = 0
         last_step = resolver.steps + _STEPS_FOR_EACH_TOOL * (min(len(found), 100) + 10)
         for frame in resolver.callers.frames(site, depth):
-            count = sum(len(each.found) for each in readings) if depth else 0
             if depth and (resolver.steps > last_step or max(count, len(found)) > _MAX_ITEMS // 2):
                 return found  # it holds for all callers together, though it may say less
             readings.append(_Reading(inspector, site, frame))
+            count += len(readings[-1].found)
         # If every known caller skips the site, another may still reach it.
         found = [each for reading in readings for each in reading.found] or found
         is_own = depth > 0 or isinstance(site.node, Decoration) or site.scope.parent is None
