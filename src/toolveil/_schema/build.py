@@ -101,7 +101,8 @@ def _schema_of_fields(fields: dict[str, Any]) -> CoreSchema:
     arguments = cast(Any, TypedDict)("Arguments", fields)
     arguments.__pydantic_config__ = _CONFIG
     schema = _core_schema(arguments, fields.values(), None)
-    return {key: value for key, value in schema.items() if key != "ref"}  # nothing refers to it
+    # Nothing refers to the class, which would be a third of the memory that a tool keeps.
+    return {key: value for key, value in schema.items() if key not in ("cls", "ref")}
 
 
 def _core_schema(annotation: Any, parts: Iterable[Any], config: ConfigDict | None) -> CoreSchema:

@@ -12,7 +12,7 @@ from toolveil._schema.formats import Format
 from toolveil._tool.decorator import Names, ToolDecorator, make_tool
 from toolveil._tool.pickling import joined, needs_call, split_factories, stored
 from toolveil._tool.tool import Arguments, Tool
-from toolveil._values.binding import INSTANCE, Binding
+from toolveil._values.binding import Binding
 from toolveil._values.blocks import Block
 from toolveil._values.call import Call
 from toolveil.rules.roles import context_name
@@ -129,8 +129,7 @@ class Toolset(Generic[V]):
 
     def bind(self, instance: V, /) -> "Toolset[V]":
         """A new toolset whose tools have the instance's values. This one is unchanged."""
-        bound = Toolset(self._class, around=self._around)
-        bound._instance, bound._values = instance, self._values_of(instance)
+        bound = self._empty_copy(instance, self._values_of(instance))
         bound._tools = {name: bound._bound(each) for name, each in self._tools.items()}
         return bound
 
@@ -149,7 +148,7 @@ class Toolset(Generic[V]):
     def provide(self, instance: V, /) -> AbstractContextManager[None]:
         """Supplies the instance's values to calls inside the block. They end with it."""
         values, bindings = self._values_of(instance), (each._toolveil_binding for each in self)
-        return Block([(each, _offer(each, values, instance)) for each in bindings])
+        return Block([(each, _offer(each, values)) for each in bindings], instance)
 
     @overload
     def schemas(self, format: None = None, *, strict: bool = False) -> list[dict[str, Any]]: ...
@@ -215,10 +214,17 @@ class Toolset(Generic[V]):
         return names
 
     def _subset(self, names: Collection[str]) -> "Toolset[V]":
-        subset = Toolset(self._class, around=self._around)
-        subset._instance, subset._values = self._instance, {**self._values}
+        subset = self._empty_copy(self._instance, {**self._values})
         subset._tools = {name: each for name, each in self._tools.items() if name in names}
         return subset
+
+    def _empty_copy(self, instance: V | None, values: dict[str, Any]) -> "Toolset[V]":
+        """Makes a toolset of the same class and hooks, without reading the class again."""
+        new: Toolset[V] = object.__new__(Toolset)
+        new._around, new._class = self._around, self._class
+        new._fields, new._properties = self._fields, self._properties
+        new._instance, new._values, new._tools = instance, values, {}
+        return new
 
     def _named_by_model(self, name: str) -> Tool:
         try:
@@ -253,9 +259,9 @@ def _renamed(binding: Binding, values: Mapping[str, Any]) -> Mapping[str, Any]:
     return renamed
 
 
-def _offer(binding: Binding, values: Mapping[str, Any], instance: object) -> dict[str, Any]:
+def _offer(binding: Binding, values: Mapping[str, Any]) -> dict[str, Any]:
     values, hidden = _renamed(binding, values), binding.definition.hidden
-    return {name: values[name] for name in hidden if name in values} | {INSTANCE: instance}
+    return {name: values[name] for name in hidden if name in values}
 
 
 @stored

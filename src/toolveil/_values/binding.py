@@ -3,16 +3,17 @@
 import sys
 import weakref
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from functools import partial
 from typing import Any
 
 from toolveil._arguments.interface import Interface
 from toolveil._errors import MissingValueError
 from toolveil._live.definition import Definition, Hook
 from toolveil._markers import REQUIRED, UNSET, PerCall
-from toolveil._values.blocks import Block, Refusal
-from toolveil._values.choice import provided_values
+from toolveil._values.blocks import Block, Refusal, current, held
+from toolveil._values.choice import chosen_values
 from toolveil.rules.spelling import suggestion
+
+_PLACEHOLDERS = frozenset({type(REQUIRED), Refusal, PerCall})
 
 
 class _Lineage:
@@ -30,10 +31,6 @@ class _Lineage:
         """Its own and its ancestors'."""
         if parent is not None:
             self.keys += [each for each in parent.keys if each() is not None]
-
-
-INSTANCE = "<the toolset's instance>"
-"""The name under which a block offers it, beside the values of its fields."""
 
 
 class Unmade(dict[str, Any]):
@@ -71,10 +68,10 @@ class Binding:
             if type(earlier) is not type(instance):
                 instances += (earlier,)
         hidden = self.definition.hidden
-        merged = {**self.values, **values}
-        kept = {
-            name: each for name, each in merged.items() if name in hidden and each is not REQUIRED
-        }
+        kept = {}
+        for name, value in {**self.values, **values}.items():
+            if name in hidden and value is not REQUIRED:
+                kept[name] = value
         return Binding(self.interface, kept, _Lineage(self._lineage), instances)
 
     def copy(self, values: dict[str, Any], definition: Definition | None = None) -> "Binding":
@@ -97,22 +94,21 @@ class Binding:
         if self._is_ready and not given:
             return self.values
         values = {**self.values, **given} if given else self.values
-        instance, is_ready = None, not self.definition.hooks
-        if provided := provided_values(partial(self._offered_by, values)):
-            instance = provided.pop(INSTANCE, None)
-            values = provided | values if values else provided
-        if self.definition.unfinished_defaults and len(values) < len(self.definition.hidden):
+        blocks, innermost_wins = current.get(), not held
+        for block in blocks:
+            if block.is_streamed or block.has_ended:
+                innermost_wins = False
+        if innermost_wins:
+            values = self._with_offers(blocks, values, values)
+        else:
+            values = self._chosen_values(values) | values
+        definition = self.definition
+        if definition.unfinished_defaults and len(values) < len(definition.hidden):
             values = self._with_defaults(values)
         for name in values:
-            if (value := values[name]) is REQUIRED or type(value) is Refusal:
-                raise _missing(self.definition, values)
-            if type(value) is PerCall:
-                is_ready = False
-        if is_ready:
-            return values
-        unmade = Unmade(values)
-        unmade.hooks, unmade.instances = self.definition.hooks, (*self.instances, instance)
-        return unmade
+            if type(values[name]) in _PLACEHOLDERS:
+                return self._unmade(values)
+        return self._unmade(values) if definition.hooks else values
 
     def of_invocation(self, agent: object, context: object) -> dict[str, Any]:
         """The values that `invoke` is given, under the names of their parameters."""
@@ -123,15 +119,35 @@ class Binding:
             given[self.definition.context] = context
         return given
 
-    def _offered_by(self, values: Mapping[str, Any], block: Block) -> dict[str, Any]:
-        """Returns what a block offers this tool, as itself or as a copy of a listed one."""
-        offered: dict[str, Any] = {}
-        for listed, of_listed in block.offers:
-            if listed._lineage.key in self._lineage.keys and (
-                not listed.values or listed._has_receiver_of(values)
-            ):
-                offered = of_listed | offered if offered else of_listed
-        return offered
+    def _with_offers(
+        self, blocks: Iterable[Block], values: dict[str, Any], own: Mapping[str, Any]
+    ) -> dict[str, Any]:
+        """Adds what the blocks offer this tool, as itself or as a copy of a listed one."""
+        for block in blocks:
+            for listed, offered in block.offers:
+                if listed._lineage.key in self._lineage.keys and (
+                    not listed.values or listed._has_receiver_of(own)
+                ):
+                    values = offered | values if values else offered
+        return values
+
+    def _chosen_values(self, own: Mapping[str, Any]) -> dict[str, Any]:
+        return chosen_values(lambda block: self._with_offers([block], {}, own))
+
+    def _unmade(self, values: dict[str, Any]) -> Unmade:
+        """Prepares values that need a hook or a factory first. Raises if any is missing."""
+        if any(each is REQUIRED or type(each) is Refusal for each in values.values()):
+            raise _missing(self.definition, values)
+        provided = chosen_values(self._instance_offered_by).get("instance")
+        unmade = Unmade(values)
+        unmade.hooks, unmade.instances = self.definition.hooks, (*self.instances, provided)
+        return unmade
+
+    def _instance_offered_by(self, block: Block) -> dict[str, object]:
+        is_offered = block.instance is not None and any(
+            self.descends_from(listed) for listed, _ in block.offers
+        )
+        return {"instance": block.instance} if is_offered else {}
 
     def _has_receiver_of(self, values: Mapping[str, Any]) -> bool:
         """A method that is listed through an instance, or a class, stands for it alone."""

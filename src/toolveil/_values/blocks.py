@@ -58,22 +58,21 @@ class _NotingLookup:
 class Block:
     """One use of `provide`: a context manager that offers values while it is open."""
 
-    is_in_with_statement = False
-    has_ended = False
-    is_streamed = False
-    holders: Sequence[FrameType] = ()
-    """The generators that may yield while it is open."""
-    enclosing: Sequence["Block"] = ()
-    """The blocks that were current, and open, when it was opened."""
-    inside: Sequence["Block"] = ()
-    """The held blocks whose generators were on the stack when it was opened."""
-    isolates: FrameType | None = None
-    """Set on the empty block that parts an isolated generator's blocks from its consumer's."""
-    _home: "weakref.ref[Context] | None" = None
-    _task: "weakref.ref[Any] | None" = None
-
-    def __init__(self, offers: Offers) -> None:
+    def __init__(self, offers: Offers, instance: object = None) -> None:
         self.offers = offers
+        self.instance = instance
+        """What `Toolset.provide` was given, which hooks and factories get as `Call.values`."""
+        self.is_in_with_statement = self.has_ended = self.is_streamed = False
+        self.holders: Sequence[FrameType] = ()
+        """The generators that may yield while it is open."""
+        self.enclosing: Sequence[Block] = ()
+        """The blocks that were current, and open, when it was opened."""
+        self.inside: Sequence[Block] = ()
+        """The held blocks whose generators were on the stack when it was opened."""
+        self.isolates: FrameType | None = None
+        """Set on the empty block that parts an isolated generator's blocks from its consumer's."""
+        self._home: weakref.ref[Context] | None = None
+        self._task: weakref.ref[Any] | None = None
 
     def __enter__(self) -> None:
         if self._home is not None:
@@ -93,6 +92,7 @@ class Block:
     def __exit__(self, *failure: object) -> None:
         self.has_ended = True
         self.offers = [(listed, dict.fromkeys(values, ENDED)) for listed, values in self.offers]
+        self.instance = None if self.instance is None else ENDED
         for frame in self.holders:
             held[frame] = tuple(block for block in held[frame] if block is not self)
             if not held[frame]:

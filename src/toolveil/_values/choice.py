@@ -21,17 +21,13 @@ _ADRIFT = Refusal(
 )
 
 
-def provided_values(offered_by: Callable[[Block], Mapping[str, Any]]) -> dict[str, Any]:
-    """Returns what the open blocks give one call. `offered_by` reads a block for its tool."""
+def chosen_values(offered_by: Callable[[Block], Mapping[str, Any]]) -> dict[str, Any]:
+    """Returns what one call gets from the blocks, however they were opened.
+
+    `offered_by` reads a block for the tool that is called.
+    """
     blocks = current_blocks()
     values: dict[str, Any] = {}
-    involves_generators = bool(held)
-    for block in reversed(blocks):
-        values |= offered_by(block)  # the innermost wins
-        involves_generators |= block.is_streamed
-    if not involves_generators:
-        return values
-
     on_stack = held_on_stack()
     adrift = [
         block
