@@ -1,14 +1,16 @@
 """The benchmark. It prints the tables of docs/performance.md, and draws its chart.
 
-    python tests/benchmarks/run.py [command] [runtime] [refusals] [mypy] [profile]
+    python tests/benchmarks/run.py [command] [import] [runtime] [refusals] [mypy] [profile]
 
-With no argument it runs them all. The last two need valgrind.
+With no argument it runs them all. The last two need valgrind. To compare with an earlier release,
+set EARLIER_PYTHON to an interpreter that has it installed.
 """
 
 import argparse
 import os
 import platform
 import shutil
+import sys
 from importlib.metadata import version
 from pathlib import Path
 
@@ -57,6 +59,14 @@ def measure_runtime():
     CHART.write_text(chart.draw(panels, "toolveil"), encoding="utf-8")
 
 
+def measure_import():
+    pythons = {"Earlier release": os.environ.get("EARLIER_PYTHON"), "This one": sys.executable}
+    pythons = {name: python for name, python in pythons.items() if python}
+    headings = ("Import and one decorator", "The same, with the standard modules loaded")
+    for heading, figures in zip(headings, runtime.imports(pythons), strict=True):
+        compared(heading, "ms", figures, next(iter(figures)))
+
+
 def measure_refusals():
     table(
         ("Wrong input", "Bytes", "toolveil, s", "MB", "pydantic alone, s", "MB"),
@@ -98,6 +108,7 @@ def profile_mypy():
 
 PARTS = {
     "command": measure_command,  # first, while this process is too small to count in its memory
+    "import": measure_import,
     "runtime": measure_runtime,
     "refusals": measure_refusals,
     "mypy": measure_mypy,

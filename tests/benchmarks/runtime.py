@@ -22,6 +22,13 @@ from toolveil import Tool, Toolset, provide, tool
 
 ROUNDS = 41
 _BATCH_SECONDS = 0.02
+_FIRST_DECORATOR = """
+started = time.perf_counter()
+import toolveil
+@toolveil.tool(exclude_params=["timestamp"])
+def search(query: str, limit: int = 10, timestamp: str = "") -> str: ...
+print(time.perf_counter() - started)
+"""
 
 
 def interleaved(batches):
@@ -214,6 +221,20 @@ def _weigh(name):
     before = resident()
     tools = [contender.define(function) for function in functions]
     return (resident() - before) / 1e6 * 1000 / len(tools)
+
+
+def imports(pythons):
+    """Median milliseconds for `import toolveil` and one decorator, under each named Python.
+
+    Yields them for a new process, and for one that has the libraries which pydantic loads anyway.
+    """
+    for loaded in ("time", "time, copy, inspect, typing_extensions"):
+        times = {name: [] for name in pythons}
+        for _ in range(ROUNDS):
+            for name, python in pythons.items():
+                command = (python, "-I", "-c", f"import {loaded}{_FIRST_DECORATOR}")
+                times[name].append(float(subprocess.check_output(command)) * 1000)
+        yield {name: statistics.median(each) for name, each in times.items()}
 
 
 def imported_packages():

@@ -4,6 +4,7 @@ import pytest
 
 from support.mypy_runs import parse
 from toolveil.frameworks import TOOLVEIL
+from toolveil.frameworks.installed import as_installed
 from toolveil.frameworks.table import FRAMEWORKS
 from toolveil.rules import findings_of
 from toolveil.rules.catalog import RULES
@@ -107,7 +108,7 @@ def test_an_unknown_option_is_silent(name, default, usage, unknown):
 
 @pytest.mark.parametrize("framework", FRAMEWORKS, ids=lambda framework: framework.name)
 def test_a_release_that_cannot_be_told_keeps_only_what_holds_in_all(framework):
-    row = framework.as_installed(lambda name: None)
+    row = as_installed(framework, lambda name: None)
     facts = (*row.contexts, *row.reserved, *row.limits, *row.evaluates, *row.markers)
     assert [fact for fact in facts if any(fact.releases)] == []
 

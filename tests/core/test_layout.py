@@ -83,8 +83,10 @@ def test_every_file_of_the_table_is_in_it():
     for name in {path.stem for path in (ROOT / "src/toolveil/frameworks").glob("*.py")} - {
         "__init__",
         "exports",
+        "installed",
         "model",
         "table",
+        "traits",
     }:
         rows = [
             each for each in vars(getattr(frameworks, name)).values() if type(each) is Framework
@@ -103,7 +105,7 @@ def test_what_the_runtime_knows_of_frameworks_matches_the_table():
 def test_a_decorator_loads_only_what_it_needs():
     unwanted = {"argparse", "asyncio", "logging", "pydantic", "toolveil._check", "toolveil._static"}
     unwanted |= {"toolveil.frameworks.table", "toolveil.rules.context", "toolveil.rules.private"}
-    unwanted |= {"jsonschema", "toolveil._from_schema"}
+    unwanted |= {"jsonschema", "toolveil._from_schema", "toolveil.frameworks.traits"}
     program = (
         f"import sys, toolveil; toolveil.tool(lambda q: q); print({unwanted} & {{*sys.modules}})"
     )

@@ -56,11 +56,12 @@ class Inspector:
     ) -> Iterator[Found]:
         """Yields the tool that a function becomes, and why any of it is unknown."""
         unwrapped = unwrap(self.resolver, value, registration.place)
+        wants_plain = any(each.only_functions for each in options.framework.shows)
         if isinstance(unwrapped, Unknown):
             yield unwrapped
         elif unwrapped.tool and not options.entry.is_ours:
             yield from self._tool_under_framework(unwrapped, unwrapped.tool, options, registration)
-        elif options.framework.shows[0].only_functions and not unwrapped.is_plain:
+        elif wants_plain and not unwrapped.is_plain:
             yield Unknown(
                 unchecked.unknown_decorator("a partial or a cache", None), registration.place
             )

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from toolveil.frameworks.installed import as_installed
 from toolveil.frameworks.model import Defines, Entry, Framework
 from toolveil.frameworks.table import FRAMEWORKS
 
@@ -22,7 +23,7 @@ class Registrar(NamedTuple):
             return self
         if not entry.takes_context_in.include(defines):
             entry = entry._replace(takes_context=None)
-        return Registrar(self.framework.as_installed(defines), entry, self.is_wrapper)
+        return Registrar(as_installed(self.framework, defines), entry, self.is_wrapper)
 
 
 def split(fullname: str) -> tuple[str, list[str]]:

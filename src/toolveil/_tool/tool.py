@@ -3,18 +3,19 @@
 import copy
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from inspect import cleandoc
-from typing import Any, Concatenate, Generic, NoReturn, Protocol, Self, overload
+from typing import TYPE_CHECKING, Any, Concatenate, Generic, NoReturn, Protocol, Self, overload
 
 from typing_extensions import ParamSpec, TypeVar
 
 from toolveil._live.definition import Definition, Options, excluded_names
 from toolveil._markers import UNSET
-from toolveil._schema.formats import Format
 from toolveil._tool.call import run, run_directly, run_off_the_loop
 from toolveil._tool.pickling import joined, load_binding, reduce_tool, stored
 from toolveil._tool.warn import warn
 from toolveil._values.binding import Binding, check_names
-from toolveil.rules import name as name_rule
+
+if TYPE_CHECKING:
+    from toolveil._schema.formats import Format
 
 P = ParamSpec("P", default=...)
 R = TypeVar("R", covariant=True, default=Any)
@@ -119,13 +120,15 @@ class Tool(Generic[P, R, H]):
 
     # Each provider's SDK wants its own TypedDict, which no dict type is.
     @overload
-    def schema(self, format: Format | None, *, strict: bool = False) -> Any: ...
+    def schema(self, format: "Format | None", *, strict: bool = False) -> Any: ...
 
-    def schema(self, format: Format | None = None, *, strict: bool = False) -> Any:
+    def schema(self, format: "Format | None" = None, *, strict: bool = False) -> Any:
         """What the model is told about the tool, as a fresh dict in a provider's `format`.
 
         `strict` keeps to the subset of JSON Schema that the provider's strict mode accepts.
         """
+        from toolveil.rules import name as name_rule
+
         view = self._toolveil_binding.interface.view
         schema, keys = view.schema(format, strict), view.parameters["properties"]
         for finding in name_rule.check(self.name, keys, format) if format else ():

@@ -6,7 +6,7 @@ loads no other. A test keeps the two lists of classes in step with the table.
 
 from typing import Final
 
-from toolveil.frameworks.model import Entry, Evaluates, Framework, Limit
+from toolveil.frameworks.model import Entry, Framework
 
 CONTEXT_TYPES: Final = frozenset(
     {
@@ -37,7 +37,6 @@ _AGENT_TYPES = (
     "pydantic_ai.agent.Agent",
     "agno.agent.agent.Agent",
 )
-_FIRST_USE_FAILS = "the tool fails when it is first used"
 
 TOOLVEIL: Final = Framework(
     "toolveil",
@@ -48,7 +47,5 @@ TOOLVEIL: Final = Framework(
         Entry("toolveil.Toolset.tool", "toolveil._tool.toolset.Toolset.tool", is_ours=True),
     ),
     agent_types=("toolveil._markers.Agent", *_AGENT_TYPES),
-    limits=(Limit("no schema", _FIRST_USE_FAILS, under_adapter=True),),
-    evaluates=(Evaluates(_FIRST_USE_FAILS, context=_FIRST_USE_FAILS),),
     context_option="context",
 )

@@ -1,4 +1,5 @@
-from toolveil.frameworks.model import (
+from toolveil.frameworks.model import Entry, Framework, entries_of
+from toolveil.frameworks.traits import (
     ALIASES,
     AT_DEFINITION,
     AT_RUN,
@@ -6,11 +7,8 @@ from toolveil.frameworks.model import (
     MODEL_CONFIG,
     POSITIONAL_ONLY,
     Context,
-    Entry,
     Evaluates,
-    Framework,
     Limit,
-    entries_of,
 )
 
 AGENT_FRAMEWORK = Framework(

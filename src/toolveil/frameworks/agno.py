@@ -1,4 +1,5 @@
-from toolveil.frameworks.model import (
+from toolveil.frameworks.model import Entry, Framework, Releases
+from toolveil.frameworks.traits import (
     CALLS_FAIL,
     EMPTY,
     LEFT_TO_MODEL,
@@ -7,11 +8,8 @@ from toolveil.frameworks.model import (
     VARIADICS,
     Cache,
     Context,
-    Entry,
     Evaluates,
-    Framework,
     Limit,
-    Releases,
     Reserved,
     Shows,
 )

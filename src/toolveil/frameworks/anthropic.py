@@ -1,13 +1,11 @@
-from toolveil.frameworks.model import (
+from toolveil.frameworks.model import Framework, entries_of, schema_entry
+from toolveil.frameworks.traits import (
     ALIASES,
     EVERY_ANNOTATION,
     METHOD,
     NO_SCHEMA,
     POSITIONAL_ONLY,
-    Framework,
     Limit,
-    entries_of,
-    schema_entry,
 )
 
 _MODULE = "anthropic.lib.tools._beta_functions"

@@ -1,4 +1,5 @@
-from toolveil.frameworks.model import (
+from toolveil.frameworks.model import Entry, Framework, schema_entry
+from toolveil.frameworks.traits import (
     ANNOTATED_FIELD,
     AT_DEFINITION,
     EVERY_ANNOTATION,
@@ -7,10 +8,7 @@ from toolveil.frameworks.model import (
     UNDERSCORE,
     VARIADICS,
     Context,
-    Entry,
-    Framework,
     Limit,
-    schema_entry,
 )
 
 AUTOGEN = Framework(

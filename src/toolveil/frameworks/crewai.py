@@ -1,4 +1,5 @@
-from toolveil.frameworks.model import (
+from toolveil.frameworks.model import Entry, Framework, entries_of
+from toolveil.frameworks.traits import (
     ALIASES,
     AT_RUN,
     CALLS_FAIL,
@@ -7,11 +8,8 @@ from toolveil.frameworks.model import (
     MODEL_CONFIG,
     POSITIONAL_ONLY,
     Cache,
-    Entry,
     Evaluates,
-    Framework,
     Limit,
-    entries_of,
 )
 
 _STRUCTURED = "crewai.tools.structured_tool.CrewStructuredTool"

@@ -1,4 +1,5 @@
-from toolveil.frameworks.model import Entry, Framework, Shows
+from toolveil.frameworks.model import Entry, Framework
+from toolveil.frameworks.traits import Shows
 
 DSPY = Framework(
     "DSPy",

@@ -1,16 +1,12 @@
-from toolveil.frameworks.model import (
+from toolveil.frameworks.model import Entry, Framework, Releases, entries_of, schema_entry
+from toolveil.frameworks.traits import (
     ALIASES,
     AT_DEFINITION,
     EVERY_ANNOTATION,
     NO_SCHEMA,
     Context,
-    Entry,
-    Framework,
     Limit,
     Marker,
-    Releases,
-    entries_of,
-    schema_entry,
 )
 
 _PROVIDER = "fastmcp.server.providers.local_provider.decorators.tools.ToolDecoratorMixin"

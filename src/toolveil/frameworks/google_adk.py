@@ -1,15 +1,13 @@
-from toolveil.frameworks.model import (
+from toolveil.frameworks.model import Entry, Framework, Releases
+from toolveil.frameworks.traits import (
     AT_RUN,
     EMPTY,
     LEFT_TO_MODEL,
     LOST,
     METHOD,
     Context,
-    Entry,
     Evaluates,
-    Framework,
     Limit,
-    Releases,
     Reserved,
     Shows,
 )

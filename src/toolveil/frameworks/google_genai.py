@@ -1,4 +1,5 @@
-from toolveil.frameworks.model import Framework, Shows, entries_of, schema_entry
+from toolveil.frameworks.model import Framework, entries_of, schema_entry
+from toolveil.frameworks.traits import Shows
 
 _TYPES = "google.genai.types"
 _DECLARATION = f"{_TYPES}.FunctionDeclaration"

@@ -1,4 +1,5 @@
-from toolveil.frameworks.model import (
+from toolveil.frameworks.model import Entry, Framework, entries_of
+from toolveil.frameworks.traits import (
     ALIASES,
     ANNOTATED_FIELD,
     AT_DEFINITION,
@@ -9,11 +10,8 @@ from toolveil.frameworks.model import (
     POSITIONAL_ONLY,
     VARIADICS,
     Context,
-    Entry,
     Evaluates,
-    Framework,
     Limit,
-    entries_of,
 )
 
 _MODULE = "haystack.tools.from_function"

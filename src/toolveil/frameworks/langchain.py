@@ -1,4 +1,5 @@
-from toolveil.frameworks.model import (
+from toolveil.frameworks.model import Entry, Framework, Releases, entries_of, schema_entry
+from toolveil.frameworks.traits import (
     AT_RUN,
     CALLS_FAIL,
     EVERY_ANNOTATION,
@@ -7,16 +8,11 @@ from toolveil.frameworks.model import (
     METHOD,
     MODEL_CONFIG,
     Context,
-    Entry,
     Evaluates,
-    Framework,
     Limit,
     Marker,
-    Releases,
     Reserved,
     Shows,
-    entries_of,
-    schema_entry,
 )
 
 _TOOLS = "langchain_core.tools"

@@ -1,12 +1,11 @@
-from toolveil.frameworks.model import (
+from toolveil.frameworks.model import Entry, Framework
+from toolveil.frameworks.traits import (
     AT_RUN,
     CALLS_FAIL,
     POSITIONAL_ONLY,
     VARIADICS,
     Context,
-    Entry,
     Evaluates,
-    Framework,
     Limit,
     Shows,
 )

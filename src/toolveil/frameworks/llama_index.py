@@ -1,4 +1,5 @@
-from toolveil.frameworks.model import (
+from toolveil.frameworks.model import Entry, Framework, entries_of
+from toolveil.frameworks.traits import (
     AT_RUN,
     CALLS_FAIL,
     LEFT_TO_MODEL,
@@ -7,12 +8,9 @@ from toolveil.frameworks.model import (
     POSITIONAL_ONLY,
     UNDERSCORE,
     Context,
-    Entry,
     Evaluates,
-    Framework,
     Limit,
     Shows,
-    entries_of,
 )
 
 _TOOLS = "llama_index.core.tools"

@@ -1,4 +1,5 @@
-from toolveil.frameworks.model import (
+from toolveil.frameworks.model import Entry, Framework, Releases, entries_of, schema_entry
+from toolveil.frameworks.traits import (
     ALIASES,
     AT_DEFINITION,
     EVERY_ANNOTATION,
@@ -10,13 +11,8 @@ from toolveil.frameworks.model import (
     UNDERSCORE,
     VARIADICS,
     Context,
-    Entry,
     Evaluates,
-    Framework,
     Marker,
-    Releases,
-    entries_of,
-    schema_entry,
 )
 
 _SERVER_1 = "mcp.server.fastmcp"

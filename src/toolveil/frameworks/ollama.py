@@ -1,4 +1,5 @@
-from toolveil.frameworks.model import LOST, Framework, Limit, Shows, entries_of
+from toolveil.frameworks.model import Framework, entries_of
+from toolveil.frameworks.traits import LOST, Limit, Shows
 
 OLLAMA = Framework(
     "Ollama",

@@ -1,4 +1,5 @@
-from toolveil.frameworks.model import (
+from toolveil.frameworks.model import Entry, Framework, Releases, schema_entry
+from toolveil.frameworks.traits import (
     ALIASES,
     AT_DEFINITION,
     DEMANDED,
@@ -7,12 +8,8 @@ from toolveil.frameworks.model import (
     NO_SCHEMA,
     UNDERSCORE,
     Context,
-    Entry,
-    Framework,
     Limit,
-    Releases,
     Shows,
-    schema_entry,
 )
 
 _READS_FIELDS = "agents.decorators.tool"  # the first release that is known to

@@ -1,4 +1,5 @@
-from toolveil.frameworks.model import (
+from toolveil.frameworks.model import Entry, Framework, Releases, entries_of, schema_entry
+from toolveil.frameworks.traits import (
     ALIASES,
     AT_DEFINITION,
     CALLS_FAIL,
@@ -7,12 +8,7 @@ from toolveil.frameworks.model import (
     METHOD,
     NO_SCHEMA,
     Context,
-    Entry,
-    Framework,
     Limit,
-    Releases,
-    entries_of,
-    schema_entry,
 )
 
 _AGENT = "pydantic_ai.agent.Agent"

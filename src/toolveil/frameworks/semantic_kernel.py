@@ -1,10 +1,9 @@
-from toolveil.frameworks.model import (
+from toolveil.frameworks.model import Entry, Framework
+from toolveil.frameworks.traits import (
     CALLS_FAIL,
     EVERY_ANNOTATION,
     POSITIONAL_ONLY,
     VARIADICS,
-    Entry,
-    Framework,
     Limit,
     Reserved,
     Shows,

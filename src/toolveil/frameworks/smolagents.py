@@ -1,9 +1,8 @@
-from toolveil.frameworks.model import (
+from toolveil.frameworks.model import Entry, Framework
+from toolveil.frameworks.traits import (
     AT_DEFINITION,
     EVERY_ANNOTATION,
     VARIADICS,
-    Entry,
-    Framework,
     Limit,
     Reserved,
     Shows,

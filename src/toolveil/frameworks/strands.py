@@ -1,4 +1,5 @@
-from toolveil.frameworks.model import (
+from toolveil.frameworks.model import Entry, Framework, Releases, schema_entry
+from toolveil.frameworks.traits import (
     ANNOTATED_FIELD,
     AT_DEFINITION,
     DEMANDED,
@@ -8,12 +9,8 @@ from toolveil.frameworks.model import (
     POSITIONAL_ONLY,
     UNDERSCORE,
     Context,
-    Entry,
-    Framework,
     Limit,
-    Releases,
     Shows,
-    schema_entry,
 )
 
 _EARLY = Releases(until="strands.tools.decorator.FunctionToolMetadata._extract_annotated_metadata")

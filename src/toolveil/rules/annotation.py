@@ -1,11 +1,11 @@
 from collections.abc import Iterator
 
-from toolveil.frameworks import TOOLVEIL
-from toolveil.frameworks.model import Evaluates
+from toolveil.frameworks.traits import AT_FIRST_USE, Evaluates
 from toolveil.rules.facts import Case, Finding, Parameter
 from toolveil.rules.roles import is_excluded
 
 CODE = "tool-annotation"
+_OURS = (Evaluates(AT_FIRST_USE, context=AT_FIRST_USE),)
 
 
 def check(case: Case) -> Iterator[Finding]:
@@ -14,7 +14,7 @@ def check(case: Case) -> Iterator[Finding]:
     if not absent or usage.own_schema or (usage.entry.is_ours and usage.unknown):
         return
     # An adapter shows its framework only what toolveil has resolved.
-    for evaluates in (TOOLVEIL if usage.entry.is_ours else usage.framework).evaluates:
+    for evaluates in _OURS if usage.entry.is_ours else usage.framework.evaluates:
         effects = {each.name: _effect(each, evaluates, case) for each in function.parameters}
         for name, effect in (effects | {"return": evaluates.returned}).items():
             if effect and name in absent:

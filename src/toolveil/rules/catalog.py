@@ -13,6 +13,7 @@ from toolveil.rules import (
     private,
     reserved,
     signature,
+    taken_names,
     value,
 )
 
@@ -20,6 +21,7 @@ from toolveil.rules import (
 RULES: tuple[Rule, ...] = (
     agent.check,
     reserved.check,
+    taken_names.check,
     context.check,
     exclude_default.check,
     exposed.check,

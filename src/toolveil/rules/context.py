@@ -1,7 +1,8 @@
 from collections.abc import Iterator
 
 from toolveil.frameworks import TOOLVEIL
-from toolveil.frameworks.model import Context, Framework
+from toolveil.frameworks.model import Framework
+from toolveil.frameworks.traits import Context
 from toolveil.rules.facts import Case, Finding, Parameter
 from toolveil.rules.members import (
     context_type,

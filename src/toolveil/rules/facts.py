@@ -5,9 +5,12 @@ Its default is the answer that leads to silence.
 """
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from typing import Literal, NamedTuple, Protocol, Self
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol, Self
 
 from toolveil.frameworks.model import Entry, Framework
+
+if TYPE_CHECKING:
+    from toolveil.rules.fields import Field, Schema
 
 ANYTHING = "builtins.object"
 """The MRO of `object`, of `Any` and of a missing annotation."""
@@ -54,20 +57,6 @@ class Parameter(NamedTuple):
     default: Default
     kind: Kind
     first: bool
-
-
-class Field(NamedTuple):
-    """Something that the model fills in inside a parameter, or in a schema's class."""
-
-    path: tuple[str, ...]
-    members: Sequence[UnionMember]
-    metadata: Callable[[], Metadata | None]
-    alias: str | None = None
-    origin: object = None
-    """Where it is written, in the reader's own terms."""
-    is_sure: bool = True
-    """False if its name in the schema could not be told."""
-    in_typed_dict: bool = False
 
 
 class Details:
@@ -127,7 +116,7 @@ class Details:
         """A class in the annotation that pydantic cannot describe."""
         return None
 
-    def fields(self, name: str) -> Iterable[Field]:
+    def fields(self, name: str) -> Iterable["Field"]:
         """The fields of the models in the annotation, at any depth."""
         return ()
 
@@ -159,16 +148,6 @@ class Function(NamedTuple):
     all_fixed_known: bool = True
 
 
-class Schema(NamedTuple):
-    """What is given in place of the schema which the signature would make."""
-
-    fields: Sequence[Field]
-    """At any depth."""
-    is_complete: bool
-    is_json: bool = False
-    """It is a JSON schema, which most frameworks show and do not enforce."""
-
-
 class Usage(NamedTuple):
     """What a function was handed to, and with which options."""
 
@@ -180,7 +159,7 @@ class Usage(NamedTuple):
     takes_context: bool | None = None
     strict: bool = True
     own_schema: bool = False
-    schema: Schema | None = None
+    schema: "Schema | None" = None
     """The own schema, if it can be read."""
     toolset_fields: Collection[str] = ()
     private: Sequence[str] = ()

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from toolveil.frameworks.model import LOST, Limit
+from toolveil.frameworks import TOOLVEIL
+from toolveil.frameworks.traits import AT_FIRST_USE, LOST, Limit
 from toolveil.rules.facts import Case, Finding, Parameter
 from toolveil.rules.markers import FIELDS
 from toolveil.rules.members import context_type, is_exactly, may_hold, short_name
@@ -10,6 +11,7 @@ from toolveil.rules.roles import may_be_hidden
 from toolveil.rules.signature import CODE
 from toolveil.rules.visibility import OPEN_MAPPINGS
 
+_OURS = (Limit("no schema", AT_FIRST_USE, under_adapter=True),)
 _PROBLEMS = {
     "method": ("belongs to a method that is decorated in its class", "register the bound method"),
     "late self": ("has the name of a method's first parameter", "rename it"),
@@ -31,7 +33,7 @@ _PROBLEMS = {
 def check(case: Case) -> Iterator[Finding]:
     function, usage, _ = case
     framework = usage.framework
-    for limit in framework.limits:
+    for limit in _OURS if framework is TOOLVEIL else framework.limits:
         if usage.entry.is_ours and not limit.under_adapter:
             continue
         for parameter in _having_shape(limit, case):

@@ -1,9 +1,13 @@
 """Whose each parameter is: the model's, or the application's, and what for."""
 
-from toolveil.frameworks.model import Context
+from typing import TYPE_CHECKING
+
 from toolveil.rules.facts import Case, Function, Parameter, Role, Usage
 from toolveil.rules.markers import has_hiding_marker
 from toolveil.rules.members import context_type, is_exactly, is_only_context, is_plain_data
+
+if TYPE_CHECKING:
+    from toolveil.frameworks.traits import Context
 
 RECEIVERS = ("self", "cls")
 
@@ -37,7 +41,7 @@ def is_excluded(name: str, usage: Usage) -> bool:
     return name in usage.excluded or (name in usage.toolset_fields and name not in usage.mapped)
 
 
-def filled_by_name(parameter: Parameter, function: Function, usage: Usage) -> Context | None:
+def filled_by_name(parameter: Parameter, function: Function, usage: Usage) -> "Context | None":
     """The context that the framework passes for this parameter's name alone."""
     for context in usage.framework.contexts:
         if parameter.name == context.name and (

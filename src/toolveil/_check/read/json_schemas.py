@@ -21,7 +21,8 @@ from toolveil._check.resolve.values import (
 )
 from toolveil._check.specs import place_of
 from toolveil.frameworks.schemas import SCHEMA_KEYS
-from toolveil.rules.facts import Field, Metadata, Schema
+from toolveil.rules.facts import Metadata
+from toolveil.rules.fields import Field, Schema
 
 Keys = Mapping[str, tuple[Term, Term | None]]
 """An object's members: each one's value, and the expression that is its key."""

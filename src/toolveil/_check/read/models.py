@@ -14,7 +14,8 @@ from toolveil._check.resolve.resolver import Resolver
 from toolveil._check.resolve.values import Class, Constant, External, Instance, OneOf, Term, Written
 from toolveil._check.specs import Place, place_of
 from toolveil._static.entries import framework_of
-from toolveil.rules.facts import NONE, Field, Schema
+from toolveil.rules.facts import NONE
+from toolveil.rules.fields import Field, Schema
 
 _MODELS = (BASE_MODEL, "pydantic.RootModel")
 _WITH_FIELDS = {*_MODELS, "typing.TypedDict", "typing.NamedTuple"}

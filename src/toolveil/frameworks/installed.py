@@ -1,0 +1,46 @@
+"""Narrows a framework's row to the release that is installed."""
+
+from typing import TypeVar
+
+from toolveil.frameworks.model import Defines, Framework, Releases
+from toolveil.frameworks.traits import Context, Evaluates, Limit, Marker, Reserved, Shows
+
+_Fact = TypeVar("_Fact", Context, Reserved, Limit, Evaluates, Shows)
+
+
+def as_installed(framework: Framework, defines: Defines) -> Framework:
+    """Returns the framework less the facts that may not hold in the installed release."""
+
+    def sure(facts: tuple[_Fact, ...]) -> tuple[_Fact, ...]:
+        return tuple(fact for fact in facts if fact.releases.include(defines))
+
+    named: list[Context | Reserved] = [*framework.contexts, *framework.reserved]
+    anywhere = [Context(each.types, in_union=True, subclassed=True) for each in framework.contexts]
+    shows = framework.shows or (Shows(),)
+    return framework._replace(
+        contexts=(*sure(framework.contexts), *anywhere),
+        reserved=sure(framework.reserved),
+        limits=sure(framework.limits),
+        evaluates=sure(framework.evaluates),
+        context_names=tuple(each.name for each in framework.contexts),
+        shows=sure(shows) or (_agreed(shows),),
+        unsure_shapes=tuple(
+            each.shape for each in framework.limits if each.releases.include(defines) is None
+        ),
+        markers=tuple(
+            each if each.releases.include(defines) else Marker(*each[:3])
+            for each in framework.markers
+        ),
+        unsure_names=tuple(
+            each.name for each in named if each.name and each.releases.include(defines) is None
+        ),
+    )
+
+
+def _agreed(shows: tuple[Shows, ...]) -> Shows:
+    """Returns what holds in every release, and leaves the rest unknown."""
+    columns = zip(Shows._fields, zip(*shows, strict=True), strict=True)
+    unknown = {"models": "by name", "releases": Releases()}
+    return Shows._make(
+        each[0] if len({*each}) == 1 else unknown.get(name) for name, each in columns
+    )
