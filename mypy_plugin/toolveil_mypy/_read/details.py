@@ -4,18 +4,18 @@ import ast
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 
-from mypy.nodes import FuncDef, TypeInfo, Var
+from mypy.nodes import ARG_STAR2, Argument, FuncDef, TypeInfo, Var
 from mypy.types import Instance, ParamSpecType, Type, TypedDictType, get_proper_type
 
 from toolveil._static import functions
 from toolveil._static.absent_names import absent_names
 from toolveil._static.entries import framework_of
 from toolveil._static.functions import FunctionSyntax
-from toolveil.rules.facts import Default, Details, Metadata
+from toolveil.rules.facts import NO_METADATA, Default, Details, Metadata
 from toolveil.rules.fields import Field
 from toolveil_mypy import _compat, _names
 from toolveil_mypy._compat import Api
-from toolveil_mypy._read import models
+from toolveil_mypy._read import models, syntax
 from toolveil_mypy._read.annotations import is_untyped
 from toolveil_mypy._read.metadata import class_of_value, metadata_of
 from toolveil_mypy._read.source import (
@@ -28,15 +28,24 @@ from toolveil_mypy._read.source import (
 
 class StaticDetails(Details):
     def __init__(
-        self, api: Api, types: Mapping[str, Type], definition: FuncDef | None, is_local: bool
+        self,
+        api: Api,
+        types: Mapping[str, Type],
+        nodes: Mapping[str, Argument],
+        definition: FuncDef | None,
+        is_local: bool,
     ) -> None:
         self._api = api
         self._types = types
+        self._nodes = nodes
         self._definition = definition
         self._is_local = is_local
         self.toolset_fields: Mapping[str, Type] = {}
 
     def metadata(self, name: str) -> Metadata | None:
+        # This is asked of every parameter, and parsing a module costs more than all else here.
+        if name in self._nodes and syntax.is_builtin(self._api, self._nodes[name].type_annotation):
+            return NO_METADATA
         if self._source is None or name not in self._arguments:
             return None
         return metadata_of(self._source, self._arguments[name].annotation)
@@ -55,12 +64,14 @@ class StaticDetails(Details):
         )
 
     def may_be_dependency(self, name: str) -> bool:
+        if self._has_literal_default(name):
+            return False
         value = self._defaults.get(name)
         return self._source is None or value is None or _may_be_dependency(self._source, value)
 
     def default_class(self, name: str) -> Collection[str]:
-        value = self._defaults.get(name)
-        return class_of_value(self._source, value) if self._source and value else ()
+        value = None if self._has_literal_default(name) else self._defaults.get(name)
+        return class_of_value(self._source, value) if value and self._source else ()
 
     def has_ordinary_default(self, name: str) -> bool:
         value = self._defaults.get(name)
@@ -131,6 +142,9 @@ class StaticDetails(Details):
             return None
         return _compat.type_text(self._api, declared), _compat.type_text(self._api, field)
 
+    def _has_literal_default(self, name: str) -> bool:
+        return name in self._nodes and syntax.is_literal(self._nodes[name].initializer)
+
     @cached_property
     def _source(self) -> Source | None:
         if self._definition is None:
@@ -146,6 +160,8 @@ class StaticDetails(Details):
 
     @property
     def _keywords(self) -> str | None:
+        if self._definition is None or ARG_STAR2 not in self._definition.arg_kinds:
+            return None
         return self._syntax.args.kwarg.arg if self._syntax and self._syntax.args.kwarg else None
 
     @cached_property

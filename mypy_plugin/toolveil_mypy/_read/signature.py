@@ -175,7 +175,7 @@ def _read(
         elif skipped is not None:
             variadics.append(parameter)
     matching = definition if skipped is not None else None
-    details = StaticDetails(api, types, matching, is_local)
+    details = StaticDetails(api, types, arguments, matching, is_local)
     facts = Function(
         named,
         partial(loaded_class, api),

@@ -82,7 +82,7 @@ class Source:
     @cached_property
     def _functions(self) -> dict[int, ast.stmt]:
         kinds = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-        return {node.lineno: node for node in ast.walk(self.tree) if isinstance(node, kinds)}
+        return {node.lineno: node for node in _statements(self.tree) if isinstance(node, kinds)}
 
     def _global(self, name: str) -> SymbolNode | None:
         return _member(self.module, name) or _member(_compat.modules(self.api)["builtins"], name)
@@ -144,6 +144,14 @@ def _member(owner: SymbolNode | None, name: str) -> SymbolNode | None:
     else:
         symbol = owner.names.get(name) if isinstance(owner, MypyFile) else None
     return symbol.node if symbol else None
+
+
+def _statements(node: ast.AST) -> Iterator[ast.AST]:
+    """Yields the statements at any depth, without the cost of visiting expressions."""
+    for field in ("body", "orelse", "finalbody", "handlers", "cases"):
+        for child in getattr(node, field, ()):
+            yield child
+            yield from _statements(child)
 
 
 def _in_scope(node: ast.AST) -> Iterator[ast.stmt]:

@@ -16,10 +16,12 @@ from mypy.nodes import (
     Decorator,
     Expression,
     ExpressionStmt,
+    FloatExpr,
     ForStmt,
     FuncDef,
     IfStmt,
     IndexExpr,
+    IntExpr,
     MatchStmt,
     MemberExpr,
     NameExpr,
@@ -27,16 +29,19 @@ from mypy.nodes import (
     OverloadedFuncDef,
     ReturnStmt,
     Statement,
+    StrExpr,
     TryStmt,
     WhileStmt,
     WithStmt,
 )
+from mypy.types import Type, UnboundType, UnionType
 
 from toolveil_mypy import _compat
 from toolveil_mypy._compat import Api
 
 SIMPLE_STATEMENTS = (AssignmentStmt, OperatorAssignmentStmt, ExpressionStmt, ReturnStmt)
 DEFINITIONS = (FuncDef, Decorator, OverloadedFuncDef, ClassDef)
+_BUILTINS = {"None", "bool", "bytes", "dict", "float", "int", "list", "set", "str", "tuple"}
 _LINE = attrgetter("line")
 
 
@@ -74,6 +79,26 @@ def enclosing_functions(api: Api, line: int) -> list[FuncDef]:
     """Outermost first. A decorator is outside the function that it decorates."""
     functions = [s.func if isinstance(s, Decorator) else s for s in statements_at(api, line)]
     return [each for each in functions if isinstance(each, FuncDef) and each.line <= line]
+
+
+def is_builtin(api: Api, annotation: Type | None) -> bool:
+    """True if an annotation, as it is written, names only built-in classes and so no alias."""
+    if isinstance(annotation, UnboundType):
+        name, parts = annotation.name, annotation.args
+        if name not in _BUILTINS or name in _compat.current_module(api).names:
+            return False
+    elif isinstance(annotation, UnionType):
+        parts = tuple(annotation.items)
+    else:
+        return False
+    return not parts or all(is_builtin(api, each) for each in parts)
+
+
+def is_literal(expression: Expression | None) -> bool:
+    """True for a number, a string, `True`, `False` and `None`."""
+    if isinstance(expression, NameExpr):
+        return expression.name in ("True", "False", "None")
+    return isinstance(expression, (StrExpr, IntExpr, FloatExpr))
 
 
 def spelling(expression: Expression) -> str:

@@ -51,6 +51,9 @@ class Metadata(NamedTuple):
     """Those that are given as a class, and not as an instance."""
 
 
+NO_METADATA = Metadata(None)
+
+
 class Parameter(NamedTuple):
     name: str
     members: Sequence[UnionMember]

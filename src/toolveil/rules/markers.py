@@ -1,6 +1,6 @@
 """Other libraries' ways to mark a parameter as the application's. toolveil hides these too."""
 
-from toolveil.rules.facts import Function, Parameter
+from toolveil.rules.facts import NO_METADATA, Function, Parameter
 
 _FASTAPI = "fastapi.params.Depends"
 _FASTMCP = "uncalled_for.base.Dependency"
@@ -38,7 +38,7 @@ def has_hiding_marker(parameter: Parameter, function: Function) -> bool:
     if is_dependency(parameter, function):
         return True
     metadata = function.details.metadata(parameter.name)
-    if metadata is None:
+    if metadata is None or metadata is NO_METADATA:
         return False
     outermost = metadata.outermost or ()
     # In a union, as in `int | SkipJsonSchema[None]`, that one hides only its own member.
