@@ -12,7 +12,7 @@ from support.mypy_runs import ROOT
 from toolveil import REQUIRED, per_call, provide, tool
 
 QUERY = '{"query": "q"}'
-# Release 250235d wrote the pickles of version 1, and 9bfbb33 those of version 2.
+# Release 250235d wrote the pickles of version 1, 9bfbb33 those of 2, and 0.3.0 those of 3.
 every_version = pytest.mark.parametrize("version", ["v1", "v2"])
 # What each stored tool returns.
 STORED = {
@@ -58,6 +58,14 @@ def test_stored_toolsets_and_factories(duplicate):
         assert run.invoke("plain", QUERY) == ("q", "t", "ann")
     assert duplicate(stored("toolset_member")).invoke(QUERY) == ("q", "ann", [])
     assert duplicate(stored("per_call")).invoke(QUERY) == ("q", [], 0)
+
+
+@pytest.mark.parametrize("duplicate", [lambda loaded: loaded, again])
+def test_stored_hooks_and_schemas(duplicate):
+    assert duplicate(stored("hooks", "v3")).invoke("plain", QUERY) == ("q", "ann", "ann")
+    with pytest.raises(AssertionError):
+        duplicate(stored("hooks", "v3")).bind(picklable.Request("eve")).invoke("plain", QUERY)
+    assert duplicate(stored("from_schema", "v3")).invoke(QUERY) == {"query": "q", "user": "ann"}
 
 
 @pytest.mark.parametrize(

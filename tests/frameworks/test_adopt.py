@@ -258,3 +258,10 @@ def test_the_example_gives_each_role_its_tools(capsys):
         "audit: bob ran list_notes",
     ]
     assert "deleted the notes of bob" in output
+
+
+def test_a_written_schema_cannot_show_strands_a_hidden_property():
+    schema = {"type": "object", "properties": {"query": TEXT, "user_id": TEXT}}
+    search = Tool.from_schema(dict, name="search", parameters=schema, exclude_params=["user_id"])
+    with pytest.raises(TypeError, match="has a schema already"):
+        strands.tool(search, inputSchema={"json": schema})

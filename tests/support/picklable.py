@@ -55,3 +55,11 @@ tools.tool(called.bind(cutoff="t"))
 @tools.tool
 def in_set(query: str, user=REQUIRED, rows=REQUIRED):
     return query, user, rows
+
+
+def only_ann(call):
+    assert call.values.user == "ann"
+
+
+guarded = Toolset(Request, around=[only_ann])
+guarded.tool(plain, fields={"cutoff": "user"}, exclude_params=["user"])

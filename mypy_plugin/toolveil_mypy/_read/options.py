@@ -32,7 +32,7 @@ from toolveil._static.entries import Registrar
 from toolveil.frameworks import TOOLVEIL
 from toolveil.rules.facts import Finding, Usage
 from toolveil.rules.roles import context_name
-from toolveil.rules.value import unknown_fields
+from toolveil.rules.value import hidden_by, unknown_fields
 from toolveil_mypy import _compat, _names
 from toolveil_mypy._compat import Api, CallContext
 from toolveil_mypy._read import models
@@ -103,9 +103,7 @@ def read_options(ctx: CallContext, registrar: Registrar, call: CallExpr | None) 
         excluded = [None]
     values = _toolset_values(ctx)
     mapped = read_fields(api, given["fields"]) if values and "fields" in given else {}
-    for name, field in mapped.items():
-        if field is not None:
-            excluded.append(name if isinstance(field, str) else None)
+    excluded += hidden_by(mapped)
     if None in excluded or (values and not _has_known_fields(values)):
         unknown.append("excluded")
 

@@ -3,7 +3,7 @@
 import asyncio
 import inspect
 from collections.abc import Coroutine, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 from uuid import uuid4
@@ -141,11 +141,11 @@ def _injected(ready_made: BaseTool) -> Iterator[tuple[str, bool]]:
     sources = [*filter(None, functions)] or [ready_made._run, ready_made._arun]
     sources += [ready_made.args_schema] * isinstance(ready_made.args_schema, type)
     for source in sources:
-        signature = None
-        with suppress(ValueError):  # a built-in function has none
+        try:
             signature = Signature(source)
-        for name, parameter in signature.parameters.items() if signature else ():
-            assert signature
+        except ValueError:  # a built-in function has none
+            continue
+        for name, parameter in signature.parameters.items():
             found = [each for each, _ in signature.scope.metadata(parameter.annotation)]
             markers = [mro_of(each if inspect.isclass(each) else type(each)) for each in found]
             classes = [each[0] for each in markers if _INJECTED in each]

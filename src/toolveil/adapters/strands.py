@@ -88,9 +88,14 @@ def tool(
             defaults = {"name": func.tool_name, "description": description.text}
         if binding.definition.is_from_schema:
             source = Tool(binding)
-            defaults = {"description": source.description or source.name}
+            if keywords.get("inputSchema"):
+                raise TypeError(
+                    f'Tool "{source.name}" has a schema already, so it takes no inputSchema=; '
+                    "give yours to Tool.from_schema()"
+                )
+            defaults = {"description": source.description or source.name} | keywords
             defaults["inputSchema"] = {"json": source.schema()["parameters"]}
-            return strands.tool(context=CONTEXT, **defaults | keywords)(_from_schema(binding))
+            return strands.tool(context=CONTEXT, **defaults)(_from_schema(binding))
         given = defaults | keywords
         if given.get("inputSchema"):
             given["inputSchema"] = _less_hidden(given["inputSchema"], binding.definition.hidden)

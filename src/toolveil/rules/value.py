@@ -54,6 +54,12 @@ def lookalike(
     )
 
 
+def hidden_by(mapped: Mapping[str | None, object]) -> list[str | None]:
+    """Returns the names that `fields=` hides, as far as it could be read. None is any unknown."""
+    given = ((name, field) for name, field in mapped.items() if field is not None)
+    return [name if isinstance(field, str) else None for name, field in given]
+
+
 def unknown_fields(mapped: Mapping[str, str | None], fields: Collection[str]) -> list[Finding]:
     """Reports each value of `fields=` that the toolset's class does not have."""
     text = 'fields= gives "{name}" the value "{field}", which the toolset does not have{hint}'

@@ -27,7 +27,7 @@ from toolveil._check.resolve.values import (
 from toolveil.frameworks import TOOLVEIL
 from toolveil.rules.facts import Finding, Usage
 from toolveil.rules.roles import context_name
-from toolveil.rules.value import unknown_fields
+from toolveil.rules.value import hidden_by, unknown_fields
 
 _UNKNOWN = object()
 _NAME_KEYWORDS = ("name", "tool_name", "tool_name_override", "metadata.name", "agent.name")
@@ -69,10 +69,7 @@ class Options:
     def usage(self, private: Sequence[str]) -> Usage:
         framework, entry = self.framework, self.entry
         fields, mapped, schemas = self.toolset_fields(), self.mapped(), self.schemas()
-        excluded = [*self.excluded()]
-        for name, field in mapped.items():
-            if field is not None:
-                excluded.append(name if isinstance(field, str) else None)
+        excluded = [*self.excluded(), *hidden_by(mapped)]
         context, strict = self.value(framework.context_option), self.value(framework.strict_option)
         takes_context = self.value(framework.takes_context_option)
         agent_type = self.held("agent_type") if framework is TOOLVEIL else NONE
