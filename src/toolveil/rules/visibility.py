@@ -49,7 +49,7 @@ class Surface:
         """The paths that may or may not be shown, or may have more inside them."""
         self._case = case
         function, usage, roles = case
-        self._shows = _OURS if usage.entry.is_ours else usage.framework.shows[0]
+        self._shows = _OURS if usage.entry.is_ours else next(iter(usage.framework.shows), _USUAL)
         parameters = [each for each in function.parameters if roles.get(each.name) != "receiver"]
         if usage.own_schema:
             self._add_schema(parameters)
@@ -176,6 +176,7 @@ class Surface:
         self.doubts += [name] * (state == "unknown")
 
 
+_USUAL = Shows()
 _OURS = Shows(False, False, default_alias=True, annotated_alias=True)
 
 
