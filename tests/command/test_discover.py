@@ -252,3 +252,17 @@ def test_a_list_of_very_many_items_is_one_unchecked_place(check):
     checked = check(f"from strands import Agent\ndef f(): ...\nAgent(tools=[{'f, ' * 3000}])")
     [reason] = checked.reasons
     assert "`Agent` may be given any of more than 2,500 values" in reason
+
+
+@pytest.mark.parametrize("mark", ["is_tool", "__our_tool__"])
+def test_a_function_that_is_marked_for_a_later_registration_is_listed(check, mark):
+    source = f"""
+def tool(function):
+    function.{mark} = True
+    return function
+def register(module):
+    for each in vars(module).values():
+        server.tool(each)
+@tool
+{F}"""
+    assert any("`f`" in each for each in check(SERVER + source).reasons)

@@ -38,6 +38,8 @@ _NAMES_A_TOOL = re.compile(r"(?:^|_)tool(?:$|_)|^kernel_function$|^ai_function$|
 # Of the entries' methods, those whose name alone says that they register a tool.
 _REGISTERING = {name for name in METHODS if "tool" in name or name == "add_function"}
 _RUNNING = {name for each in REGISTRARS.values() for name in each.entry.methods}
+_STANDARD = {*dir(last_name), "__signature__", "__wrapped__"}
+"""The attributes of a function that Python gives a meaning to."""
 _OPAQUE_BASES = {name for each in FRAMEWORKS for name in each.opaque_bases}
 
 
@@ -168,7 +170,7 @@ def _marked(
             isinstance(each, Function) and each.scope.source.path in files for each in callees
         ):
             for value in resolver.read(site.node, resolver.any_run(site.scope)):
-                if isinstance(value, values.Altered) and not value.attribute.endswith("__"):
+                if isinstance(value, values.Altered) and value.attribute not in _STANDARD:
                     yield site, value
 
 
