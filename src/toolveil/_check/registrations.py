@@ -1,5 +1,6 @@
 """Reads what one call of an entry point registers."""
 
+import ast
 import sys
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -7,7 +8,7 @@ from itertools import islice
 from toolveil._check import adopted
 from toolveil._check.inspection import Inspector, Registration
 from toolveil._check.project.modules import Module
-from toolveil._check.project.scopes import Decoration, Site
+from toolveil._check.project.scopes import Decoration, Site, last_name
 from toolveil._check.read.json_schemas import read_schema
 from toolveil._check.read.options import Options
 from toolveil._check.resolve import containers
@@ -23,6 +24,7 @@ from toolveil._check.resolve.values import (
     EntryPoint,
     External,
     Frame,
+    Function,
     Instance,
     MadeTool,
     Spread,
@@ -69,6 +71,7 @@ def registered_at(inspector: Inspector, site: Site) -> list[Found]:
         # If every known caller skips the site, another may still reach it.
         found = [each for reading in readings for each in reading.found] or found
         is_own = depth > 0 or isinstance(site.node, Decoration) or site.scope.parent is None
+        is_own = is_own or all(each.names_its_functions for each in readings)
         is_known = depth > 1 or not any(isinstance(each, Unknown) for each in found)
         if is_own and is_known and not any(each.is_ambiguous for each in readings):
             break
@@ -86,6 +89,8 @@ class _Reading:
         self._mentions = tuple(_mentions(frame))
         calls = _entry_calls(resolver, site, frame)
         self.is_ambiguous = len({callee.registrar.entry for callee, _ in calls}) > 1
+        self.names_its_functions = True
+        """No function is passed in under another name, so no caller's line has to be found."""
         self.found = [each for call in calls for each in self._registered(*call)]
 
     def _registered(self, entry_point: EntryPoint, arguments: Arguments) -> list[Found]:
@@ -182,6 +187,7 @@ class _Reading:
         if isinstance(value, Instance) and isinstance(value.cls, External):
             return [Unknown(unchecked.unknown_function(f"{value.cls.fullname}(...)"), self._place)]
         mentions = self._mentions
+        self.names_its_functions &= _is_named(value, origin)
         if isinstance(origin, Written):
             mentions += (place_of(origin.node, origin.frame.scope),)
         return list(self._inspector.function(value, options, Registration(self._place, mentions)))
@@ -215,6 +221,14 @@ def _is_ready_made(resolver: Resolver, value: Value) -> bool:
         )
         return is_frameworks or not any("__call__" in each.scope.bindings for each in own)
     return False
+
+
+def _is_named(value: Value, origin: Term) -> bool:
+    """True if an expression has the name of the function that it holds, as `self.search` does."""
+    function = innermost(value)
+    if not (isinstance(origin, Written) and isinstance(function, Function)):
+        return False
+    return function.scope.name in map(last_name, ast.walk(origin.node))
 
 
 def _mentions(frame: Frame | None) -> Iterator[Place]:

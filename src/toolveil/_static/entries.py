@@ -1,6 +1,7 @@
 """Indexes the table of frameworks by the callables that register tools."""
 
 import re
+from functools import cache
 from typing import NamedTuple
 
 from toolveil.frameworks.installed import as_installed
@@ -26,6 +27,7 @@ class Registrar(NamedTuple):
         return Registrar(as_installed(self.framework, defines), entry, self.is_wrapper)
 
 
+@cache
 def split(fullname: str) -> tuple[str, list[str]]:
     """Splits a name of the table into its module and the rest. Only classes are capitalised."""
     module = re.split(r"\.(?=[A-Z]|\w+$)", fullname)[0]

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from os.path import basename, dirname
 from pathlib import Path
 
 from toolveil._check.project.parsing import Failure, parse
@@ -23,7 +24,7 @@ NEVER_READ = {"toolveil", "pydantic", "typing_extensions", *sys.stdlib_module_na
 _MAX_ROOTS_ABOVE = 8
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Module:
     """A dotted name, and each place that may hold it: a folder, or a file less its suffix.
 
@@ -47,10 +48,13 @@ class Modules:
         self._scopes: dict[str, Scope | None] = {}
         self._listing = cache(_listing)
         self._roots_with = cache(self._find_roots)
+        self._files_at = cache(self._find_files)
+        self.imported = cache(self._find_import)
+        self.submodule = cache(self._find_submodule)
         self._package_roots: defaultdict[str, set[str]] = defaultdict(set)
         for file in self._files:
             if (top := self._top(file)) != file:
-                self._package_roots[os.path.basename(top)].add(os.path.dirname(top))
+                self._package_roots[basename(top)].add(dirname(top))
 
     def load(self, file: str, libraries: tuple[str, ...] = ()) -> Scope | None:
         """Returns a file's scope, or None if it does not parse."""
@@ -62,11 +66,11 @@ class Modules:
     def imported_packages(self) -> set[str]:
         return {top_package(each) for each in self.index.imported}
 
-    def imported(self, importer: Source, name: str, level: int = 0) -> Module:
+    def _find_import(self, importer: Source, name: str, level: int = 0) -> Module:
         """Finds the module of `import name`, or of `from ..name import x`."""
-        parts, folder = name.split("."), os.path.dirname(importer.path)
+        parts, folder = name.split("."), dirname(importer.path)
         if level:
-            is_package = os.path.basename(importer.path).startswith("__init__.")
+            is_package = basename(importer.path).startswith("__init__.")
             package = importer.module.rsplit(".", level - is_package)[0]
             place = os.path.normpath(os.path.join(folder, *[".."] * (level - 1)))
             module = Module(package, (place,), importer.libraries)
@@ -83,22 +87,21 @@ class Modules:
 
     def is_own(self, importer: Source, name: str) -> bool:
         """True if a top-level name is one of the project's own modules."""
-        return bool(self._roots_with(os.path.dirname(importer.path), name))
+        return bool(self._roots_with(dirname(importer.path), name))
 
     def installed(self, name: str, libraries: tuple[str, ...]) -> Module:
         """Finds a top-level package in an environment, whichever it is."""
         return self.submodule(Module("", () if name in NEVER_READ else libraries, libraries), name)
 
-    def submodule(self, package: Module, name: str) -> Module:
+    def _find_submodule(self, package: Module, name: str) -> Module:
         places = (os.path.join(each, name) for each in package.places if self._has(each, name))
         return Module(f"{package.name}.{name}".lstrip("."), tuple(places), package.libraries)
 
     def scopes_of(self, module: Module) -> Iterator[Scope]:
         """Yields a module's scope in each place. A stub counts: some packages export lazily."""
         for place in module.places:
-            for file in (f"{place}/__init__.py", f"{place}.py", f"{place}/__init__.pyi"):
-                folder, name = os.path.split(file)
-                if name in self._listing(folder) and (scope := self.load(file, module.libraries)):
+            for file in self._files_at(place):
+                if scope := self.load(file, module.libraries):
                     yield scope
 
     def member(
@@ -150,10 +153,8 @@ class Modules:
         root = next((each for each in libraries if file.startswith(each + os.sep)), None)
         if root is None or file in self._files:
             top = self._top(file)
-            is_in_namespace = os.path.basename(os.path.dirname(top)) in NAMESPACES
-            name = _module_name(
-                file, os.path.dirname(os.path.dirname(top) if is_in_namespace else top)
-            )
+            is_in_namespace = basename(dirname(top)) in NAMESPACES
+            name = _module_name(file, dirname(dirname(top) if is_in_namespace else top))
             source = Source(file, name, True, self._libraries_of(Path(file)))
         else:
             source = Source(file, _module_name(file, root), False, libraries)
@@ -176,9 +177,13 @@ class Modules:
             candidates.append(folder)
         return tuple(each for each in dict.fromkeys(candidates) if self._has(each, name))
 
+    def _find_files(self, place: str) -> list[str]:
+        files = (f"{place}/__init__.py", f"{place}.py", f"{place}/__init__.pyi")
+        return [each for each in files if basename(each) in self._listing(dirname(each))]
+
     def _top(self, path: str) -> str:
         """Returns the outermost package around a file, or the file itself."""
-        while "__init__.py" in self._listing(folder := os.path.dirname(path)) and folder != path:
+        while "__init__.py" in self._listing(folder := dirname(path)) and folder != path:
             path = folder
         return path
 

@@ -1,7 +1,6 @@
 """Reads the options of a registration, as far as they are constants."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 
 from toolveil._check.project.scopes import Scope
 from toolveil._check.read import models
@@ -42,8 +41,8 @@ class Options:
         self._resolver = resolver
         self._entry_point = entry_point
         self._given = given
-        defines = partial(resolver.names.defines, scope)
-        self.framework, self.entry, self._is_wrapper = entry_point.registrar.as_installed(defines)
+        registrar = resolver.names.as_installed(scope, entry_point.registrar)
+        self.framework, self.entry, self._is_wrapper = registrar
         is_there = (
             self.entry.is_ours
             or self.entry.kind != "function"
@@ -104,11 +103,18 @@ class Options:
             mapped=[*filter(None, mapped)],
         )
 
-    def omitted(self) -> list[object]:
-        """Returns the names of the listed functions that the entry is told to leave out."""
-        held = self.held(self.framework.omit_option)
-        terms = containers.iterated(self._resolver, held) if isinstance(held, Collection) else []
-        return [getattr(self._resolver.constant(each), "value", None) for each in terms]
+    def omitted(self) -> set[object]:
+        """Returns the names of the listed functions that the entry is sure to leave out."""
+        resolver = self._resolver
+        term = self._given.options.get(self.framework.omit_option or "", NONE)
+        lists = [
+            {
+                getattr(resolver.constant(each), "value", None)
+                for each in containers.iterated(resolver, held)
+            }
+            for held in resolver.values(term)
+        ]
+        return set.intersection(*lists) if lists else set()
 
     def _is_reshaped(self) -> bool:
         framework, owner = self.framework, self._entry_point.owner

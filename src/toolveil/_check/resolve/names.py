@@ -2,13 +2,13 @@
 
 import ast
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from toolveil._check.project.modules import Module
-from toolveil._check.project.scopes import END, Scope, Variable
+from toolveil._check.project.scopes import END, Scope, Source, Variable
 from toolveil._check.resolve.values import EntryPoint, External, Remover, Value, Values
-from toolveil._static.entries import KNOWN_CLASSES, REGISTRARS, split
+from toolveil._static.entries import KNOWN_CLASSES, REGISTRARS, Registrar, split
 from toolveil.frameworks.exports import EXPORTS
 
 if TYPE_CHECKING:
@@ -62,6 +62,7 @@ class Names:
             )
             for key, meaning in declared.items()
         }
+        self._installed: dict[tuple[Source, str, bool], Registrar] = {}
         self.known_classes = {*KNOWN_CLASSES}
         """The table's, and those that the configuration names."""
         self.declared_names = {each.name.rpartition(".")[2] for each in declared}
@@ -94,6 +95,13 @@ class Names:
     def known(self, scope: Scope, name: str) -> EntryPoint | Remover | None:
         """Finds what the table, or the configuration, says that a function or a method is."""
         return self._declared.get(Variable(scope, name)) or _entry_point(f"{scope.fullname}.{name}")
+
+    def as_installed(self, importer: Scope, registrar: Registrar) -> Registrar:
+        """Narrows an entry to the release of its framework that a file would import."""
+        key = (importer.source, registrar.entry.fullname, registrar.is_wrapper)
+        if key not in self._installed:
+            self._installed[key] = registrar.as_installed(partial(self.defines, importer))
+        return self._installed[key]
 
     def is_installed(self, importer: Scope, fullname: str) -> bool:
         """True if the module of a name in the table is there, for a file that would import it."""

@@ -1,4 +1,7 @@
-"""The values that an expression may hold, and the frames that it is read in."""
+"""The values that an expression may hold, and the frames that it is read in.
+
+None is changed once it is made. They are not `frozen`, which would triple the cost of making one.
+"""
 
 import ast
 from collections.abc import Iterable, Mapping
@@ -12,7 +15,7 @@ from toolveil._static.entries import Registrar
 _T = TypeVar("_T")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Frame:
     """One run of a scope. With no `arguments`, it stands for every run at once."""
 
@@ -27,7 +30,7 @@ class Frame:
     outside_loops: "Frame | None" = None
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Written:
     """An expression that has not been read yet."""
 
@@ -35,19 +38,19 @@ class Written:
     frame: Frame
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class OneOf:
     terms: "tuple[Term, ...]"
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Spread:
     """`*items` or `**items`. As one value, it is any of the items."""
 
     collection: "Term"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Arguments:
     call: Written
     positional: "tuple[Term, ...]" = ()
@@ -64,18 +67,18 @@ class Arguments:
         return Arguments(later.call, positional, keywords, self.is_open or later.is_open)
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Unresolved:
     node: ast.AST
     scope: Scope
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Constant:
     value: object
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class External:
     """A library's name whose source was not read, such as `functools.wraps`."""
 
@@ -83,13 +86,13 @@ class External:
     libraries: tuple[str, ...] = field(default=(), compare=False)
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Function:
     scope: Scope
     closure: Frame
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Class:
     scope: Scope
     closure: Frame
@@ -99,7 +102,7 @@ class Class:
         return self.scope.fullname
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Instance:
     """An instance of a class, or what a call of an unread library's name returns."""
 
@@ -108,13 +111,13 @@ class Instance:
     """None if it is any instance at all, as an annotation gives."""
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Super:
     cls: Class
     instance: "Value"
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Alias:
     """A type that is more than a name: `list[int]`, `A | None`, or a `type` statement."""
 
@@ -127,7 +130,7 @@ class Item(NamedTuple):
     key: "Term | None" = None
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Collection:
     items: tuple[Item, ...]
     is_mapping: bool = False
@@ -137,7 +140,7 @@ class Collection:
     """The dict display that it is."""
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Method:
     """A callable with its first argument bound."""
 
@@ -145,19 +148,19 @@ class Method:
     receiver: "Value"
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Descriptor:
     kind: Literal["staticmethod", "classmethod", "property"]
     function: "Value"
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Partial:
     function: "Value"
     arguments: Arguments
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Wrapper:
     """`outer` under `functools.wraps(function)`."""
 
@@ -165,7 +168,7 @@ class Wrapper:
     function: "Value"
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Altered:
     """A function that has been assigned an attribute, such as `__signature__`."""
 
@@ -174,14 +177,14 @@ class Altered:
     value: "Term"
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Remover:
     """A decorator that is declared to take these parameters out of a signature, and no others."""
 
     names: tuple[str, ...]
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Reduced:
     """A function under such a decorator."""
 
@@ -189,7 +192,7 @@ class Reduced:
     names: tuple[str, ...]
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Obscured:
     """A function under a decorator that was not understood."""
 
@@ -197,7 +200,7 @@ class Obscured:
     decorator: Written
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class EntryPoint:
     """A callable that registers tools."""
 
@@ -208,7 +211,7 @@ class EntryPoint:
     """What it has been called with so far, as in `tool(name="x")`."""
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class MadeTool:
     """What an entry point returns for a function."""
 
