@@ -266,3 +266,19 @@ def register(module):
 @tool
 {F}"""
     assert any("`f`" in each for each in check(SERVER + source).reasons)
+
+
+@pytest.mark.parametrize("extra", ["", "*extra"])
+def test_a_tool_that_every_known_caller_leaves_off_is_checked(check, extra):
+    source = f"""
+from langgraph.prebuilt import ToolNode
+{F}
+def g(query: str): "Text."
+def build(extra, with_f=False):
+    tools = [g, {extra}]
+    if with_f:
+        tools.append(f)
+    return ToolNode(tools)
+build(input())
+"""
+    assert sorted(check(source).names) == ["f", "g"]

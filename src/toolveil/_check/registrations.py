@@ -35,7 +35,7 @@ from toolveil._check.resolve.values import (
     is_function,
     is_text,
 )
-from toolveil._check.specs import Found, Place, Unknown, place_of, spelling, with_twins
+from toolveil._check.specs import Found, Place, ToolSpec, Unknown, place_of, spelling, with_twins
 from toolveil._static.entries import REGISTRARS, framework_of
 from toolveil.rules import unchecked
 
@@ -57,17 +57,13 @@ def registered_at(inspector: Inspector, site: Site) -> list[Found]:
     In `def add(f, name): server.tool(f, name=name)`, only a caller tells which name goes with
     which function.
     """
-    resolver = inspector.resolver
     found: list[Found] = []
+    named_here: list[ToolSpec] = []
     for depth in range(_MAX_CALLERS_BACK + 1):
-        readings: list[_Reading] = []
-        count = 0
-        last_step = resolver.steps + _STEPS_FOR_EACH_TOOL * (min(len(found), 100) + 10)
-        for frame in resolver.callers.frames(site, depth):
-            if depth and (resolver.steps > last_step or max(count, len(found)) > _MAX_ITEMS // 2):
-                return found  # it holds for all callers together, though it may say less
-            readings.append(_Reading(inspector, site, frame))
-            count += len(readings[-1].found)
+        readings = _readings(inspector, site, depth, len(found))
+        if readings is None:
+            break  # what has been found holds for all callers together, though it may say less
+        named_here = named_here or [each for reading in readings for each in reading.named_here()]
         # If every known caller skips the site, another may still reach it.
         found = [each for reading in readings for each in reading.found] or found
         is_own = depth > 0 or isinstance(site.node, Decoration) or site.scope.parent is None
@@ -75,7 +71,22 @@ def registered_at(inspector: Inspector, site: Site) -> list[Found]:
         is_known = depth > 1 or not any(isinstance(each, Unknown) for each in found)
         if is_own and is_known and not any(each.is_ambiguous for each in readings):
             break
-    return found
+    # Likewise, another may turn on a tool that every known caller leaves off.
+    defined = {each.defined for each in found if isinstance(each, ToolSpec)}
+    return found + [each for each in named_here if each.defined not in defined]
+
+
+def _readings(inspector: Inspector, site: Site, depth: int, known: int) -> "list[_Reading] | None":
+    """Reads a site for each caller. Returns None if that costs more than `known` tools merit."""
+    resolver = inspector.resolver
+    readings, count = [], 0
+    last_step = resolver.steps + _STEPS_FOR_EACH_TOOL * (min(known, 100) + 10)
+    for frame in resolver.callers.frames(site, depth):
+        if depth and (resolver.steps > last_step or max(count, known) > _MAX_ITEMS // 2):
+            return None
+        readings.append(_Reading(inspector, site, frame))
+        count += len(readings[-1].found)
+    return readings
 
 
 class _Reading:
@@ -91,7 +102,13 @@ class _Reading:
         self.is_ambiguous = len({callee.registrar.entry for callee, _ in calls}) > 1
         self.names_its_functions = True
         """No function is passed in under another name, so no caller's line has to be found."""
+        self._named_here: set[Place] = set()
         self.found = [each for call in calls for each in self._registered(*call)]
+
+    def named_here(self) -> list[ToolSpec]:
+        """Returns the tools whose functions are named in the site's own scope."""
+        tools = (each for each in self.found if isinstance(each, ToolSpec))
+        return [each for each in tools if each.defined in self._named_here]
 
     def _registered(self, entry_point: EntryPoint, arguments: Arguments) -> list[Found]:
         given = given_to(self._resolver, entry_point, arguments)
@@ -186,11 +203,14 @@ class _Reading:
             return ()
         if isinstance(value, Instance) and isinstance(value.cls, External):
             return [Unknown(unchecked.unknown_function(f"{value.cls.fullname}(...)"), self._place)]
-        mentions = self._mentions
-        self.names_its_functions &= _is_named(value, origin)
+        mentions, is_named = self._mentions, _is_named(value, origin)
         if isinstance(origin, Written):
             mentions += (place_of(origin.node, origin.frame.scope),)
-        return list(self._inspector.function(value, options, Registration(self._place, mentions)))
+        found = list(self._inspector.function(value, options, Registration(self._place, mentions)))
+        self.names_its_functions &= is_named
+        if is_named and isinstance(origin, Written) and origin.frame.scope is self._site.scope:
+            self._named_here |= {each.defined for each in found if isinstance(each, ToolSpec)}
+        return found
 
 
 def _is_ready_made(resolver: Resolver, value: Value) -> bool:
