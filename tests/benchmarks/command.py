@@ -1,6 +1,7 @@
 """`toolveil check` on a real repository, beside `ast.parse` and an earlier release."""
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -16,16 +17,23 @@ for path in pathlib.Path().rglob("*.py"):
 def costs(repository, earlier_python=None):
     """Yields each run's name, its seconds of CPU time and its megabytes.
 
-    `earlier_python` has an earlier release of toolveil installed, which may keep a cache.
+    `earlier_python` has an earlier release of toolveil installed.
     """
     check = ("-m", "toolveil", "check", "--python")
     yield "`ast.parse`", *_cost(repository, sys.executable, "-c", _PARSE)
     with tempfile.TemporaryDirectory() as empty:
         subprocess.run([sys.executable, "-m", "venv", "--without-pip", empty], check=True)
-        yield "No framework installed", *_cost(repository, sys.executable, *check, empty)
-    yield "Frameworks installed", *_cost(repository, sys.executable, *check, sys.executable)
-    for run in ("cold", "again") if earlier_python else ():
-        yield f"Earlier release, {run}", *_cost(repository, earlier_python, *check, sys.executable)
+        yield "No framework installed", *_cold(repository, sys.executable, *check, empty)
+    pythons = {"Frameworks installed": sys.executable, "Earlier release": earlier_python}
+    for name, python in pythons.items():
+        if python:
+            yield name, *_cold(repository, python, *check, sys.executable)
+            yield f"{name}, run again", *_cost(repository, python, *check, sys.executable)
+
+
+def _cold(folder, *command):
+    shutil.rmtree(os.path.join(folder, ".toolveil_cache"), ignore_errors=True)
+    return _cost(folder, *command)
 
 
 def _cost(folder, *command):

@@ -86,7 +86,7 @@ def test_it_leaves_out_environments_and_what_git_ignores(project):
     assert files_with_findings(project.report()) == ["kept.py"]
     assert files_with_findings(project.report("build")) == ["build/a.py"]
     assert subprocess.check_output(status, cwd=project.folder) == before[0]
-    assert {*os.listdir(project.folder)} - before[1] == set()
+    assert {*os.listdir(project.folder)} - before[1] == {".toolveil_cache"}
 
 
 def test_it_runs_none_of_the_projects_code(project):

@@ -29,7 +29,7 @@ def held(tmp_path):
             f"{n}.py": text for n, text in others.items()
         }
         paths = sorted(write(tmp_path, files).glob("*.py"))
-        modules = Modules(paths, lambda _: ())
+        modules = Modules(paths, lambda _: (), {})
         assert all(modules.load(str(each)) for each in paths)
         resolver = Resolver(modules, {})
         sys.setrecursionlimit(max(sys.getrecursionlimit(), 6000))

@@ -53,7 +53,7 @@ def test_each_export_that_this_release_has_is_its_definition(name):
 
 @pytest.mark.parametrize("name", RELEASES)
 def test_each_entrys_public_name_is_known_without_the_framework(name):
-    names = Resolver(Modules([], lambda _: ()), {}).names
+    names = Resolver(Modules([], lambda _: (), {}), {}).names
     for entry in (entry for row in ROWS[name] for entry in row.entries if find(entry.public_name)):
         module, path = split(entry.public_name)
         first = names.external(f"{module}.{path[0]}")

@@ -21,7 +21,7 @@ class Checked:
         libraries = environments.libraries(sys.executable) if libraries is None else libraries
         settings = Settings(Config(private=private, enable=("tool-unbound",)))
         found = find_tools(
-            source_files([folder], settings), lambda _: libraries, settings, Progress()
+            source_files([folder], settings), lambda _: libraries, settings, Progress(), {}
         )
         self.tools = [each for each in found if isinstance(each, ToolSpec)]
         self.unknown = [each for each in found if not isinstance(each, ToolSpec)]

@@ -3,15 +3,17 @@
 import os
 import sys
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
+from toolveil._check.cache import cached
 from toolveil._check.discover import discover
 from toolveil._check.errors import UsageError
 from toolveil._check.inspection import Inspector
 from toolveil._check.options import CommandLine
 from toolveil._check.project.environments import Environments
 from toolveil._check.project.files import project_of, source_files
+from toolveil._check.project.inputs import Inputs
 from toolveil._check.project.modules import Module, Modules
 from toolveil._check.project.scopes import Scope, Variable
 from toolveil._check.project.settings import Settings
@@ -43,7 +45,10 @@ def check(command: CommandLine, progress: Progress) -> Result:
     reported = source_files(command.paths, settings)
     projects = sorted({project_of(each) for each in command.paths} - {*command.paths})
     files = sorted({*reported, *source_files(projects, settings)})
-    found = find_tools(files, environments.libraries_of, settings, progress)
+    request = [(each, environments.libraries_of(each), settings.key_of(each)) for each in files]
+    found = cached(
+        request, partial(find_tools, files, environments.libraries_of, settings, progress)
+    )
 
     # A snapshot speaks for the folder that it is kept in, or else for the whole project.
     has_its_folder = path is not None and path.parent in command.paths
@@ -58,10 +63,11 @@ def find_tools(
     libraries_of: Callable[[Path], tuple[str, ...]],
     settings: Settings,
     progress: Progress,
+    inputs: Inputs,
 ) -> list[Found]:
-    """Returns the one list that every report is made from."""
+    """Returns the one list that every report is made from. Notes in `inputs` what it reads."""
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES_FOR_EACH_LEVEL * MAX_DEPTH))
-    modules = Modules(files, libraries_of)
+    modules = Modules(files, libraries_of, inputs)
     loaded = (
         (file, modules.load(file)) for file in progress.over([*map(str, files)], "Reading files")
     )

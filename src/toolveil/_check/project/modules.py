@@ -10,6 +10,7 @@ from functools import cache, cached_property
 from os.path import basename, dirname
 from pathlib import Path
 
+from toolveil._check.project.inputs import Inputs, digest_of, listing
 from toolveil._check.project.parsing import Failure, parse
 from toolveil._check.project.scopes import Binding, Index, Scope, Source, Variable
 from toolveil._check.project.walk import walk
@@ -39,14 +40,15 @@ class Module:
 
 class Modules:
     def __init__(
-        self, files: Sequence[Path], libraries_of: Callable[[Path], tuple[str, ...]]
+        self, files: Sequence[Path], libraries_of: Callable[[Path], tuple[str, ...]], inputs: Inputs
     ) -> None:
         self.index = Index()
         self.failures: dict[str, list[Failure]] = {}
         self._libraries_of = libraries_of
+        self._inputs = inputs
         self._files = {str(file) for file in files}
         self._scopes: dict[str, Scope | None] = {}
-        self._listing = cache(_listing)
+        self._listing = cache(self._list)
         self._roots_with = cache(self._find_roots)
         self._files_at = cache(self._find_files)
         self.imported = cache(self._find_import)
@@ -158,6 +160,7 @@ class Modules:
             source = Source(file, name, True, self._libraries_of(Path(file)))
         else:
             source = Source(file, _module_name(file, root), False, libraries)
+        self._inputs[file] = digest_of(file)
         tree, self.failures[file] = parse(file)
         # A file that is imported, but is not among the project's, registers nothing.
         return walk(tree, source, self.index if file in self._files else Index()) if tree else None
@@ -187,15 +190,12 @@ class Modules:
             path = folder
         return path
 
+    def _list(self, folder: str) -> frozenset[str]:
+        self._inputs[folder] = digest_of(folder)
+        return listing(folder)
+
     def _has(self, folder: str, name: str) -> bool:
         return not self._listing(folder).isdisjoint((name, f"{name}.py"))
-
-
-def _listing(folder: str) -> frozenset[str]:
-    try:
-        return frozenset(os.listdir(folder))
-    except OSError:
-        return frozenset()
 
 
 def _module_name(file: str, root: str) -> str:

@@ -30,6 +30,11 @@ class Settings:
     def of(self, file: str | Path) -> InForce:
         return self.in_folder(Path(file).parent)
 
+    def key_of(self, file: Path) -> object:
+        """Returns what bears on the tools found in a file, with a `repr` that is repeatable."""
+        in_force = self.of(file)
+        return in_force.private, in_force.decorators, sorted(in_force.codes)
+
     def is_excluded(self, path: Path, is_folder: bool = False) -> bool:
         return any(
             patterns.match_file(path.relative_to(folder).as_posix() + "/" * is_folder)
