@@ -282,3 +282,23 @@ def build(extra, with_f=False):
 build(input())
 """
     assert sorted(check(source).names) == ["f", "g"]
+
+
+def test_an_alias_that_holds_itself_in_many_ways_is_read_once(check):
+    kinds = " | ".join(f"dict[int, 'Json'] | list[tuple['Json', {'int, ' * n}]]" for n in range(8))
+    source = f"""
+import pydantic
+class Owner(pydantic.BaseModel):
+    user_id: str
+Json = {kinds} | Owner
+@server.tool
+def f(data: Json): ...
+"""
+    assert check(SERVER + source).codes == ["tool-private"]
+
+
+def test_a_model_with_too_many_paths_is_listed(check):
+    levels = [f"class M{n + 1}(pydantic.BaseModel): a: M{n}; b: M{n}" for n in range(14)]
+    source = "\n".join(["import pydantic", "class M0(pydantic.BaseModel): x: int", *levels])
+    source += "\nclass Top(pydantic.BaseModel): big: M14; user_id: str\n@server.tool\ndef f(top: Top): ..."
+    assert len(check(SERVER + source).reasons) == 1

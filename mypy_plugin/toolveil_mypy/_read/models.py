@@ -110,11 +110,12 @@ def class_without_schema(api: Api, annotation: Type, depth: int = 0) -> str | No
     if isinstance(typ, Instance) and not typ.args:
         return None
     parts = [each for each in _parts(typ) if not isinstance(get_proper_type(each), NoneType)]
-    found = [class_without_schema(api, each, depth + 1) for each in parts] if depth < 5 else []
+    found = (class_without_schema(api, each, depth + 1) for each in (parts if depth < 5 else ()))
+    if not isinstance(typ, UnionType):
+        return next(filter(None, found), None)
     # pydantic leaves out of a union the members that it cannot describe.
-    if isinstance(typ, UnionType) and not all(found):
-        return None
-    return next(filter(None, found), None)
+    first = next(found, None)
+    return first if first and all(found) else None
 
 
 def _parts(typ: ProperType) -> Sequence[Type]:

@@ -4,6 +4,7 @@ import ast
 import sys
 from collections.abc import Iterator, Mapping
 from functools import cache, partial
+from itertools import takewhile
 from typing import NamedTuple
 
 from toolveil._check.project.scopes import Binding, last_name
@@ -68,8 +69,9 @@ def toolset_fields(resolver: Resolver, member: SourceMember) -> dict[str, Annota
 def fields_within(resolver: Resolver, annotation: Annotation, path: tuple[str, ...]) -> list[Field]:
     """Returns the fields of the models in an annotation, at any depth."""
     found: list[Field] = []
+    at_path: set[object] = set()
     for member in members_of(resolver, annotation):
-        _add_fields(resolver, member, path, (), found)
+        _add_fields(resolver, member, path, (), found, at_path)
     return found
 
 
@@ -78,7 +80,7 @@ def schema_of(resolver: Resolver, cls: Class) -> Schema | None:
     if not is_model(member) and not declared_fields(resolver, member):
         return None
     fields: list[Field] = []
-    _add_fields(resolver, member, (), (), fields)
+    _add_fields(resolver, member, (), (), fields, set())
     return Schema(fields, is_complete=bool(member.mro))
 
 
@@ -159,9 +161,9 @@ def _generator_in(cls: ast.AST) -> ast.expr | None:
 def class_without_schema(resolver: Resolver, annotation: Annotation, depth: int = 0) -> str | None:
     """Returns the name of a class that pydantic cannot describe, if it leaves no schema at all."""
     members = [each for each in members_of(resolver, annotation) if NONE not in each.mro]
-    found = [_without_schema(resolver, each, depth) for each in members]
+    found = list(takewhile(bool, (_without_schema(resolver, each, depth) for each in members)))
     # pydantic leaves out of a union the members that it cannot describe.
-    return found[0] if found and all(found) else None
+    return found[0] if members and len(found) == len(members) else None
 
 
 def _add_fields(
@@ -170,19 +172,25 @@ def _add_fields(
     path: tuple[str, ...],
     outer: tuple[object, ...],
     found: list[Field],
+    at_path: set[object],
 ) -> None:
+    """`outer` has the types around this one, and `at_path` those already read at its path."""
     # A generic model may hold itself with other arguments, and an alias may hold itself.
     identity = (member.cls, *(each.node for each in member.arguments))
-    if identity in outer or len(found) > _MAX_FIELDS:
+    if identity in outer or identity in at_path:
+        return
+    if len(found) > _MAX_FIELDS:
+        found[-1] = found[-1]._replace(is_sure=False)  # so the tool is listed as unchecked
         return
     outer = (*outer, identity)
+    at_path.add(identity)
     fields = declared_fields(resolver, member)
     if any(each.fullname == "pydantic.RootModel" for each in member.bases) and "root" in fields:
         parts = [fields.pop("root").annotation]
     else:
         parts = [] if fields or not _is_container(member) else list(member.arguments)
     for inner in (each for part in parts for each in members_of(resolver, part)):
-        _add_fields(resolver, inner, path, outer, found)
+        _add_fields(resolver, inner, path, outer, found, at_path)
     is_typed_dict = External("typing.TypedDict") in member.bases
     for name, (annotation, default, place) in fields.items():
         options = field_options(resolver, annotation, default)
@@ -194,8 +202,9 @@ def _add_fields(
             partial(metadata_of, resolver, annotation),
         )
         found.append(Field((*path, name), members, metadata, alias, place, is_sure, is_typed_dict))
+        at_field: set[object] = set()
         for inner in members:
-            _add_fields(resolver, inner, (*path, name), outer, found)
+            _add_fields(resolver, inner, (*path, name), outer, found, at_field)
 
 
 def _with_variables(

@@ -125,6 +125,7 @@ class SourceDetails(Details):
             for name, each in functions.defaults_of(self._signature).items()
         }
         self.toolset_fields: Mapping[str, Annotation] = {}
+        self._fields: dict[str, list[Field]] = {}
 
     def place(self, name: str) -> Place | None:
         """Returns where a parameter, or "return", is written."""
@@ -242,8 +243,10 @@ class SourceDetails(Details):
         return models.class_without_schema(self._resolver, self.annotations[name])
 
     def fields(self, name: str) -> Iterable[Field]:
-        path = () if self._is_unpacked(name) else (name,)
-        return models.fields_within(self._resolver, self.annotations[name], path)
+        if name not in self._fields:
+            path = () if self._is_unpacked(name) else (name,)
+            self._fields[name] = models.fields_within(self._resolver, self.annotations[name], path)
+        return self._fields[name]
 
     def only_for_checkers(self, in_arguments: bool = True) -> Mapping[str, str]:
         if isinstance(self._node, functions.FunctionSyntax):
