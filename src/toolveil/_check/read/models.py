@@ -21,7 +21,7 @@ from toolveil.rules.fields import Field, Schema
 _MODELS = (BASE_MODEL, "pydantic.RootModel")
 _WITH_FIELDS = {*_MODELS, "typing.TypedDict", "typing.NamedTuple"}
 _SCHEMA_HOOKS = {"__get_pydantic_core_schema__", "__get_validators__"}
-_MAX_FIELDS = 5_000
+_MAX_FIELDS = 1_000
 
 
 class DeclaredField(NamedTuple):
