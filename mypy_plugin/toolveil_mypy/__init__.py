@@ -39,6 +39,7 @@ _METHOD_SIGNATURE_HOOKS = {
     f"{_names.TOOL}.ainvoke": supplied.ainvoke_signature,
 }
 _FACTORY_CALLS = {f"{name}.__call__" for name in _names.FACTORIES}
+_OWN_METHODS = {"__call__", "__init__", *(name.rpartition(".")[2] for name in _METHOD_HOOKS)}
 
 
 class _ToolveilPlugin(Plugin):
@@ -48,6 +49,7 @@ class _ToolveilPlugin(Plugin):
         super().__init__(options)
         self._config = config.for_mypy(options.config_file)
         self._program = Program(self._config)
+        self._method_names = self._program.method_names | _OWN_METHODS
         self._fingerprint = _cache_keys.fingerprint(self._config)
         _compat.restart_daemon_on_change(__name__, self._fingerprint)
 
@@ -99,10 +101,9 @@ class _ToolveilPlugin(Plugin):
         return None
 
     def get_method_hook(self, fullname: str) -> Callable[[MethodContext], Type] | None:
-        program = self._program
-        if not program.has_frameworks():
+        program, (owner, _, method) = self._program, fullname.rpartition(".")
+        if method not in self._method_names or not program.has_frameworks():
             return None
-        owner, _, method = fullname.rpartition(".")
         if fullname in _FACTORY_CALLS:
             return partial(registrations.apply_own_factory, program=program)
         if method == "__init__" and program.is_registering_class(owner):
