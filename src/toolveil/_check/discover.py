@@ -6,6 +6,7 @@ from functools import partial
 
 from toolveil._check import adopted, doubts
 from toolveil._check.inspection import Inspector
+from toolveil._check.leftovers import leftovers
 from toolveil._check.project.scopes import Site, last_name
 from toolveil._check.registrations import registered_at
 from toolveil._check.reports.progress import Progress
@@ -67,7 +68,7 @@ def discover(inspector: Inspector, progress: Progress, with_uses: bool = False) 
         *found,
         *adopted.others(resolver, inspector.adoptions),
         *doubts.of_calls(resolver, others, registering),
-        *doubts.of_leftovers(resolver, reached, found),
+        *leftovers(resolver, reached, found),
     ]
 
 

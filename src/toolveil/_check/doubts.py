@@ -6,9 +6,14 @@ Names are used here, and only here, because a doubt claims nothing.
 import ast
 import re
 import sys
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
-from toolveil._check.project.scopes import Decoration, Definition, Site, last_name
+from toolveil._check.project.scopes import (
+    Decoration,
+    Scope,
+    Site,
+    last_name,
+)
 from toolveil._check.resolve import values
 from toolveil._check.resolve.callers import call_at
 from toolveil._check.resolve.resolver import Resolver
@@ -19,28 +24,20 @@ from toolveil._check.resolve.values import (
     Function,
     Instance,
     Spread,
-    Term,
     Unresolved,
     Value,
-    Values,
     Written,
     is_function,
 )
-from toolveil._check.specs import Found, Place, ToolSpec, Unknown, place_of, spelling
+from toolveil._check.specs import Unknown, place_of, spelling
 from toolveil._static.entries import METHODS, REGISTRARS, framework_of
-from toolveil.frameworks import TOOLVEIL
 from toolveil.frameworks.schemas import PROVIDER_API, UNSUPPORTED
-from toolveil.frameworks.table import FRAMEWORKS
 from toolveil.rules import unchecked
 from toolveil.rules.facts import Finding
 
 _NAMES_A_TOOL = re.compile(r"(?:^|_)tool(?:$|_)|^kernel_function$|^ai_function$|Tool$")
 # Of the entries' methods, those whose name alone says that they register a tool.
 _REGISTERING = {name for name in METHODS if "tool" in name or name == "add_function"}
-_RUNNING = {name for each in REGISTRARS.values() for name in each.entry.methods}
-_STANDARD = {*dir(last_name), "__signature__", "__wrapped__"}
-"""The attributes of a function that Python gives a meaning to."""
-_OPAQUE_BASES = {name for each in FRAMEWORKS for name in each.opaque_bases}
 
 
 def of_calls(
@@ -62,116 +59,16 @@ def of_calls(
         is_read = site in registering or resolver.names.is_inside_registrar(site.scope)
         if not is_read and (reason := _doubt(resolver, site, helpers)):
             yield Unknown(reason, place_of(site.node, site.scope))
-    for name in (*_REGISTERING, "function_tool"):
+    takers = {each.scope for each in registering if _registers_its_parameter(each)}
+    for name in sorted({*_REGISTERING, "function_tool", *(each.name for each in takers)}):
         for change in index.changes.get(name, ()):
-            if change.kind == "pass" and _is_handed_on(resolver, change.target, change.site):
+            if change.kind == "pass" and _is_handed_on(
+                resolver, change.target, change.site, takers
+            ):
                 yield Unknown(
                     unchecked.passed_on(spelling(change.target)),
                     place_of(change.site.node, change.site.scope),
                 )
-
-
-def of_leftovers(
-    resolver: Resolver, reached: Mapping[Site, Sequence[Value]], found: Sequence[Found]
-) -> Iterator[Unknown]:
-    """Lists what is evidently meant for a tool, and has not turned up as one."""
-    yield from _unsupported(resolver)
-    tools = [each for each in found if isinstance(each, ToolSpec)]
-    yield from _opaque_classes(resolver, tools)
-    defined = {each.defined for each in tools if each.framework != TOOLVEIL.name}
-    unresolved_in = {each.place.path for each in found if isinstance(each, Unknown)}
-    for site, term in (*_kept_as_tools(resolver), *_marked(resolver, reached, unresolved_in)):
-        held = _nearby(resolver, term)
-        held += tuple(
-            v
-            for each in held
-            if isinstance(each, values.Collection)
-            for v in _nearby(resolver, Spread(each))
-        )
-        functions = [
-            each.scope
-            for each in map(values.innermost, filter(is_function, held))
-            if isinstance(each, Function)
-        ]
-        if names := [each.name for each in functions if place_of(each.node, each) not in defined]:
-            yield Unknown(
-                unchecked.not_followed(dict.fromkeys(names)), place_of(site.node, site.scope)
-            )
-
-
-def _unsupported(resolver: Resolver) -> Iterator[Unknown]:
-    """Yields each such library once, where it is first imported."""
-    modules, first = resolver.modules, dict[str, Place]()
-    for name, site in modules.index.imported.items():
-        package = name.partition(".")[0]
-        if package in UNSUPPORTED and not modules.is_own(site.scope.source, package):
-            first.setdefault(UNSUPPORTED[package], place_of(site.node, site.scope))
-    return (Unknown(unchecked.unsupported(library), place) for library, place in first.items())
-
-
-def _opaque_classes(resolver: Resolver, tools: Sequence[ToolSpec]) -> Iterator[Unknown]:
-    for cls in resolver.attributes.project_classes():
-        bases = (
-            each
-            for each in resolver.attributes.mro(cls)
-            if not (isinstance(each, Class) and each.scope.source.is_project)
-        )
-        base = next(bases, None)
-        # The base may be one of a library's own tools, where that library is not installed.
-        is_unread_tool = (
-            isinstance(base, External)
-            and base.fullname.endswith("Tool")
-            and base.fullname not in REGISTRARS
-        )
-        if base and (
-            base.fullname in _OPAQUE_BASES
-            or (is_unread_tool and not _RUNNING.isdisjoint(cls.scope.bindings))
-        ):
-            place, end = place_of(cls.scope.node, cls.scope), vars(cls.scope.node)["end_lineno"]
-            if not any(
-                each.registered.path == place.path and place.line <= each.registered.line <= end
-                for each in tools
-            ):
-                yield Unknown(unchecked.unread_tool(cls.scope.name), place)
-
-
-def _kept_as_tools(resolver: Resolver) -> Iterator[tuple[Site, Term]]:
-    """Yields what is put under "tools": in a dict, on an object, or in a subclass's body."""
-    index = resolver.modules.index
-    written: list[tuple[Site, ast.AST | None]] = [
-        (site, value)
-        for site in index.dicts["tools"]
-        for key, value in zip(vars(site.node)["keys"], vars(site.node)["values"], strict=True)
-        if getattr(key, "value", None) == "tools"
-    ]
-    written += [(binding.site, binding.value) for _, binding in index.stores.get("tools", ())]
-    written += [
-        (each.site, each.value)
-        for each in index.changes.get("tools", ())
-        if isinstance(each.target, ast.Attribute) and each.kind in ("add", "extend")
-    ]
-    subclasses = (each for each in index.classes if vars(each.node)["bases"])
-    written += [
-        (each.site, each.value) for cls in subclasses for each in cls.bindings.get("tools", ())
-    ]
-    return (
-        (site, Written(node, resolver.any_run(site.scope)))
-        for site, node in written
-        if isinstance(node, ast.expr) and not isinstance(node, Definition | Decoration)
-    )
-
-
-def _marked(
-    resolver: Resolver, reached: Mapping[Site, Sequence[Value]], files: Collection[str]
-) -> Iterator[tuple[Site, Term]]:
-    """Yields each function that gets an attribute from a decorator of a file with a doubt in it."""
-    for site, callees in reached.items():
-        if isinstance(site.node, Decoration) and any(
-            isinstance(each, Function) and each.scope.source.path in files for each in callees
-        ):
-            for value in resolver.read(site.node, resolver.any_run(site.scope)):
-                if isinstance(value, values.Altered) and value.attribute not in _STANDARD:
-                    yield site, value
 
 
 def _is_likely(call: ast.Call, helpers: Collection[str]) -> bool:
@@ -257,20 +154,29 @@ def _vendored(resolver: Resolver, site: Site) -> Finding | None:
     return None
 
 
-def _is_handed_on(resolver: Resolver, argument: ast.expr, site: Site) -> bool:
-    """True for `map(server.tool, functions)`: an entry point goes where it is not followed."""
+def _is_handed_on(
+    resolver: Resolver, argument: ast.expr, site: Site, takers: Collection[Scope]
+) -> bool:
+    """True for `map(server.tool, functions)`: an entry point goes where it is not followed.
+
+    The same holds for `takers`, the project's functions that register what they are given.
+    """
     frame = resolver.any_run(site.scope)
-    if not any(
-        isinstance(each, EntryPoint) for each in _nearby(resolver, Written(argument, frame))
-    ):
+    held = resolver.nearby(Written(argument, frame))
+    if not any(isinstance(each, EntryPoint) or _scope_of(each) in takers for each in held):
         return False
     callees = resolver.callers.reached(site)
     return any(_is_unread(each) and each != External("functools.partial") for each in callees)
 
 
-def _nearby(resolver: Resolver, term: Term) -> Values:
-    """Reads a term without going back through callers, which a doubt is not worth."""
-    return resolver.within(1, lambda: resolver.values(term), Values())
+def _registers_its_parameter(site: Site) -> bool:
+    first = (site.scope.bindings.get(last_name(each), ()) for each in call_at(site).args[:1])
+    return any(isinstance(each.site.node, ast.arg) for bindings in first for each in bindings)
+
+
+def _scope_of(value: Value) -> Scope | None:
+    inner = values.innermost(value)
+    return inner.scope if isinstance(inner, Function) else None
 
 
 def _is_unread(callee: Value) -> bool:
@@ -280,12 +186,12 @@ def _is_unread(callee: Value) -> bool:
 
 
 def _holds_function(resolver: Resolver, argument: Written, or_unknown: bool) -> bool:
-    held = _nearby(resolver, argument)
+    held = resolver.nearby(argument)
     inside = [
         each
         for value in held
         if isinstance(value, values.Collection)
-        for each in _nearby(resolver, Spread(value))
+        for each in resolver.nearby(Spread(value))
     ]
     return any(
         is_function(each) or (or_unknown and isinstance(each, Unresolved))

@@ -125,6 +125,8 @@ class _Reading:
             these = self._each_function(functions, options)
             is_twin = not options.entry.takes_list or keyword.startswith("async")
             found = with_twins(found, these) if is_twin else found + these
+        if given.functions and not found and not is_decorator and options.schemas():
+            found = self._schema_alone(options)  # the function is a library's
         self.is_ambiguous |= options.is_ambiguous
         return found
 
@@ -144,7 +146,10 @@ class _Reading:
             return [Unknown(unchecked.unread_tool(callee), self._place)]
         if entry.kind == "function" or not (entry.own_schema or options.schemas()):
             return []
-        usage = options.usage(())
+        return self._schema_alone(options)
+
+    def _schema_alone(self, options: Options) -> list[Found]:
+        usage, callee = options.usage(()), spelling(call_at(self._site).func)
         if usage.schema is None:
             return [
                 Unknown(

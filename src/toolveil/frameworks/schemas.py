@@ -42,6 +42,9 @@ PROVIDER_API = Framework(
 SCHEMA_KEYS = ("parameters", "input_schema", "inputSchema", "parameters_json_schema")
 """A dict with a "name" and one of these is a tool in some provider's or protocol's own format."""
 
+SDK_TYPES = ("anthropic.types.", "openai.types.")
+"""The classes in these packages take the keys of such a dict as their keywords."""
+
 UNSUPPORTED = {
     "autogen": "AG2",
     "fastapi_mcp": "fastapi-mcp",

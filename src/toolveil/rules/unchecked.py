@@ -53,6 +53,11 @@ def unread_tool(maker: str) -> Finding:
     )
 
 
+def schema_changed(tool: str) -> Finding:
+    remedy = "give the schema where the tool is made"
+    return _reason("the schema of `{name}` is changed after it is made", remedy, tool)
+
+
 def adopted(call: str, hidden: Iterable[str]) -> Finding:
     names = ", ".join(dict.fromkeys(hidden)) or "nothing"
     cause = "the schema from `{name}` is known only at run time (hidden: {names})"

@@ -168,7 +168,7 @@ class Surface:
         members = list(_with_items(shown.members))
         if is_exactly(members, OPEN_MAPPINGS):
             self.shown.append(Shown((*shown.path, "*"), (*shown.written, "*"), (), shown.parameter))
-        if not all(each.mro for each in members) and self._shows.models != "not at all":
+        if not all(each.mro for each in shown.members) and self._shows.models != "not at all":
             self.doubts.append(".".join(shown.written))  # its class may have fields
 
     def _set(self, name: str, state: Visibility) -> None:

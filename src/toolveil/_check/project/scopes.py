@@ -132,8 +132,10 @@ class Index:
     """The names under which a module, class or instance keeps a class, or an expression's value."""
     imported: dict[str, Site] = field(default_factory=dict)
     """Each module that is imported by its absolute name, and where it first is."""
-    dicts: defaultdict[str, list[Site]] = field(default_factory=lambda: defaultdict(list))
-    """The dict displays that have the key "name", and those that have "tools"."""
+    with_schema: list[Site] = field(default_factory=list)
+    """The dicts and calls that have a key such as "input_schema"."""
+    with_tools: list[Site] = field(default_factory=list)
+    """The dicts that have the key "tools"."""
     classes: list[Scope] = field(default_factory=list)
     callees: set[ast.AST] = field(default_factory=set)
     """The calls whose result is called at once, as `tool(name="x")` is in `tool(name="x")(f)`."""
@@ -144,6 +146,14 @@ def last_name(node: ast.AST) -> str:
     if isinstance(node, ast.Name):
         return node.id
     return node.attr if isinstance(node, ast.Attribute) else ""
+
+
+def written_items(node: ast.AST) -> dict[str, ast.expr]:
+    """Returns the items of `{"key": value}` or `dict(key=value)` whose keys are written out."""
+    if isinstance(node, ast.Call):
+        return {each.arg: each.value for each in node.keywords if each.arg}
+    pairs = zip(vars(node)["keys"], vars(node)["values"], strict=True)
+    return {str(key.value): value for key, value in pairs if isinstance(key, ast.Constant)}
 
 
 def scope_binding(name: str, scope: Scope) -> Scope | None:

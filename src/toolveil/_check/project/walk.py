@@ -17,8 +17,10 @@ from toolveil._check.project.scopes import (
     Source,
     last_name,
     scope_binding,
+    written_items,
 )
 from toolveil._static.functions import FunctionSyntax, parameters_of
+from toolveil.frameworks.schemas import SCHEMA_KEYS
 
 _CHANGING_METHODS: dict[str, Literal["add", "extend", "remove"]] = {
     **dict.fromkeys(("append", "appendleft", "add", "insert", "setdefault"), "add"),
@@ -112,6 +114,9 @@ class _Walk:
                 self._expression(node.subject, guards)
                 for case in node.cases:
                     self._guarded(case.body, guards, case)
+            case ast.Delete(targets=targets):
+                for each in (each for each in targets if isinstance(each, ast.Attribute)):
+                    self._change(Change("set", each.value, None, site, ast.Constant(each.attr)))
             case ast.Global() | ast.Nonlocal():
                 self._declare(node)
             case _ if type(node).__name__ == "TypeAlias":  # Python 3.11 has no such class
@@ -251,11 +256,7 @@ class _Walk:
                     site = Site(node, self._scope, guards)
                     self._assign(node.target, Binding(site, node.value, _end(node)))
                 elif kind is ast.Dict:
-                    for key in node.keys:
-                        if type(key) is ast.Constant and key.value in ("name", "tools"):
-                            self._index.dicts[str(key.value)].append(
-                                Site(node, self._scope, guards)
-                            )
+                    self._note_dict(Site(node, self._scope, guards))
                 elif kind is ast.Yield or kind is ast.YieldFrom:
                     self._scope.results.append(Site(node, self._scope, guards))
                 pending += ast.iter_child_nodes(node)
@@ -285,9 +286,19 @@ class _Walk:
                 self._changing_call(node, callee, site)
         else:
             self._index.other_calls.append(site)
+        if node.keywords:
+            self._note_dict(site)
         for argument in (*node.args, *[each.value for each in node.keywords if each.arg]):
             if isinstance(argument, _REFERENCES):
                 self._change(Change("pass", argument, None, site))
+
+    def _note_dict(self, site: Site) -> None:
+        keys = written_items(site.node).keys()
+        if not keys.isdisjoint(SCHEMA_KEYS):
+            self._index.with_schema.append(site)
+        is_call = isinstance(site.node, ast.Call)
+        if "tools" in keys and (not is_call or last_name(vars(site.node)["func"]) == "dict"):
+            self._index.with_tools.append(site)
 
     def _changing_call(self, node: ast.Call, callee: ast.Attribute, site: Site) -> None:
         if node.args:

@@ -20,7 +20,8 @@ from toolveil._check.resolve.values import (
     Written,
 )
 from toolveil._check.specs import place_of
-from toolveil.frameworks.schemas import SCHEMA_KEYS
+from toolveil._static.entries import REGISTRARS
+from toolveil.frameworks.schemas import SCHEMA_KEYS, SDK_TYPES
 from toolveil.rules.facts import Metadata
 from toolveil.rules.fields import Field, Schema
 
@@ -28,7 +29,11 @@ Keys = Mapping[str, tuple[Term, Term | None]]
 """An object's members: each one's value, and the expression that is its key."""
 
 _ENVELOPES = ("json", *SCHEMA_KEYS)
-_APPLICATORS = ("items", "anyOf", "any_of", "oneOf", "allOf", "prefixItems", "then", "else")
+_APPLICATORS = (
+    *("items", "prefixItems", "additionalProperties", "unevaluatedProperties"),
+    *("anyOf", "any_of", "oneOf", "allOf", "then", "else"),
+)
+_APPLICATORS_BY_KEY = ("patternProperties", "dependentSchemas")
 _MAX_DEPTH = 20
 _MAX_SUBSCHEMAS = 1_000
 
@@ -51,6 +56,11 @@ def read_schema(resolver: Resolver, value: Value, envelopes: int = 2) -> Schema 
     return Schema(fields, reader.is_complete, is_json=True)
 
 
+def is_providers_dict(fullname: str) -> bool:
+    """True for the likes of `openai.types.FunctionDefinition`, unless the table has an entry."""
+    return fullname.startswith(SDK_TYPES) and fullname not in REGISTRARS
+
+
 def keys_of(resolver: Resolver, value: Value) -> Keys | None:
     return _Reader(resolver).keys(value)
 
@@ -68,7 +78,7 @@ class _Reader:
         if (
             isinstance(value, Instance)
             and value.arguments
-            and value.cls.fullname.endswith(".Schema")
+            and (value.cls.fullname.endswith(".Schema") or is_providers_dict(value.cls.fullname))
         ):
             return {name: (term, None) for name, term in value.arguments.keywords.items()}
         if not isinstance(value, Collection) or not value.is_mapping:
@@ -122,6 +132,9 @@ class _Reader:
         for keyword in _APPLICATORS:
             if keyword in keys:
                 yield from self.fields(keys[keyword][0], path, depth)
+        for keyword in filter(keys.__contains__, _APPLICATORS_BY_KEY):
+            for item in containers.items_of(self._resolver, keys[keyword][0]):
+                yield from self.fields(item.value, path, depth)
         if "$ref" in keys:
             yield from self._referred(keys["$ref"][0], path, depth)
 

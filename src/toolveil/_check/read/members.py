@@ -104,7 +104,7 @@ def metadata_of(resolver: Resolver, annotation: Annotation) -> Metadata | None:
     """Returns the classes of an annotation's `Annotated` metadata, or None if one is unknown."""
     reading = Reading(resolver, annotation)
     found = [(each.is_in_union, classes_of(resolver, each.value)) for each in reading.markers]
-    if any(names is None for _, names in found):
+    if reading.is_ambiguous or any(names is None for _, names in found):
         return None
     outermost = [names or () for is_in_union, names in found if not is_in_union]
     return Metadata(

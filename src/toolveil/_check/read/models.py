@@ -2,25 +2,46 @@
 
 import ast
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, partial
 from itertools import takewhile
 from typing import NamedTuple
 
-from toolveil._check.project.scopes import Binding, last_name
+from toolveil._check.project.scopes import Binding, Scope, last_name
 from toolveil._check.read.members import SourceMember, members_of, metadata_of, standard_class
-from toolveil._check.resolve.annotations import Annotation, Member, Reading, variables_of
+from toolveil._check.resolve import containers
+from toolveil._check.resolve.annotations import (
+    Annotation,
+    Member,
+    Reading,
+    adds_properties,
+    variables_of,
+)
 from toolveil._check.resolve.names import BASE_MODEL, FIELD
 from toolveil._check.resolve.resolver import Resolver
-from toolveil._check.resolve.values import Class, Constant, External, Instance, OneOf, Term, Written
+from toolveil._check.resolve.values import (
+    Class,
+    Collection,
+    Constant,
+    External,
+    Instance,
+    OneOf,
+    Term,
+    Value,
+    Written,
+)
 from toolveil._check.specs import Place, place_of
 from toolveil._static.entries import framework_of
-from toolveil.rules.facts import NONE
+from toolveil.rules.facts import NO_METADATA, NONE
 from toolveil.rules.fields import Field, Schema
 
-_MODELS = (BASE_MODEL, "pydantic.RootModel")
+_ROOT_MODEL = External("pydantic.RootModel")
+_MODELS = (BASE_MODEL, _ROOT_MODEL.fullname)
 _WITH_FIELDS = {*_MODELS, "typing.TypedDict", "typing.NamedTuple"}
-_SCHEMA_HOOKS = {"__get_pydantic_core_schema__", "__get_validators__"}
+_SCHEMA_HOOKS = {"__get_pydantic_core_schema__", "__get_validators__", "__init_subclass__"}
+_SCHEMA_WRITERS = {*_SCHEMA_HOOKS, "__get_pydantic_json_schema__", "model_json_schema"}
+_SCHEMA_SETTINGS = ("model_config", "Config", *_SCHEMA_WRITERS)
+_INERT = {"final", "runtime_checkable", "total_ordering", "unique"}
 _MAX_FIELDS = 1_000
 
 
@@ -98,6 +119,8 @@ def field_options(
                 and value.cls.fullname in (FIELD, "dataclasses.field")
             ):
                 options |= value.arguments.keywords
+                if value.arguments.is_open:  # `**options` may hold an alias
+                    options.setdefault("alias", value)
     return options
 
 
@@ -125,14 +148,7 @@ def _generated_alias(
         values = resolver.read(written, cls.closure) if written else ()
         if not values and "model_config" in cls.scope.bindings:  # one that several models share
             shared = resolver.attributes.in_class(cls, "model_config")
-            given = (
-                each.arguments.keywords
-                for each in shared
-                if isinstance(each, Instance) and each.arguments
-            )
-            values = resolver.values(
-                OneOf(tuple(each["alias_generator"] for each in given if "alias_generator" in each))
-            )
+            values = resolver.values(OneOf(tuple(_generator_of(resolver, each) for each in shared)))
         match values:
             case [External(fullname)] if fullname.startswith("pydantic.alias_generators.to_"):
                 from pydantic import alias_generators
@@ -141,6 +157,15 @@ def _generated_alias(
             case [_, *_]:
                 return None, False
     return None, True
+
+
+def _generator_of(resolver: Resolver, config: Value) -> Term:
+    """Returns a `model_config`'s `alias_generator`, or the whole if it cannot be read."""
+    if isinstance(config, Collection):
+        return containers.at_key(resolver, config, Constant("alias_generator"))
+    if isinstance(config, Instance) and config.arguments:
+        return config.arguments.keywords.get("alias_generator", OneOf(()))
+    return config
 
 
 @cache
@@ -185,12 +210,17 @@ def _add_fields(
     outer = (*outer, identity)
     at_path.add(identity)
     fields = declared_fields(resolver, member)
-    if any(each.fullname == "pydantic.RootModel" for each in member.bases) and "root" in fields:
-        parts = [fields.pop("root").annotation]
+    if _ROOT_MODEL in member.bases[1:]:
+        root = fields.pop("root", None)
+        parts = [root.annotation] if root else [*_arguments(resolver, member).get(_ROOT_MODEL, ())]
     else:
         parts = [] if fields or not _is_container(member) else list(member.arguments)
     for inner in (each for part in parts for each in members_of(resolver, part)):
+        if not inner.mro:
+            found.append(_unknown_field(path))
         _add_fields(resolver, inner, path, outer, found, at_path)
+    if any(_reshapes(each.scope, bool(fields)) for each in member.bases if isinstance(each, Class)):
+        found.append(_unknown_field(path))
     is_typed_dict = External("typing.TypedDict") in member.bases
     for name, (annotation, default, place) in fields.items():
         options = field_options(resolver, annotation, default)
@@ -201,6 +231,7 @@ def _add_fields(
             members_of(resolver, annotation),
             partial(metadata_of, resolver, annotation),
         )
+        is_sure = is_sure and not (default and adds_properties(default.node))
         found.append(Field((*path, name), members, metadata, alias, place, is_sure, is_typed_dict))
         at_field: set[object] = set()
         for inner in members:
@@ -211,14 +242,56 @@ def _with_variables(
     resolver: Resolver, member: SourceMember
 ) -> Iterator[tuple[Class, Mapping[str, Annotation]]]:
     """Yields each class of an MRO, with what its type variables stand for."""
+    given = _arguments(resolver, member)
+    for cls in (each for each in member.bases if isinstance(each, Class)):
+        yield cls, _variables(resolver, cls, given.get(cls, ()))
+
+
+def _arguments(
+    resolver: Resolver, member: SourceMember
+) -> dict[Class | External | None, Sequence[Annotation]]:
+    """Returns the type arguments of a class, and those that it gives each of its bases."""
     given = {member.cls: member.arguments}
     for cls in (each for each in member.bases if isinstance(each, Class)):
-        bases = vars(cls.scope.node)["bases"]
-        names = variables_of(resolver, cls.scope.node, bases, cls.closure) if given.get(cls) else []
-        variables = dict(zip(names, given.get(cls, ()), strict=False))
-        yield cls, variables
-        for base in (each for each in bases if isinstance(each, ast.Subscript)):
-            given |= dict(Reading(resolver, Annotation(base, cls.closure, variables)).members)
+        variables = _variables(resolver, cls, given.get(cls, ()))
+        for base in vars(cls.scope.node)["bases"]:
+            members = Reading(resolver, Annotation(base, cls.closure, variables)).members
+            given |= {each: arguments for each, arguments in members if arguments}
+    return given
+
+
+def _variables(
+    resolver: Resolver, cls: Class, arguments: Sequence[Annotation]
+) -> dict[str, Annotation]:
+    bases = vars(cls.scope.node)["bases"]
+    names = variables_of(resolver, cls.scope.node, bases, cls.closure) if arguments else []
+    return dict(zip(names, arguments, strict=False))
+
+
+def _unknown_field(path: tuple[str, ...]) -> Field:
+    """Stands for the fields under a path that could not be told, so that the tool is listed."""
+    return Field((*path, "*"), (), lambda: NO_METADATA, is_sure=False)
+
+
+@cache
+def _reshapes(cls: Scope, has_fields: bool) -> bool:
+    """True if a class of the project's may have other properties than the fields in its body."""
+    if not cls.source.is_project:
+        return False
+    own = (each.site.node for name in _SCHEMA_SETTINGS for each in cls.bindings.get(name, ()))
+    is_made_otherwise = (
+        not _SCHEMA_WRITERS.isdisjoint(cls.bindings)
+        or _decorators(cls) - {"dataclass"}
+        or any(each.arg == "metaclass" for each in vars(cls.node)["keywords"])
+    )
+    is_generated = not cls.bindings.keys().isdisjoint(("__annotations__", "__init_subclass__"))
+    return bool(has_fields and is_made_otherwise) or is_generated or any(map(adds_properties, own))
+
+
+def _decorators(cls: Scope) -> set[str]:
+    """Returns the names of a class's decorators, less those that are known to change nothing."""
+    decorators = vars(cls.node)["decorator_list"]
+    return {last_name(getattr(each, "func", each)) for each in decorators} - _INERT
 
 
 def _is_field(name: str, binding: Binding, is_in_model: bool) -> bool:
@@ -229,13 +302,14 @@ def _is_field(name: str, binding: Binding, is_in_model: bool) -> bool:
 
 
 def _is_dataclass(cls: Class) -> bool:
-    decorators = vars(cls.scope.node)["decorator_list"]
-    return any(last_name(getattr(each, "func", each)) == "dataclass" for each in decorators)
+    """In the project, any decorator counts: `dataclass` may have been renamed or wrapped."""
+    names = _decorators(cls.scope)
+    return "dataclass" in names or (cls.scope.source.is_project and bool(names))
 
 
 def _is_container(member: SourceMember) -> bool:
     live = standard_class(member.cls.fullname) if isinstance(member.cls, External) else None
-    is_wrapper = member.cls in (External("typing.Unpack"), External("pydantic.RootModel"))
+    is_wrapper = member.cls in (External("typing.Unpack"), _ROOT_MODEL)
     return is_wrapper or (live is not None and hasattr(live.cls, "__iter__"))
 
 

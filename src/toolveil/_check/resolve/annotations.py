@@ -1,13 +1,16 @@
 """Reads an annotation as the members of its union, and its `Annotated` metadata."""
 
 import ast
+import re
 from collections.abc import Iterator, Mapping, Sequence
+from types import EllipsisType
 from typing import TYPE_CHECKING, NamedTuple
 
 from toolveil._check.project.scopes import END
 from toolveil._check.resolve.values import (
     NONE,
     Alias,
+    Arguments,
     Class,
     Collection,
     External,
@@ -20,7 +23,6 @@ from toolveil._check.resolve.values import (
     Written,
     distinct,
 )
-from toolveil.rules.markers import SKIP_JSON_SCHEMA
 
 if TYPE_CHECKING:
     from toolveil._check.resolve.resolver import Resolver
@@ -36,6 +38,7 @@ _SAY_NOTHING = (
     "builtins.type",
     "types.",
 )
+_CONSTRAINED = re.compile(r"pydantic\.(\w+\.)*con[a-z]+")
 _MAX_NESTING = 40
 
 
@@ -76,6 +79,8 @@ class Reading:
         self.markers: list[Marker] = []
         self.is_quoted = False
         self.has_statement = False
+        self.is_ambiguous = False
+        """A name in it has several meanings, by a condition or by the caller."""
         self._resolver = resolver
         self._reads_libraries = reads_libraries
         self._open: list[ast.AST | None] = []
@@ -91,6 +96,8 @@ class Reading:
                 self.members.append(Member(ANY))
             case ast.Constant(value=None):
                 self.members.append(Member(External("builtins.NoneType")))
+            case ast.Constant(value=EllipsisType()):  # as in `tuple[int, ...]`
+                pass
             case ast.Constant(value=str(text)):
                 self.is_quoted = True
                 self._read(annotation.at(_parsed(text)), is_in_union)
@@ -114,16 +121,18 @@ class Reading:
         values = [each for each in resolver.read(head.node, head.frame) if each != NONE]
         # A stand-in under `else: X = Any` says less than the import that it stands in for.
         value = next((each for each in values if each != ANY), values[0] if values else None)
+        if self._reads_libraries and len({*values} - {ANY}) > 1:
+            self.is_ambiguous = True
+            self.members.append(Member(None))
         if isinstance(value, External) and self._reads_libraries:
             value = next(iter(resolver.names.read(value)), None)
         match value:
             case External("typing.Annotated") if arguments:
                 self._read(arguments[0], is_in_union)
-                self._mark(
-                    [Written(each.node, each.frame) for each in arguments[1:] if each.node],
-                    is_in_union,
-                )
-            case External(fullname) if fullname == SKIP_JSON_SCHEMA and arguments:
+                markers = [Written(each.node, each.frame) for each in arguments[1:] if each.node]
+                self._mark(markers, is_in_union)
+                self.members += [Member(None) for each in markers if adds_properties(each.node)][:1]
+            case External(fullname) if arguments and _stands_for_annotated(fullname):
                 self._read(arguments[0], is_in_union)
                 self._mark([value], is_in_union)
             case External("typing.Union" | "typing.Optional" as fullname):
@@ -132,6 +141,8 @@ class Reading:
                     self._read(each, True)
             case External(fullname) if fullname in _QUALIFIERS and arguments:
                 self._read(arguments[0], is_in_union)
+            case External("typing.Self") if self._reads_libraries:
+                self.members.append(Member(None))
             case External("typing.Literal"):
                 kinds = (
                     type(getattr(each.node, "value", "")).__name__
@@ -145,10 +156,8 @@ class Reading:
                 self._alias(node, frame, arguments, is_in_union)
             case Instance(External("typing.NewType" | "typing.TypeVar" | "typing.TypeAliasType")):
                 self._declared(value, arguments, is_in_union)
-            case Instance(External(fullname) as made) if fullname.startswith(
-                "pydantic."
-            ):  # conint(...)
-                self.members.append(Member(made))
+            case Instance(External(fullname) as made, given) if _CONSTRAINED.fullmatch(fullname):
+                self.members.append(_constrained(made, given))
             case Class() | External():
                 self.members.append(Member(value, arguments))
             case Alias():
@@ -184,6 +193,28 @@ class Reading:
             self._alias(each.node, each.frame, arguments, is_in_union or len(written) > 1)
         if not written:
             self.members.append(Member(External("builtins.object")))
+
+
+def adds_properties(node: ast.AST) -> bool:
+    """True if an expression writes part of a schema by hand, as `WithJsonSchema(...)` may."""
+    words = {getattr(each, "value", None) for each in ast.walk(node) if type(each) is ast.Constant}
+    keywords = {each.arg for each in ast.walk(node) if isinstance(each, ast.keyword)}
+    return "properties" in words or "json_schema_input_type" in keywords
+
+
+def _stands_for_annotated(fullname: str) -> bool:
+    """True for pydantic's `SkipJsonSchema[T]`, `Json[T]` and their like, which mark a T."""
+    return fullname.startswith("pydantic.") and not fullname.endswith((".RootModel", ".BaseModel"))
+
+
+def _constrained(function: External, given: Arguments | None) -> Member:
+    """Reads `conint(...)`, or `conlist(Item, ...)`, whose items may have fields."""
+    if not given or not function.fullname.endswith(("list", "set")):
+        return Member(function)
+    item = next(iter(given.positional), given.keywords.get("item_type"))
+    if not isinstance(item, Written):
+        return Member(None)
+    return Member(External("builtins.list"), [Annotation(item.node, item.frame)])
 
 
 def variables_of(
@@ -253,4 +284,4 @@ def _parsed(text: str) -> ast.expr:
     try:
         return ast.increment_lineno(ast.parse(f"({text}\n)", mode="eval").body, END - 1)
     except (SyntaxError, ValueError):
-        return ast.Constant(...)
+        return ast.Constant(0)  # which is no type

@@ -121,6 +121,8 @@ class Attributes:
                 inner = alias.node.value if isinstance(alias.node, ast.Subscript) else alias.node
                 values = () if isinstance(inner, ast.BinOp) else resolver.read(inner, alias.frame)
                 values = tuple(each for each in values if each != alias)
+            if sum(isinstance(each, Base) for each in values) > 1:
+                yield UNKNOWN_BASE  # which one it is depends on a condition, or on a caller
             if is_read and values and isinstance(values[0], External):
                 values = resolver.names.read(values[0])
             base = next((each for each in values if isinstance(each, Base)), UNKNOWN_BASE)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from toolveil._check.project.modules import Module
-from toolveil._check.project.scopes import END, Change, Scope, Variable, scope_binding
+from toolveil._check.project.scopes import END, Change, Scope, Site, Variable, scope_binding
 from toolveil._check.resolve import containers
 from toolveil._check.resolve.values import (
     Altered,
@@ -92,7 +92,7 @@ class Changes:
         found: list[Value] = []
         for value in values:
             if isinstance(value, Collection):
-                value = self._grown(value, made)
+                value = self._grown(value, made, is_shared=shared is not None)
                 if shared and not value.items:  # then something that was not seen fills it
                     unresolved = Unresolved(ast.Name(shared.name), shared.scope)
                     value = Collection((Item(Spread(unresolved)),), value.is_mapping)
@@ -101,7 +101,7 @@ class Changes:
             found += self._altered(value, made) if is_function(value) else [value]
         return distinct(found)
 
-    def _grown(self, collection: Collection, made: list[Made]) -> Collection:
+    def _grown(self, collection: Collection, made: list[Made], is_shared: bool) -> Collection:
         items = list(collection.items)
         for (kind, _, value, site, key), frame in made:
             if value is not None and kind in ("add", "extend"):
@@ -109,10 +109,10 @@ class Changes:
                 items.append(
                     Item(
                         Spread(term) if kind == "extend" else term,
-                        Written(key, frame) if key else None,
+                        Written(key, frame) if key and collection.is_mapping else None,
                     )
                 )
-            elif value is not None and kind == "remove" and not site.guards and not frame.call:
+            elif value is not None and kind == "remove" and _is_sure(site, frame, is_shared):
                 removed = self._resolver.read(value, frame)
                 items = containers.items_of(self._resolver, Collection(tuple(items)))
                 items = [each for each in items if self._resolver.values(each.value) != removed]
@@ -220,6 +220,11 @@ class Changes:
             return modules.global_of(scope, node.id)
         outer = self._home(node.value, scope) if isinstance(node, ast.Attribute) else None
         return modules.member(outer, vars(node)["attr"]) if isinstance(outer, Module) else None
+
+
+def _is_sure(site: Site, frame: Frame, is_shared: bool) -> bool:
+    """True if a change is sure to be made. A function that makes it may never be called."""
+    return not site.guards and not frame.call and not (is_shared and site.scope.is_function)
 
 
 def _can_change(value: Value) -> bool:

@@ -97,6 +97,10 @@ class Resolver:
         finally:
             self._depth -= 1
 
+    def nearby(self, term: Term) -> Values:
+        """Reads a term without going back through callers, which a doubt is not worth."""
+        return self.within(1, lambda: self.values(term), Values())
+
     def constant(self, term: Term | None) -> Constant | None:
         """Returns the one constant that a term is sure to hold."""
         values = () if term is None else self.values(term)
