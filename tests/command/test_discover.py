@@ -302,3 +302,55 @@ def test_a_model_with_too_many_paths_is_listed(check):
     source = "\n".join(["import pydantic", "class M0(pydantic.BaseModel): x: int", *levels])
     source += "\nclass Top(pydantic.BaseModel): big: M14; user_id: str\n@server.tool\ndef f(top: Top): ..."
     assert len(check(SERVER + source).reasons) == 1
+
+
+MAY_BE_SHOWN = {
+    "a conditional dict": "tool(f, **({'exclude_params': ['user_id']} if input() else {}))",
+    "a conditional key": "given = {}\nif input(): given['exclude_params'] = ['user_id']\ntool(f, **given)",
+    "a conditional pop": "given = {'exclude_params': ['user_id']}\nif input(): given.pop('exclude_params')\ntool(f, **given)",
+    "a conditional append": "names = []\nif input(): names.append('user_id')\ntool(f, exclude_params=names)",
+    "a conditional spread": "tool(f, exclude_params=[*(['user_id'] if input() else [])])",
+    "a conditional removal": "names = ['user_id']\nif input(): names.remove('user_id')\ntool(f, exclude_params=names)",
+    "a filter": "tool(f, exclude_params=[n for n in ['user_id'] if input(n)])",
+    "clear": "names = ['user_id']\nnames.clear()\ntool(f, exclude_params=names)",
+    "a function that may never run": "names = []\ndef hide(): names.append('user_id')\ntool(f, exclude_params=names)",
+}  # fmt: skip
+IS_SHOWN = {
+    "one caller of two": "def make(**given): return tool(f, **given)\nmake(exclude_params=['user_id'])\nmake()",
+    "pop": "def make(**given):\n given.pop('exclude_params', None)\n return tool(f, **given)\nmake(exclude_params=['user_id'])",
+    "del": "given = {'name': 'f', 'exclude_params': ['user_id']}\ndel given['exclude_params']\ntool(f, **given)",
+}  # fmt: skip
+IS_HIDDEN = {
+    "append": "names = []\nnames.append('user_id')\ntool(f, exclude_params=names)",
+    "one branch for both": "names = []\nif input():\n names.append('user_id')\n tool(f, exclude_params=names)",
+    "another key": "given = {'exclude_params': ['user_id']}\nif input(): given.pop('name', None)\ntool(f, **given)",
+    "a wrapper's own key": "def make(**given):\n given['exclude_params'] = ['user_id']\n return tool(f, **given)\nmake()",
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", [*MAY_BE_SHOWN, *IS_SHOWN, *IS_HIDDEN])
+def test_a_parameter_is_hidden_only_if_it_is_sure_to_be_excluded(check, name):
+    head = "from toolveil import tool\ndef f(query: str, user_id: str = ''): ...\n"
+    result = check(head + (MAY_BE_SHOWN | IS_SHOWN | IS_HIDDEN)[name])
+    assert result.codes == ["tool-private"] * (name in IS_SHOWN)
+    assert bool(result.reasons) == (name in MAY_BE_SHOWN)
+
+
+@pytest.mark.parametrize("call", ["Kit()", "Kit(with_f=True, exclude_tools=['f'])"])
+def test_a_tool_that_a_subclass_leaves_off_is_checked(check, call):
+    source = f"""
+from agno.tools import Toolkit
+class Base(Toolkit):
+    def __init__(self, **kwargs): super().__init__(**kwargs)
+class Kit(Base):
+    def __init__(self, with_f=False, **kwargs):
+        tools = [self.g]
+        if with_f:
+            tools.append(self.f)
+        super().__init__(tools=tools, **kwargs)
+    def f(self, user_id: str): ...
+    def g(self, query: str): ...
+Kit(include_tools=['g'])
+{call}
+"""
+    assert {*check(source).names} == {"f", "g"}

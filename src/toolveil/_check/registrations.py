@@ -8,7 +8,7 @@ from itertools import islice
 from toolveil._check import adopted
 from toolveil._check.inspection import Inspector, Registration
 from toolveil._check.project.modules import Module
-from toolveil._check.project.scopes import Decoration, Site, last_name
+from toolveil._check.project.scopes import Decoration, Scope, Site, last_name
 from toolveil._check.read.json_schemas import read_schema
 from toolveil._check.read.options import Options
 from toolveil._check.resolve import containers
@@ -58,12 +58,12 @@ def registered_at(inspector: Inspector, site: Site) -> list[Found]:
     which function.
     """
     found: list[Found] = []
-    named_here: list[ToolSpec] = []
+    named_here: dict[Place, ToolSpec] = {}
     for depth in range(_MAX_CALLERS_BACK + 1):
         readings = _readings(inspector, site, depth, len(found))
         if readings is None:
             break  # what has been found holds for all callers together, though it may say less
-        named_here = named_here or [each for reading in readings for each in reading.named_here()]
+        named_here |= {each.defined: each for reading in readings for each in reading.named_here()}
         # If every known caller skips the site, another may still reach it.
         found = [each for reading in readings for each in reading.found] or found
         is_own = depth > 0 or isinstance(site.node, Decoration) or site.scope.parent is None
@@ -73,7 +73,7 @@ def registered_at(inspector: Inspector, site: Site) -> list[Found]:
             break
     # Likewise, another may turn on a tool that every known caller leaves off.
     defined = {each.defined for each in found if isinstance(each, ToolSpec)}
-    return found + [each for each in named_here if each.defined not in defined]
+    return found + [each for each in named_here.values() if each.defined not in defined]
 
 
 def _readings(inspector: Inspector, site: Site, depth: int, known: int) -> "list[_Reading] | None":
@@ -96,6 +96,7 @@ class _Reading:
         self._inspector = inspector
         self._resolver = resolver = inspector.resolver
         self._site = site
+        self._scopes = {*_scopes(frame)}
         self._place = place_of(site.node, site.scope)
         self._mentions = tuple(_mentions(frame))
         calls = _entry_calls(resolver, site, frame)
@@ -106,7 +107,7 @@ class _Reading:
         self.found = [each for call in calls for each in self._registered(*call)]
 
     def named_here(self) -> list[ToolSpec]:
-        """Returns the tools whose functions are named in the site's own scope."""
+        """Returns the tools whose functions are named in the site's scope, or in a caller's."""
         tools = (each for each in self.found if isinstance(each, ToolSpec))
         return [each for each in tools if each.defined in self._named_here]
 
@@ -173,7 +174,7 @@ class _Reading:
                 yield value, term
             if not isinstance(value, Collection) or value.is_mapping:
                 continue
-            for item, _ in containers.items_of(resolver, value):
+            for item, *_ in containers.items_of(resolver, value):
                 for each in resolver.values(item):
                     # Agno takes a pair of a function and its tool's name. A dict is a schema.
                     if not isinstance(each, Collection):
@@ -213,7 +214,7 @@ class _Reading:
             mentions += (place_of(origin.node, origin.frame.scope),)
         found = list(self._inspector.function(value, options, Registration(self._place, mentions)))
         self.names_its_functions &= is_named
-        if is_named and isinstance(origin, Written) and origin.frame.scope is self._site.scope:
+        if is_named and isinstance(origin, Written) and origin.frame.scope in self._scopes:
             self._named_here |= {each.defined for each in found if isinstance(each, ToolSpec)}
         return found
 
@@ -254,6 +255,13 @@ def _is_named(value: Value, origin: Term) -> bool:
     if not (isinstance(origin, Written) and isinstance(function, Function)):
         return False
     return function.scope.name in map(last_name, ast.walk(origin.node))
+
+
+def _scopes(frame: Frame) -> Iterator[Scope]:
+    """Yields a frame's scope, and those of the calls that have led to it."""
+    yield frame.scope
+    if frame.call:
+        yield from _scopes(frame.call.frame)
 
 
 def _mentions(frame: Frame | None) -> Iterator[Place]:

@@ -98,8 +98,8 @@ class Variable(NamedTuple):
 class Change(NamedTuple):
     """One place that may alter the object in a variable."""
 
-    kind: Literal["add", "extend", "remove", "set", "pass", "alias"]
-    """`x.append(v)`, `x += v`, `x.remove(v)`, `x.key = v`, `f(x)` and `v = x`."""
+    kind: Literal["add", "extend", "remove", "drop", "set", "pass", "alias"]
+    """`x.append(v)`, `x += v`, `x.remove(v)`, `del x[key]`, `x.key = v`, `f(x)` and `v = x`."""
     target: ast.expr
     value: ast.expr | None
     site: Site

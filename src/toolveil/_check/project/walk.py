@@ -22,10 +22,11 @@ from toolveil._check.project.scopes import (
 from toolveil._static.functions import FunctionSyntax, parameters_of
 from toolveil.frameworks.schemas import SCHEMA_KEYS
 
-_CHANGING_METHODS: dict[str, Literal["add", "extend", "remove"]] = {
+_CHANGING_METHODS: dict[str, Literal["add", "extend", "remove", "drop"]] = {
     **dict.fromkeys(("append", "appendleft", "add", "insert", "setdefault"), "add"),
     **dict.fromkeys(("extend", "update"), "extend"),
     **dict.fromkeys(("remove", "discard"), "remove"),
+    **dict.fromkeys(("pop", "popleft", "popitem", "clear"), "drop"),
 }
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _EXITS = (ast.Return, ast.Raise, ast.Continue, ast.Break)
@@ -115,8 +116,11 @@ class _Walk:
                 for case in node.cases:
                     self._guarded(case.body, guards, case)
             case ast.Delete(targets=targets):
-                for each in (each for each in targets if isinstance(each, ast.Attribute)):
-                    self._change(Change("set", each.value, None, site, ast.Constant(each.attr)))
+                for each in targets:
+                    if isinstance(each, ast.Attribute):
+                        self._change(Change("set", each.value, None, site, ast.Constant(each.attr)))
+                    elif isinstance(each, ast.Subscript):
+                        self._change(Change("drop", each.value, None, site, each.slice))
             case ast.Global() | ast.Nonlocal():
                 self._declare(node)
             case _ if type(node).__name__ == "TypeAlias":  # Python 3.11 has no such class
@@ -216,7 +220,7 @@ class _Walk:
         match change.target:
             # `f.__annotations__["x"] = int` alters f.
             case ast.Attribute(value=owner, attr="__annotations__" | "__kwdefaults__" as name):
-                if change.kind in ("add", "extend", "remove"):
+                if change.kind in ("add", "extend", "remove", "drop"):
                     self._change(Change("set", owner, None, change.site, ast.Constant(name)))
             case ast.Name(id=name):
                 self._index.changes[self._imported_as.get(name, name)].append(change)
@@ -301,9 +305,11 @@ class _Walk:
             self._index.with_tools.append(site)
 
     def _changing_call(self, node: ast.Call, callee: ast.Attribute, site: Site) -> None:
-        if node.args:
+        kind = _CHANGING_METHODS[callee.attr]
+        if kind == "drop":
+            self._change(Change(kind, callee.value, None, site, next(iter(node.args), None)))
+        elif node.args:
             key = node.args[0] if callee.attr == "setdefault" else None
-            kind = _CHANGING_METHODS[callee.attr]
             self._change(Change(kind, callee.value, node.args[-1], site, key))
         for each in node.keywords if callee.attr == "update" else ():
             self._change(Change("add", callee.value, each.value, site, ast.Constant(each.arg)))

@@ -15,6 +15,7 @@ from toolveil._check.resolve.values import (
     Constant,
     External,
     Instance,
+    OneOf,
     Term,
     Value,
     Written,
@@ -83,12 +84,13 @@ class _Reader:
             return {name: (term, None) for name, term in value.arguments.keywords.items()}
         if not isinstance(value, Collection) or not value.is_mapping:
             return None
-        found = {}
-        for term, key in containers.items_of(self._resolver, value):
+        found: dict[str, tuple[Term, Term | None]] = {}
+        for term, key, is_sure in containers.items_of(self._resolver, value):
             name = self._resolver.constant(key)
             self.is_complete &= name is not None
             if name:
-                found[str(name.value)] = term, key
+                earlier = None if is_sure else found.get(str(name.value))
+                found[str(name.value)] = OneOf((earlier[0], term)) if earlier else term, key
         return found
 
     def fields(self, term: Term, path: tuple[str, ...], depth: int) -> Iterator[Field]:

@@ -135,8 +135,8 @@ def _classes_of_value(resolver: Resolver, value: Value) -> list[str] | None:
         items = containers.items_of(resolver, value)
         keys = [
             resolver.constant(key)
-            for held, key in items
-            if resolver.constant(held) == Constant(False)
+            for held, key, is_sure in items
+            if is_sure and resolver.constant(held) == Constant(False)
         ]
         return [str(each.value) for each in keys if each]
     cls: Value = value.cls if isinstance(value, Instance) else value

@@ -107,14 +107,8 @@ class Options:
         """Returns the names of the listed functions that the entry is sure to leave out."""
         resolver = self._resolver
         term = self._given.options.get(self.framework.omit_option or "", NONE)
-        lists = [
-            {
-                getattr(resolver.constant(each), "value", None)
-                for each in containers.iterated(resolver, held)
-            }
-            for held in resolver.values(term)
-        ]
-        return set.intersection(*lists) if lists else set()
+        items = (each for each in containers.items_of(resolver, term) if each.is_sure)
+        return {getattr(resolver.constant(each.value), "value", None) for each in items}
 
     def _is_reshaped(self) -> bool:
         framework, owner = self.framework, self._entry_point.owner
@@ -166,7 +160,7 @@ class Options:
         held = self.held(keyword)
         if isinstance(held, Collection):
             items = containers.items_of(self._resolver, held, as_keys=self.framework.exclude_by_key)
-            terms = [each.value for each in items]
+            terms = [each.value if each.is_sure else NONE for each in items]
         else:
             terms = [] if held == NONE else [held or NONE]
         names = [getattr(self._resolver.constant(each), "value", None) for each in terms]
@@ -186,7 +180,7 @@ class Options:
                 getattr(each and self._resolver.constant(each), "value", _UNKNOWN)
                 for each in (item.key, item.value)
             )
-            mapped |= {name: field} if isinstance(name, str) else {None: _UNKNOWN}
+            mapped |= {name: field} if isinstance(name, str) and item.is_sure else {None: _UNKNOWN}
         return mapped
 
     def mistakes_in_fields(self) -> list[Finding]:

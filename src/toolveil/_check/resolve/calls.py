@@ -222,17 +222,20 @@ class Calls:
             term = containers.term_of(node, frame)
             positional += self._starred(term) if isinstance(term, Spread) else [term]
         keywords: dict[str, Term] = {k.arg: Written(k.value, frame) for k in call.keywords if k.arg}
-        is_open = False
+        is_open, sure = False, {*keywords}
         for each in call.keywords:
             items = (
                 [] if each.arg else containers.items_of(self._resolver, Written(each.value, frame))
             )
-            for value, key in items:
+            for value, key, is_sure in items:
                 name = getattr(self._resolver.constant(key), "value", None)
                 if not isinstance(name, str):
                     is_open = True
                 else:
                     keywords[name] = OneOf((keywords[name], value)) if name in keywords else value
+                    sure |= {name} if is_sure else set()
+        for name in keywords.keys() - sure:  # None stands for a keyword that is left out
+            keywords[name] = OneOf((keywords[name], NONE))
         return Arguments(Written(call, frame), tuple(positional), keywords, is_open)
 
     def _starred(self, spread: Spread) -> list[Term]:

@@ -2,12 +2,13 @@
 
 import ast
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from toolveil._check.project.modules import Module
-from toolveil._check.project.scopes import END, Change, Scope, Site, Variable, scope_binding
+from toolveil._check.project.scopes import END, Change, Scope, Variable, scope_binding
 from toolveil._check.resolve import containers
+from toolveil._check.resolve.conditions import holds
 from toolveil._check.resolve.values import (
     Altered,
     Collection,
@@ -61,6 +62,15 @@ class Changes:
 
         if not changes and scope.is_function:
             return values
+        sure = frozenset(
+            site.node
+            for kind, _, _, site, _ in changes
+            if site.scope is scope
+            and kind not in ("pass", "alias")
+            and all(
+                until[0] in each.lines or holds(self._resolver, each, frame) for each in site.guards
+            )
+        )
 
         def answer() -> Values:
             made = (
@@ -68,9 +78,10 @@ class Changes:
                 if _are_mutable(values)
                 else [(each, frame) for each in changes]
             )
-            return self.applied(values, [*made], None if scope.parent else variable)
+            return self._applied(values, [*made], sure, None if scope.parent else variable)
 
-        return self._resolver.remembered((variable, frame, values, len(changes)), answer, values)
+        key = (variable, frame, values, len(changes), sure)
+        return self._resolver.remembered(key, answer, values)
 
     def to_attribute(
         self, values: Values, owner: Value, changes: list[Change], variable: Variable
@@ -85,14 +96,19 @@ class Changes:
             if self._may_be(owner, vars(change.target)["value"], frame)
             for each in self._followed(change, frame, set())
         ]
-        return self.applied(values, made, variable)
+        return self._applied(values, made, (), variable)
 
-    def applied(self, values: Values, made: list[Made], shared: Variable | None) -> Values:
-        """`shared` is the variable, if other code than its own function's can reach it."""
+    def _applied(
+        self, values: Values, made: list[Made], sure: Container[ast.AST], shared: Variable | None
+    ) -> Values:
+        """Returns the values after the changes, of which those in `sure` are made in every run.
+
+        `shared` is the variable, if other code than its own function's can reach it.
+        """
         found: list[Value] = []
         for value in values:
             if isinstance(value, Collection):
-                value = self._grown(value, made, is_shared=shared is not None)
+                value = self._edited(value, made, sure)
                 if shared and not value.items:  # then something that was not seen fills it
                     unresolved = Unresolved(ast.Name(shared.name), shared.scope)
                     value = Collection((Item(Spread(unresolved)),), value.is_mapping)
@@ -101,26 +117,45 @@ class Changes:
             found += self._altered(value, made) if is_function(value) else [value]
         return distinct(found)
 
-    def _grown(self, collection: Collection, made: list[Made], is_shared: bool) -> Collection:
+    def _edited(
+        self, collection: Collection, made: list[Made], sure: Container[ast.AST]
+    ) -> Collection:
         items = list(collection.items)
-        for (kind, _, value, site, key), frame in made:
+        for change, frame in made:
+            kind, _, value, site, key = change
             if value is not None and kind in ("add", "extend"):
                 term = Written(value, frame)
                 items.append(
                     Item(
                         Spread(term) if kind == "extend" else term,
                         Written(key, frame) if key and collection.is_mapping else None,
+                        site.node in sure,
                     )
                 )
-            elif value is not None and kind == "remove" and _is_sure(site, frame, is_shared):
-                removed = self._resolver.read(value, frame)
-                items = containers.items_of(self._resolver, Collection(tuple(items)))
-                items = [each for each in items if self._resolver.values(each.value) != removed]
+            elif kind in ("remove", "drop"):
+                so_far = Collection(tuple(items), collection.is_mapping)
+                items = [*self._left(so_far, change, frame, site.node in sure)]
         return (
             collection
             if items == [*collection.items]
             else Collection(tuple(items), collection.is_mapping)
         )
+
+    def _left(
+        self, collection: Collection, removal: Change, frame: Frame, is_sure: bool
+    ) -> Iterator[Item]:
+        """Yields the items that a removal leaves, or may leave."""
+        resolver = self._resolver
+        named = removal.key if collection.is_mapping else removal.value
+        removed = resolver.read(named, frame) if named else ()
+        if len(removed) != 1 or not (isinstance(removed[0], Constant) or is_function(removed[0])):
+            yield from containers.in_doubt(collection.items)
+            return
+        for item in containers.items_of(resolver, collection):
+            if resolver.values(item.key or item.value) != removed:
+                yield item
+            elif not is_sure:
+                yield item._replace(is_sure=False)
 
     def _altered(self, function: Value, made: list[Made]) -> list[Value]:
         found = [function]
@@ -220,11 +255,6 @@ class Changes:
             return modules.global_of(scope, node.id)
         outer = self._home(node.value, scope) if isinstance(node, ast.Attribute) else None
         return modules.member(outer, vars(node)["attr"]) if isinstance(outer, Module) else None
-
-
-def _is_sure(site: Site, frame: Frame, is_shared: bool) -> bool:
-    """True if a change is sure to be made. A function that makes it may never be called."""
-    return not site.guards and not frame.call and not (is_shared and site.scope.is_function)
 
 
 def _can_change(value: Value) -> bool:

@@ -83,21 +83,26 @@ def items_of(resolver: "Resolver", term: Term, as_keys: bool = False) -> list[It
     while pending:
         item, wants_keys = pending.pop()
         if not isinstance(item.value, Spread):
-            found.append(Item(item.key) if wants_keys and item.key else item)
+            found.append(Item(item.key, None, item.is_sure) if wants_keys and item.key else item)
             continue
         if len(seen) > _MAX_SPREADS and isinstance(written := item.value.collection, Written):
             return [*found, Item(Unresolved(written.node, written.frame.scope))]
-        for value in reversed(resolver.values(item.value.collection)):
+        values = resolver.values(item.value.collection)
+        for value in reversed(values):
             if isinstance(value, Collection) and value not in seen:
                 seen.add(value)
-                pending += [
-                    (each, wants_keys or not value.is_mapping) for each in value.items[::-1]
-                ]
+                items = value.items if item.is_sure and len(values) == 1 else in_doubt(value.items)
+                pending += [(each, wants_keys or not value.is_mapping) for each in items[::-1]]
             elif not isinstance(value, (Collection, Constant)):
                 # A toolset's `as_functions()`, or a library's list of its own tools, is passed on.
                 is_kept = isinstance(value, (Unresolved, Instance))
                 found.append(Item(value if is_kept else _unresolved(item.value.collection, value)))
     return found
+
+
+def in_doubt(items: Iterable[Item]) -> tuple[Item, ...]:
+    """Returns the same items, as ones that may or may not be there."""
+    return tuple(Item(each.value, each.key, is_sure=False) for each in items)
 
 
 def iterated(resolver: "Resolver", term: Term) -> list[Term]:
@@ -138,8 +143,13 @@ def subscripted(resolver: "Resolver", node: ast.Subscript, frame: Frame) -> Iter
 def at_key(resolver: "Resolver", mapping: Collection, key: Term) -> Term:
     """Returns the values whose key is not known to differ."""
     wanted = resolver.within(0, lambda: resolver.constant(key), None)
-    items = items_of(resolver, mapping)
-    return OneOf(tuple(v for v, k in items if not wanted or resolver.constant(k) in (wanted, None)))
+    return OneOf(
+        tuple(
+            each.value
+            for each in items_of(resolver, mapping)
+            if not wanted or resolver.constant(each.key) in (wanted, None)
+        )
+    )
 
 
 def method_result(
@@ -152,16 +162,19 @@ def method_result(
         case "keys", _:
             return Collection((Item(Spread(collection)),))
         case "values", _:
-            return Collection(tuple(Item(each.value) for each in items_of(resolver, collection)))
+            items = items_of(resolver, collection)
+            return Collection(tuple(each._replace(key=None) for each in items))
         case "items", _:
             items = items_of(resolver, collection)
             return Collection(
-                tuple(Item(_pair(key, value) if key else value) for value, key in items)
+                tuple(Item(_pair(key, value) if key else value) for value, key, _ in items)
             )
         case "get" | "pop" | "setdefault", [key, *default] if collection.is_mapping:
-            found = at_key(resolver, collection, key)
-            # A key that is written out is there, so the default is not used.
-            is_there = resolver.constant(key) and resolver.values(found)
+            found, wanted = at_key(resolver, collection, key), resolver.constant(key)
+            is_there = wanted and any(
+                each.is_sure and resolver.constant(each.key) == wanted
+                for each in items_of(resolver, collection)
+            )
             return found if is_there else OneOf((found, *(default or [NONE])))
     return None
 
@@ -200,7 +213,7 @@ def _comprehended(resolver: "Resolver", node: ast.AST, frame: Frame) -> Iterable
         )
         if is_in_doubt and any(map(is_function, resolver.values(value))):
             value = Unresolved(node, frame.scope)
-        yield Item(value, Written(key, turn) if key else None)
+        yield Item(value, Written(key, turn) if key else None, is_sure=False)
 
 
 def _unresolved(term: Term, otherwise: Value) -> Value:

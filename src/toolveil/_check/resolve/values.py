@@ -128,6 +128,8 @@ class Alias:
 class Item(NamedTuple):
     value: "Term"
     key: "Term | None" = None
+    is_sure: bool = True
+    """False if it is there in some runs only. Such an item may show a name, but hides none."""
 
 
 @dataclass(slots=True, eq=False)
