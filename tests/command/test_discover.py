@@ -312,6 +312,9 @@ MAY_BE_SHOWN = {
     "a conditional spread": "tool(f, exclude_params=[*(['user_id'] if input() else [])])",
     "a conditional removal": "names = ['user_id']\nif input(): names.remove('user_id')\ntool(f, exclude_params=names)",
     "a filter": "tool(f, exclude_params=[n for n in ['user_id'] if input(n)])",
+    "an index": "names = ['user_id']\nnames[0] = 'query'\ntool(f, exclude_params=names)",
+    "a difference": "names = {'user_id'}\nnames -= {'user_id'}\ntool(f, exclude_params=names)",
+    "a generator": "def names():\n if input(): yield 'user_id'\ntool(f, exclude_params=[*names()])",
     "clear": "names = ['user_id']\nnames.clear()\ntool(f, exclude_params=names)",
     "a function that may never run": "names = []\ndef hide(): names.append('user_id')\ntool(f, exclude_params=names)",
 }  # fmt: skip
@@ -354,3 +357,61 @@ Kit(include_tools=['g'])
 {call}
 """
     assert {*check(source).names} == {"f", "g"}
+
+
+SCHEMA = """
+from mcp.types import Tool
+from pydantic import BaseModel
+class Query(BaseModel):
+    query: str
+class Owned(Query):
+    user_id: str
+plain = {"type": "object", "properties": {"query": {}}}
+owned = {"type": "object", "properties": {"query": {}, "user_id": {}}}
+"""
+
+
+@pytest.mark.parametrize(
+    ("edit", "is_found"),
+    [
+        ("s = plain\ns['properties']['user_id'] = {}", True),
+        ("s = owned\ns['properties']['more'] = {}", True),
+        ("s = owned\nif input(): s['properties'] = {}", True),
+        ("s = owned\ns['properties'].pop('user_id')", False),
+        ("s = plain\nalias = s['properties']\nalias['user_id'] = {}", False),
+        ("s = Query.model_json_schema()\ns['properties']['user_id'] = {}", False),
+        ("s = Owned.model_json_schema()\ndel s['properties']['user_id']", False),
+        ("s = Owned.model_json_schema()\ns.get('properties', {}).pop('user_id')", False),
+        ("s = Owned.model_json_schema()\ns.pop('title')\nnames = s['properties']", True),
+    ],
+)
+def test_a_schema_that_is_edited_is_followed_or_listed(check, edit, is_found):
+    result = check(f"{SCHEMA}{edit}\nTool(name='f', inputSchema=s)")
+    assert (result.codes, not result.reasons) == (["tool-private"] * is_found, is_found)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "specs = [{'name': 'f', 'input_schema': plain}]\nfor each in specs: each['input_schema']['properties']['user_id'] = {}",
+        "spec = {'type': 'function', 'name': 'f', 'parameters': input()}",
+    ],
+)
+def test_a_tool_dict_whose_schema_cannot_be_told_is_listed(check, source):
+    assert len(check(SCHEMA + source).reasons) == 1
+
+
+REBOUND = {
+    "later in a loop": "h = g\nwhile input():\n server.tool(h)\n h = f",
+    "in a try": "h = f\ntry:\n input()\n h = g\nexcept OSError: pass\nserver.tool(h)",
+    "under suppress": "from contextlib import suppress\nh = f\nwith suppress(OSError):\n input()\n h = g\nserver.tool(h)",
+    "reversed": "both = [g, f]\nboth.reverse()\nserver.tool(both[0])",
+    "on an instance": "class Kit:\n def __init__(self): self.h = f\n def h(self): ...\nserver.tool(Kit().h)",
+    "on a class": "class Kit:\n def h(self): ...\nKit.h = staticmethod(f)\nserver.tool(Kit().h)",
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", REBOUND)
+def test_every_function_that_a_name_may_hold_is_checked(check, name):
+    source = f"{SERVER}{F}\ndef g(query: str): ...\n{REBOUND[name]}"
+    assert check(source).codes == ["tool-private"]

@@ -124,12 +124,12 @@ def _rewritten_schemas(resolver: Resolver) -> Iterator[Unknown]:
             _SCHEMAS
         ):
             changed += [(each, site) for each in call.args[:1]]
-    for owner, site in changed:
-        held = resolver.nearby(Written(owner, resolver.any_run(site.scope)))
-        if any(isinstance(each, values.MadeTool) for each in held):
-            yield Unknown(
-                unchecked.schema_changed(spelling(owner)), place_of(site.node, site.scope)
-            )
+    for kind, changes in ((values.MadeTool, changed), (values.Collection, index.edited_tool_dicts)):
+        for owner, site in changes:
+            held = resolver.nearby(Written(owner, resolver.any_run(site.scope)))
+            if any(isinstance(each, kind) for each in held):
+                reason = unchecked.schema_changed(spelling(owner))
+                yield Unknown(reason, place_of(site.node, site.scope))
 
 
 def _kept_as_tools(resolver: Resolver) -> Iterator[tuple[Site, Term]]:

@@ -8,7 +8,7 @@ from toolveil._check.inspection import Inspector, Registration
 from toolveil._check.project.scopes import Site
 from toolveil._check.read.json_schemas import is_providers_dict, keys_of, read_schema
 from toolveil._check.resolve.resolver import Resolver
-from toolveil._check.resolve.values import Class, Collection, Frame, Values
+from toolveil._check.resolve.values import Class, Collection, Constant, Frame, Values
 from toolveil._check.specs import Found, ToolSpec, Unknown, place_of
 from toolveil.frameworks.schemas import PROVIDER_API, SCHEMA_KEYS
 from toolveil.frameworks.strands import STRANDS
@@ -51,7 +51,8 @@ def _tool(inspector: Inspector, site: Site, frame: Frame) -> Iterator[Found]:
         return
     name = resolver.constant(keys["name"][0])
     # A model's call has a name and parameters too, but no description and no schema.
-    is_tool = "description" in keys or "parameters" not in keys
+    is_function = resolver.constant(keys.get("type", (None,))[0]) == Constant("function")
+    is_tool = is_function or "description" in keys or "parameters" not in keys
     for value in resolver.values(next(keys[each][0] for each in SCHEMA_KEYS if each in keys)):
         inner = keys_of(resolver, value)
         is_schema = isinstance(value, Class) or (

@@ -104,6 +104,8 @@ class Change(NamedTuple):
     value: ast.expr | None
     site: Site
     key: ast.expr | None = None
+    is_within: bool = False
+    """It adds to the item under `key`, as `x[key].append(v)` does, and does not replace it."""
 
 
 class Definition(ast.expr):
@@ -136,6 +138,8 @@ class Index:
     """The dicts and calls that have a key such as "input_schema"."""
     with_tools: list[Site] = field(default_factory=list)
     """The dicts that have the key "tools"."""
+    edited_tool_dicts: list[tuple[ast.expr, Site]] = field(default_factory=list)
+    """The `spec` in each change to the likes of `spec["input_schema"]["properties"]`."""
     classes: list[Scope] = field(default_factory=list)
     callees: set[ast.AST] = field(default_factory=set)
     """The calls whose result is called at once, as `tool(name="x")` is in `tool(name="x")(f)`."""

@@ -26,11 +26,13 @@ _CHANGING_METHODS: dict[str, Literal["add", "extend", "remove", "drop"]] = {
     **dict.fromkeys(("append", "appendleft", "add", "insert", "setdefault"), "add"),
     **dict.fromkeys(("extend", "update"), "extend"),
     **dict.fromkeys(("remove", "discard"), "remove"),
-    **dict.fromkeys(("pop", "popleft", "popitem", "clear"), "drop"),
+    **dict.fromkeys(("pop", "popleft", "popitem", "clear", "reverse", "sort"), "drop"),
+    **dict.fromkeys(("difference_update", "intersection_update"), "drop"),
 }
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _EXITS = (ast.Return, ast.Raise, ast.Continue, ast.Break)
 _REFERENCES = (ast.Name, ast.Attribute)
+_ALIASED = (*_REFERENCES, ast.Subscript, ast.Call)
 _DATA = (ast.Constant, ast.JoinedStr, ast.List, ast.Dict, ast.Set, ast.Tuple, ast.Compare)
 
 Guards = tuple[Guard, ...]
@@ -87,7 +89,8 @@ class _Walk:
                 self._assign(target, Binding(site, value, _end(node), (), node.annotation))
             case ast.AugAssign(target=target, value=value):
                 self._expression(value, guards)
-                self._change(Change("extend", target, value, site))
+                is_growing = isinstance(node.op, ast.Add | ast.BitOr)
+                self._change(Change("extend" if is_growing else "drop", target, value, site))
             case ast.For() | ast.AsyncFor():
                 self._expression(node.iter, guards)
                 inside = (*guards, Guard(node, None, _lines(node.body)))
@@ -102,9 +105,11 @@ class _Walk:
                     if item.optional_vars:
                         value = item.context_expr
                         self._assign(item.optional_vars, Binding(site, value, _end(value)))
-                self.block(node.body, guards)
+                goes_on = any(_callee_name(each.context_expr) == "suppress" for each in items)
+                self._interruptible(node.body, guards, node, goes_on)
             case ast.Try() | ast.TryStar():
-                self.block(node.body + node.orelse, guards)
+                goes_on = any(not isinstance(each.body[-1], _EXITS) for each in node.handlers)
+                self._interruptible(node.body + node.orelse, guards, node, goes_on)
                 for handler in node.handlers:
                     self._guarded(handler.body, guards, handler)
                 self.block(node.finalbody, guards)
@@ -128,6 +133,12 @@ class _Walk:
             case _:
                 for child in ast.iter_child_nodes(node):
                     self._expression(child, guards)
+
+    def _interruptible(
+        self, body: list[ast.stmt], guards: Guards, clause: ast.AST, goes_on: bool
+    ) -> None:
+        """Walks a body that an exception may cut short. With `goes_on`, what follows still runs."""
+        self.block(body, (*guards, Guard(clause, None, _lines(body))) if goes_on else guards)
 
     def _guarded(
         self, body: list[ast.stmt], guards: Guards, clause: ast.AST, outcome: bool | None = None
@@ -196,7 +207,7 @@ class _Walk:
                 self._bind(name, binding)
                 if may_be_callable and not self._scope.is_function:
                     self._index.member_names.add(name)
-                if isinstance(value, _REFERENCES) and isinstance(binding.site.node, ast.Assign):
+                if isinstance(value, _ALIASED) and isinstance(binding.site.node, ast.Assign):
                     self._change(Change("alias", value, target, binding.site))
             case ast.Attribute(value=owner, attr=name):
                 self._index.stores[name].append((owner, binding))
@@ -217,6 +228,8 @@ class _Walk:
         self._declared.get(name, self._scope).bindings.setdefault(name, []).append(binding)
 
     def _change(self, change: Change) -> None:
+        if not change.is_within and type(change.target) in (ast.Subscript, ast.Call):
+            self._change_of_schema(change)
         match change.target:
             # `f.__annotations__["x"] = int` alters f.
             case ast.Attribute(value=owner, attr="__annotations__" | "__kwdefaults__" as name):
@@ -235,7 +248,21 @@ class _Walk:
                 if change.kind == "add":
                     inner = ast.Dict([change.key], [inner]) if change.key else ast.List([inner])
                     ast.copy_location(inner, change.value)
-                self._change(Change("add", outer, inner, change.site, key))
+                self._change(Change("add", outer, inner, change.site, key, is_within=True))
+
+    def _change_of_schema(self, change: Change) -> None:
+        """Notes a change to `schema["properties"]`, on the variable that holds the schema."""
+        root, keys = _path_to(change.target)
+        if "properties" not in keys:
+            return
+        if change.kind != "alias" and any(each in SCHEMA_KEYS for each in keys):
+            self._index.edited_tool_dicts.append((root, change.site))
+        if isinstance(root, _REFERENCES) and change.kind in ("alias", "drop"):
+            key = ast.Constant(keys[0])
+            if change.kind == "alias":
+                self._change(change._replace(target=root, key=key))
+            else:  # what is left under the key is unknown
+                self._change(Change("add", root, None, change.site, key))
 
     def _expression(self, root: ast.AST | None, guards: Guards) -> None:
         # A loop, since a long chain of `+` or of calls would overflow the stack.
@@ -313,6 +340,25 @@ class _Walk:
             self._change(Change(kind, callee.value, node.args[-1], site, key))
         for each in node.keywords if callee.attr == "update" else ():
             self._change(Change("add", callee.value, each.value, site, ast.Constant(each.arg)))
+
+
+def _path_to(node: ast.expr) -> tuple[ast.expr, list[Any]]:
+    """Splits `a["b"].get("c")` into `a` and its keys. A key that is not written out is None."""
+    keys: list[Any] = []
+    while True:
+        match node:
+            case (
+                ast.Subscript(value=outer, slice=key)
+                | ast.Call(func=ast.Attribute(value=outer, attr="get"), args=[key, *_])
+            ):
+                keys.insert(0, key.value if isinstance(key, ast.Constant) else None)
+                node = outer
+            case _:
+                return node, keys
+
+
+def _callee_name(node: ast.expr) -> str:
+    return last_name(node.func) if isinstance(node, ast.Call) else ""
 
 
 def _end(node: ast.stmt | ast.expr) -> tuple[int, int]:

@@ -169,12 +169,19 @@ class Attributes:
         is_method = bool(declared) and all(
             isinstance(innermost(each), Function) for each in declared
         )
-        if is_method or not classes:
+        if not classes:
             return declared
+        resolver = self._resolver
+        if is_method:  # another function may be put in its place
+            if name not in resolver.modules.index.stores:
+                return declared
+            stored = partial(Values, self.stored(receiver, classes, name))
+            others = resolver.within(resolver.hops - 1, stored, Values())
+            functions = (each.function if isinstance(each, Descriptor) else each for each in others)
+            return distinct([*declared, *filter(is_function, functions)])
         if not classes[0].scope.source.is_project:  # its defaults say nothing of an instance
             return tuple(each for each in declared if not isinstance(each, Constant | Collection))
         unresolved = Unresolved(ast.Name(name), classes[0].scope)
-        resolver = self._resolver
         return resolver.within(
             resolver.hops - 1,
             lambda: self._state(receiver, classes, name, declared),

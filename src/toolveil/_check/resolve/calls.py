@@ -271,7 +271,7 @@ class Calls:
             if any(each.endswith("contextmanager") for each in decorators):  # as `with` sees it
                 return resolver.values(OneOf(tuple(yielded)))
             if yielded:
-                return (Collection(tuple(map(Item, yielded))),)
+                return (Collection(containers.in_doubt(map(Item, yielded))),)
             returned = (Written(value, frame) if value else NONE for _, value in results)
             # A body that returns nothing is most often abstract.
             return resolver.values(OneOf(tuple(returned))) or (_unresolved(arguments),)

@@ -11,6 +11,7 @@ from toolveil._check.resolve import containers
 from toolveil._check.resolve.conditions import holds
 from toolveil._check.resolve.values import (
     Altered,
+    Class,
     Collection,
     Constant,
     External,
@@ -52,7 +53,7 @@ class Changes:
     ) -> Values:
         """Applies the changes made between two positions in its own scope, and all from others."""
         scope = variable.scope
-        if not scope.source.is_project or not any(map(_can_change, values)):
+        if not scope.source.is_project or not any(_can_change(v, variable) for v in values):
             return values
         changes = [
             each
@@ -64,9 +65,10 @@ class Changes:
             return values
         sure = frozenset(
             site.node
-            for kind, _, _, site, _ in changes
+            for kind, _, _, site, _, is_within in changes
             if site.scope is scope
-            and kind not in ("pass", "alias")
+            and not is_within
+            and kind != "pass"
             and all(
                 until[0] in each.lines or holds(self._resolver, each, frame) for each in site.guards
             )
@@ -75,7 +77,7 @@ class Changes:
         def answer() -> Values:
             made = (
                 self._made(changes, frame, {variable})
-                if _are_mutable(values)
+                if not all(map(_is_immutable, values))
                 else [(each, frame) for each in changes]
             )
             return self._applied(values, [*made], sure, None if scope.parent else variable)
@@ -112,6 +114,8 @@ class Changes:
                 if shared and not value.items:  # then something that was not seen fills it
                     unresolved = Unresolved(ast.Name(shared.name), shared.scope)
                     value = Collection((Item(Spread(unresolved)),), value.is_mapping)
+            elif isinstance(value, Class):  # it stands for the model's JSON schema
+                value = _edited_schema(value, made)
             elif is_text(value) and any(change.kind == "extend" for change, _ in made):
                 value = Instance(External("builtins.str"))
             found += self._altered(value, made) if is_function(value) else [value]
@@ -122,9 +126,11 @@ class Changes:
     ) -> Collection:
         items = list(collection.items)
         for change, frame in made:
-            kind, _, value, site, key = change
-            if value is not None and kind in ("add", "extend"):
-                term = Written(value, frame)
+            kind, target, value, site, key, _ = change
+            if kind in ("add", "extend"):
+                term = Written(value, frame) if value else Unresolved(target, frame.scope)
+                if key and not collection.is_mapping:  # `items[0] = v` puts another out
+                    items = [*containers.in_doubt(items)]
                 items.append(
                     Item(
                         Spread(term) if kind == "extend" else term,
@@ -159,7 +165,7 @@ class Changes:
 
     def _altered(self, function: Value, made: list[Made]) -> list[Value]:
         found = [function]
-        for (kind, target, value, _, key), frame in made:
+        for (kind, target, value, _, key, _), frame in made:
             unresolved = Unresolved(target, frame.scope)
             if kind == "set" and key:
                 # `setattr(f, name, ...)` may set anything.
@@ -198,6 +204,11 @@ class Changes:
     def _followed(self, change: Change, frame: Frame, seen: set[Variable]) -> Iterator[Made]:
         """Yields a change, or those that are made under the name which it hands the object to."""
         match change:
+            case Change("alias", value=ast.Name(id=name), key=ast.Constant()):
+                # `properties = schema["properties"]`, which is then edited.
+                under = self._under(Variable(frame.scope, name), frame, seen)
+                if any(each.kind in ("add", "extend", "drop") for each, _ in under):
+                    yield change._replace(kind="add", value=None), frame
             case Change("alias", value=ast.Name(id=name)):
                 yield from self._under(Variable(frame.scope, name), frame, seen)
             case Change("pass", site=site) if isinstance(site.node, ast.Call):
@@ -257,12 +268,20 @@ class Changes:
         return modules.member(outer, vars(node)["attr"]) if isinstance(outer, Module) else None
 
 
-def _can_change(value: Value) -> bool:
-    return isinstance(value, Collection) or is_function(value) or is_text(value)
+def _can_change(value: Value, variable: Variable) -> bool:
+    is_schema = isinstance(value, Class) and value.scope.name != variable.name
+    return isinstance(value, Collection) or is_function(value) or is_text(value) or is_schema
 
 
-def _are_mutable(values: Values) -> bool:
-    return any(isinstance(each, Collection) or is_function(each) for each in values)
+def _is_immutable(value: Value) -> bool:
+    return not (isinstance(value, Collection | Class) or is_function(value))
+
+
+def _edited_schema(model: Class, made: list[Made]) -> Value:
+    for change, frame in made:
+        if getattr(change.key, "value", None) in ("properties", "$defs"):
+            return Unresolved(change.target, frame.scope)
+    return model
 
 
 def _construction(value: Value) -> ast.AST | None:

@@ -33,6 +33,8 @@ Position = tuple[int, int]
 _HOPS_TO_CALLERS = 2
 """Finding every caller costs more than following one call."""
 _LOOPS = (ast.For, ast.AsyncFor, ast.comprehension)
+_TRIED = (ast.Try, ast.With)
+_REPEATED = (ast.For, ast.AsyncFor, ast.While)
 
 
 class Variables:
@@ -125,7 +127,7 @@ class Variables:
             ]
             if _covers_every_way(branches, undecided):
                 break
-        return found[::-1] or every
+        return [*found[::-1], *_from_last_turn(every, found, position)] or every
 
     def _assigned(self, binding: Binding, variable: Variable, frame: Frame) -> Values:
         resolver, node, value = self._resolver, binding.site.node, binding.value
@@ -198,6 +200,19 @@ def _is_in_loop(binding: Binding, frame: Frame) -> bool:
     return any(each.clause in frame.items for each in binding.site.guards)
 
 
+def _from_last_turn(
+    every: list[Binding], reaching: list[Binding], position: Position
+) -> list[Binding]:
+    """Returns the later bindings in a loop, unless each turn binds the name before reading it."""
+
+    def loops_around(binding: Binding) -> set[Guard]:
+        guards = binding.site.guards
+        return {g for g in guards if isinstance(g.clause, _REPEATED) and position[0] in g.lines}
+
+    renewing = loops_around(reaching[-1]) if reaching else set()
+    return [each for each in every if each.after > position and loops_around(each) - renewing]
+
+
 def _covers_every_way(branches: set[tuple[Guard, ...]], guards: Iterable[Guard]) -> bool:
     """Adds a binding's guards to those seen. True once some binding is sure to have run."""
     path = tuple(each._replace(lines=range(0)) for each in guards)
@@ -212,12 +227,16 @@ def _without_fallbacks(values: dict[Binding, Values]) -> Values:
     """Of `try: import a` and `except ImportError: ...`, keeps the import that would work."""
     if len(values) == 1:
         return next(iter(values.values()))
-    imports = [each for binding, each in values.items() if isinstance(binding.site.node, ast.alias)]
-    guards = (guard for binding in values for guard in binding.site.guards)
-    if imports and any(isinstance(each.clause, ast.ExceptHandler) for each in guards):
+    imported = [each for each in values if isinstance(each.site.node, ast.alias)]
+    if imported and (_is_under(values, ast.ExceptHandler) or _is_under(imported, _TRIED)):
+        imports = [values[each] for each in imported]
         found = (each for each in imports if each and not isinstance(each[0], External))
         return next(found, imports[0])
     return distinct(value for each in values.values() for value in each)
+
+
+def _is_under(bindings: Iterable[Binding], clause: type | tuple[type, ...]) -> bool:
+    return any(isinstance(guard.clause, clause) for each in bindings for guard in each.site.guards)
 
 
 def _is_frameworks(value: object) -> bool:
