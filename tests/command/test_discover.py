@@ -333,7 +333,7 @@ IS_HIDDEN = {
 
 @pytest.mark.parametrize("name", [*MAY_BE_SHOWN, *IS_SHOWN, *IS_HIDDEN])
 def test_a_parameter_is_hidden_only_if_it_is_sure_to_be_excluded(check, name):
-    head = "from toolveil import tool\ndef f(query: str, user_id: str = ''): ...\n"
+    head = "from toolveil import tool\ndef f(query: str = '', user_id: str = ''): ...\n"
     result = check(head + (MAY_BE_SHOWN | IS_SHOWN | IS_HIDDEN)[name])
     assert result.codes == ["tool-private"] * (name in IS_SHOWN)
     assert bool(result.reasons) == (name in MAY_BE_SHOWN)

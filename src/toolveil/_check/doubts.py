@@ -7,6 +7,7 @@ import ast
 import re
 import sys
 from collections.abc import Collection, Iterator, Sequence
+from functools import partial
 
 from toolveil._check.project.scopes import (
     Decoration,
@@ -21,6 +22,7 @@ from toolveil._check.resolve.values import (
     Class,
     EntryPoint,
     External,
+    Frame,
     Function,
     Instance,
     Spread,
@@ -36,6 +38,7 @@ from toolveil.rules import unchecked
 from toolveil.rules.facts import Finding
 
 _NAMES_A_TOOL = re.compile(r"(?:^|_)tool(?:$|_)|^kernel_function$|^ai_function$|Tool$")
+_LOADERS = ("json.load", "json.loads", "yaml.load", "yaml.safe_load")
 # Of the entries' methods, those whose name alone says that they register a tool.
 _REGISTERING = {name for name in METHODS if "tool" in name or name == "add_function"}
 
@@ -51,7 +54,7 @@ def of_calls(
         site
         for name, calls in index.calls.items()
         for site in calls
-        if name in helpers or _NAMES_A_TOOL.search(name) or _has_tools(call_at(site))
+        if name in helpers or _NAMES_A_TOOL.search(name) or _tools_of(call_at(site))
     ]
     for site in dict.fromkeys(
         [*filter(lambda each: _is_likely(call_at(each), helpers), sites), *by_name]
@@ -78,12 +81,14 @@ def _is_likely(call: ast.Call, helpers: Collection[str]) -> bool:
         is_named
         or isinstance(call, Decoration)
         or bool(_NAMES_A_TOOL.search(name))
-        or _has_tools(call)
+        or bool(_tools_of(call))
     )
 
 
 def _doubt(resolver: Resolver, site: Site, helpers: Collection[str]) -> Finding | None:
     call, frame = call_at(site), resolver.any_run(site.scope)
+    if loaded := next(filter(partial(_is_loaded, resolver, frame), _tools_of(call)), None):
+        return unchecked.unknown_function(spelling(loaded))
     written = call.func.func if isinstance(call.func, ast.Call) else call.func
     name = last_name(written)
     callees = resolver.read(written, frame)
@@ -94,11 +99,7 @@ def _doubt(resolver: Resolver, site: Site, helpers: Collection[str]) -> Finding 
         each in _REGISTERING or each in helpers or _NAMES_A_TOOL.search(each)
         for each in (name, *origins)
     )
-    given = (
-        [*call.args, *(each.value for each in call.keywords)]
-        if is_named
-        else [each.value for each in call.keywords if each.arg == "tools"]
-    )
+    given = [*call.args, *(each.value for each in call.keywords)] if is_named else _tools_of(call)
     is_decorating = isinstance(call, Decoration) and is_named
     if not is_decorating and not any(
         _holds_function(resolver, Written(each, frame), name in _REGISTERING) for each in given
@@ -199,8 +200,14 @@ def _holds_function(resolver: Resolver, argument: Written, or_unknown: bool) -> 
     )
 
 
-def _has_tools(call: ast.Call) -> bool:
-    return any(each.arg == "tools" for each in call.keywords)
+def _is_loaded(resolver: Resolver, frame: Frame, argument: ast.expr) -> bool:
+    """True for tools that are read from JSON or YAML."""
+    held = resolver.nearby(Written(argument, frame))
+    return any(isinstance(each, Instance) and each.cls.fullname in _LOADERS for each in held)
+
+
+def _tools_of(call: ast.Call) -> list[ast.expr]:
+    return [each.value for each in call.keywords if each.arg == "tools"]
 
 
 def _helpers_around(site: Site) -> Iterator[str]:

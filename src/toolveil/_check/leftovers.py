@@ -124,12 +124,22 @@ def _rewritten_schemas(resolver: Resolver) -> Iterator[Unknown]:
             _SCHEMAS
         ):
             changed += [(each, site) for each in call.args[:1]]
-    for kind, changes in ((values.MadeTool, changed), (values.Collection, index.edited_tool_dicts)):
+    for is_tool, changes in ((_is_tool, changed), (_is_dict, index.edited_tool_dicts)):
         for owner, site in changes:
-            held = resolver.nearby(Written(owner, resolver.any_run(site.scope)))
-            if any(isinstance(each, kind) for each in held):
+            if any(map(is_tool, resolver.nearby(Written(owner, resolver.any_run(site.scope))))):
                 reason = unchecked.schema_changed(spelling(owner))
                 yield Unknown(reason, place_of(site.node, site.scope))
+
+
+def _is_tool(value: Value) -> bool:
+    registrar = REGISTRARS.get(value.cls.fullname) if isinstance(value, values.Instance) else None
+    return isinstance(value, values.MadeTool) or bool(
+        registrar and registrar.entry.kind == "schema"
+    )
+
+
+def _is_dict(value: Value) -> bool:
+    return isinstance(value, values.Collection)
 
 
 def _kept_as_tools(resolver: Resolver) -> Iterator[tuple[Site, Term]]:

@@ -30,6 +30,7 @@ BASES = {
     "langgraph.prebuilt.tool_node.InjectedState": f"{_LANGCHAIN}.InjectedToolArg",
     "langgraph.prebuilt.tool_node.InjectedStore": f"{_LANGCHAIN}.InjectedToolArg",
     "langchain_core.runnables.base.RunnableLambda": _RUNNABLE,
+    "pydantic_ai.agent.Agent": "pydantic_ai.agent.abstract.AbstractAgent",
     "pydantic_ai.toolsets.function.FunctionToolset": (
         "pydantic_ai.toolsets.abstract.AbstractToolset"
     ),

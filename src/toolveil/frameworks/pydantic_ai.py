@@ -12,6 +12,7 @@ from toolveil.frameworks.traits import (
 )
 
 _AGENT = "pydantic_ai.agent.Agent"
+_ANY_AGENT = "pydantic_ai.agent.abstract.AbstractAgent"
 _TOOLSET = "pydantic_ai.toolsets.function.FunctionToolset"
 _ANY_TOOLSET = "pydantic_ai.toolsets.abstract.AbstractToolset"
 _CAPABILITY = "pydantic_ai.capabilities.capability.Capability"
@@ -58,6 +59,9 @@ PYDANTIC_AI = Framework(
             positional=("func", "takes_ctx", "name"),
         ),
         Entry("pydantic_ai.Agent.override", f"{_AGENT}.override", takes_list=True),
+        *entries_of(
+            "pydantic_ai.Agent", _ANY_AGENT, "run", "run_sync", "run_stream", takes_list=True
+        ),
         Entry("pydantic_ai.ToolOutput", "pydantic_ai.output.ToolOutput", positional=("function",)),
         schema_entry(
             "pydantic_ai.ToolDefinition",
