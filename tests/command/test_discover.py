@@ -415,3 +415,55 @@ REBOUND = {
 def test_every_function_that_a_name_may_hold_is_checked(check, name):
     source = f"{SERVER}{F}\ndef g(query: str): ...\n{REBOUND[name]}"
     assert check(source).codes == ["tool-private"]
+
+
+@pytest.mark.parametrize(
+    "double", ["from unittest.mock import Mock", "class Mock:\n def tool(self, f): return f"]
+)
+def test_a_server_that_only_a_test_is_seen_to_pass_is_listed(project, double):
+    files = {
+        "app.py": "def register(server):\n @server.tool\n def f(user_id: str): ...",
+        "tests/test_app.py": f"from app import register\n{double}\nregister(Mock())",
+    }
+    assert "app.py:2: Not checked" in project.write(files).command().stdout
+
+
+def test_a_stray_init_file_does_not_hide_the_folders_below_it(project):
+    files = {
+        "__init__.py": "",
+        "app/__init__.py": "",
+        "app/runtime.py": SERVER,
+        "app/tools.py": f"from app.runtime import server\n@server.tool\n{F}",
+    }
+    assert project.write(files).command("--private", "user_id").returncode == 1
+
+
+def test_a_server_is_followed_through_a_registry_that_is_called_in_long_loops(check):
+    source = f"""
+def register(server):
+    @server.tool
+    def f(user_id: str): ...
+REGISTRY = {{"f": register}}
+def add(server):
+    for team in {[*range(70)]}:
+        for member in {[*range(70)]}:
+            chosen = REGISTRY[input(team, member)]
+            chosen(server)
+add(server)
+"""
+    assert check(SERVER + source).codes == ["tool-private"]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def mark(n): f.number = n\n{calls}\nserver.tool(f)",
+        "def mark(n): add(name=n)\ndef add(**given): server.tool(f, **given)\n{adds}",
+    ],
+    ids=["an attribute", "a keyword"],
+)
+def test_what_thousands_of_calls_set_is_read_without_recursion(check, source):
+    calls, adds = ("\n".join(f"{each}{n})" for n in range(3500)) for each in ("mark(", "add(name="))
+    assert {*check(f"{SERVER}{F}\n{source.format(calls=calls, adds=adds)}").codes} == {
+        "tool-private"
+    }

@@ -38,6 +38,7 @@ from toolveil.rules import unchecked
 from toolveil.rules.facts import Finding
 
 _NAMES_A_TOOL = re.compile(r"(?:^|_)tool(?:$|_)|^kernel_function$|^ai_function$|Tool$")
+_NAMES_A_TEST = re.compile(r"(?:^|\.)(?:tests?|conftest|test_\w+|\w+_test)(?:$|\.)")
 _LOADERS = ("json.load", "json.loads", "yaml.load", "yaml.safe_load")
 # Of the entries' methods, those whose name alone says that they register a tool.
 _REGISTERING = {name for name in METHODS if "tool" in name or name == "add_function"}
@@ -50,6 +51,7 @@ def of_calls(
     index = resolver.modules.index
     # A helper such as `add(function)` may also be called on an object that could not be told.
     helpers = {name for each in registering for name in _helpers_around(each)}
+    registering_calls = {each.node for each in registering}
     by_name = [
         site
         for name, calls in index.calls.items()
@@ -59,7 +61,8 @@ def of_calls(
     for site in dict.fromkeys(
         [*filter(lambda each: _is_likely(call_at(each), helpers), sites), *by_name]
     ):
-        is_read = site in registering or resolver.names.is_inside_registrar(site.scope)
+        is_read = site in registering or call_at(site).func in registering_calls
+        is_read = is_read or resolver.names.is_inside_registrar(site.scope)
         if not is_read and (reason := _doubt(resolver, site, helpers)):
             yield Unknown(reason, place_of(site.node, site.scope))
     takers = {each.scope for each in registering if _registers_its_parameter(each)}
@@ -91,8 +94,10 @@ def _doubt(resolver: Resolver, site: Site, helpers: Collection[str]) -> Finding 
         return unchecked.unknown_function(spelling(loaded))
     written = call.func.func if isinstance(call.func, ast.Call) else call.func
     name = last_name(written)
-    callees = resolver.read(written, frame)
-    if call in resolver.modules.index.callees or not all(map(_is_unread, callees)):
+    callees = [each for each in resolver.read(written, frame) if not _is_double(each, site)]
+    # An entry point was out of reach when the registrations were sought.
+    is_unread = all(_is_unread(each) or isinstance(each, EntryPoint) for each in callees)
+    if call in resolver.modules.index.callees or not is_unread:
         return _vendored(resolver, site)
     origins = [last_name(each.node) for each in callees if isinstance(each, Unresolved)]
     is_named = any(
@@ -116,7 +121,7 @@ def _cause(
         if isinstance(written, ast.Attribute)
         else ()
     )
-    for value in (*callees, *owners):
+    for value in (each for each in (*callees, *owners) if not _is_double(each, site)):
         cls = value.cls if isinstance(value, Instance) else value
         if isinstance(cls, Class) and not cls.scope.source.is_project:
             return None  # a library's object, which has no such entry
@@ -178,6 +183,18 @@ def _registers_its_parameter(site: Site) -> bool:
 def _scope_of(value: Value) -> Scope | None:
     inner = values.innermost(value)
     return inner.scope if isinstance(inner, Function) else None
+
+
+def _is_double(value: Value, site: Site) -> bool:
+    """True for a mock or a fake that a test passes in. It says nothing of the real object."""
+    cls = value.cls if isinstance(value, Instance) else value
+    scope = cls.scope if isinstance(cls, Class) else _scope_of(value)
+    is_mock = isinstance(cls, External) and cls.fullname.startswith("unittest.mock.")
+    return (is_mock or (scope is not None and _is_test(scope))) and not _is_test(site.scope)
+
+
+def _is_test(scope: Scope) -> bool:
+    return _NAMES_A_TEST.search(scope.source.module) is not None
 
 
 def _is_unread(callee: Value) -> bool:

@@ -169,15 +169,16 @@ class Modules:
         """Returns the folders with this name that may be on the path of a file, likeliest first."""
         if name in sys.stdlib_module_names:
             return ()
-        candidates = []
-        for parent in Path(self._top(os.path.join(folder, "_.py"))).parents[:_MAX_ROOTS_ABOVE]:
+        candidates, top = [], Path(self._top(os.path.join(folder, "_.py")))
+        for parent in top.parents[:_MAX_ROOTS_ABOVE]:
             candidates += [str(parent), str(parent / "src")]
             if ".git" in self._listing(str(parent)):
                 break
         if len(self._package_roots.get(name, ())) == 1:  # another member of a monorepo
             candidates += self._package_roots[name]
-        if name not in _ALWAYS_READ:  # a script inside a package
-            candidates.append(folder)
+        if name not in _ALWAYS_READ:  # a program may be started from inside a package
+            inside = (each for each in Path(folder).parents if each.is_relative_to(top))
+            candidates += [folder, *map(str, inside)]
         return tuple(each for each in dict.fromkeys(candidates) if self._has(each, name))
 
     def _find_files(self, place: str) -> list[str]:

@@ -15,10 +15,11 @@ from toolveil._check.resolve.values import (
     Constant,
     External,
     Instance,
-    OneOf,
+    Item,
     Term,
     Value,
     Written,
+    one_of,
 )
 from toolveil._check.specs import place_of
 from toolveil._static.entries import REGISTRARS
@@ -84,14 +85,18 @@ class _Reader:
             return {name: (term, None) for name, term in value.arguments.keywords.items()}
         if not isinstance(value, Collection) or not value.is_mapping:
             return None
-        found: dict[str, tuple[Term, Term | None]] = {}
-        for term, key, is_sure in containers.items_of(self._resolver, value):
-            name = self._resolver.constant(key)
+        found: dict[str, list[Item]] = {}
+        for item in containers.items_of(self._resolver, value):
+            name = self._resolver.constant(item.key)
             self.is_complete &= name is not None
-            if name:
-                earlier = None if is_sure else found.get(str(name.value))
-                found[str(name.value)] = OneOf((earlier[0], term)) if earlier else term, key
-        return found
+            if name and item.is_sure:  # it replaces those before it
+                found[str(name.value)] = [item]
+            elif name:
+                found.setdefault(str(name.value), []).append(item)
+        return {
+            name: (one_of([each.value for each in items]), items[-1].key)
+            for name, items in found.items()
+        }
 
     def fields(self, term: Term, path: tuple[str, ...], depth: int) -> Iterator[Field]:
         resolver = self._resolver

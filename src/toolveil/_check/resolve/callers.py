@@ -94,7 +94,7 @@ class Callers:
             entered = (
                 calls.enter(callee, arguments)
                 for site in self.of(function)
-                for frame in self.frames(site, depth - 1)
+                for frame in self.frames(_without_idle_loops(site), depth - 1)
                 for callee, arguments in calls.targets(call_at(site), frame)
                 if isinstance(callee, Function) and callee.scope is function
             )
@@ -105,7 +105,7 @@ class Callers:
     def frames(self, site: Site, depth: int) -> Iterator[Frame]:
         """Yields the frames in which a site runs: one for each caller and each turn of a loop."""
         scope, resolver = site.scope, self._resolver
-        runs = self.calls_of(scope, depth) if depth and scope.is_function else []
+        runs = self.calls_of(scope, depth) if depth and _runs_may_differ(scope) else []
         if not runs or len(runs) > _MAX_FRAMES:
             parents = list(self.frames(scope.site, depth)) if scope.site else [None]
             runs = [resolver.any_run(scope, each) for each in parents or [None]]
@@ -129,7 +129,8 @@ class Callers:
         self, loop: ast.For | ast.AsyncFor | ast.comprehension, frame: Frame
     ) -> list[Frame]:
         def answer() -> list[Frame]:
-            items = containers.iterated(self._resolver, Written(loop.iter, frame))
+            iterated = partial(containers.iterated, self._resolver, Written(loop.iter, frame))
+            items = self._resolver.aside(iterated)
             outside = frame.outside_loops or frame
             turns = [
                 replace(frame, items={**frame.items, loop: each}, outside_loops=outside)
@@ -187,6 +188,23 @@ class Callers:
         return isinstance(call.func, ast.Name) or self._may_register(
             call, self._resolver.any_run(site.scope)
         )
+
+
+def _runs_may_differ(scope: Scope) -> bool:
+    """True for a function that has parameters, or that may use those of a function around it."""
+    is_nested = scope.parent is not None and scope.parent.parent is not None
+    firsts = (bindings[0].site.node for bindings in scope.bindings.values())
+    return scope.is_function and (is_nested or any(isinstance(each, ast.arg) for each in firsts))
+
+
+def _without_idle_loops(site: Site) -> Site:
+    """Drops the loops around a call whose turns all pass it the same arguments."""
+    call, bindings = call_at(site), site.scope.bindings
+    given = (*call.args, *call.keywords)
+    names = {node.id for each in given for node in ast.walk(each) if isinstance(node, ast.Name)}
+    binding = {g for name in names for each in bindings.get(name, ()) for g in each.site.guards}
+    guards = (g for g in site.guards if g in binding or not isinstance(g.clause, _LOOPS))
+    return site._replace(guards=tuple(guards))
 
 
 def _passes_more_than_data(call: ast.Call) -> bool:

@@ -1,6 +1,7 @@
 """What a call reaches, and what it returns."""
 
 import ast
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 from itertools import zip_longest
@@ -41,6 +42,7 @@ from toolveil._check.resolve.values import (
     Written,
     distinct,
     is_function,
+    one_of,
 )
 from toolveil._static.functions import defaults_of
 from toolveil.frameworks.exports import RETURNS
@@ -180,7 +182,7 @@ class Calls:
 
     def _callees(self, call: ast.Call, frame: Frame) -> list[Target]:
         def answer() -> list[Target]:
-            callees = self._resolver.read(call.func, frame)
+            callees = self._resolver.aside(partial(self._resolver.read, call.func, frame))
             arguments = self._arguments(call, frame)
             return [each for callee in callees for each in self._unwrapped(callee, arguments)]
 
@@ -222,20 +224,16 @@ class Calls:
             term = containers.term_of(node, frame)
             positional += self._starred(term) if isinstance(term, Spread) else [term]
         keywords: dict[str, Term] = {k.arg: Written(k.value, frame) for k in call.keywords if k.arg}
-        is_open, sure = False, {*keywords}
-        for each in call.keywords:
-            items = (
-                [] if each.arg else containers.items_of(self._resolver, Written(each.value, frame))
-            )
-            for value, key, is_sure in items:
-                name = getattr(self._resolver.constant(key), "value", None)
-                if not isinstance(name, str):
-                    is_open = True
-                else:
-                    keywords[name] = OneOf((keywords[name], value)) if name in keywords else value
-                    sure |= {name} if is_sure else set()
-        for name in keywords.keys() - sure:  # None stands for a keyword that is left out
-            keywords[name] = OneOf((keywords[name], NONE))
+        unpacked: dict[object, list[Item]] = defaultdict(list)
+        for mapping in (each.value for each in call.keywords if not each.arg):
+            for item in containers.items_of(self._resolver, Written(mapping, frame)):
+                unpacked[getattr(self._resolver.constant(item.key), "value", None)].append(item)
+        for name, items in unpacked.items():
+            if isinstance(name, str) and name not in keywords:
+                # None stands for a keyword that is left out in some runs.
+                absent = [] if any(each.is_sure for each in items) else [NONE]
+                keywords[name] = one_of([*(each.value for each in items), *absent])
+        is_open = not all(isinstance(name, str) for name in unpacked)
         return Arguments(Written(call, frame), tuple(positional), keywords, is_open)
 
     def _starred(self, spread: Spread) -> list[Term]:
@@ -247,7 +245,7 @@ class Calls:
         columns = zip_longest(
             *([item.value for item in each.items] for each in known), fillvalue=NONE
         )
-        return [each[0] if len(each) == 1 else OneOf(each) for each in columns]
+        return [one_of(each) for each in columns]
 
     def _returned(self, function: Function, arguments: Arguments) -> Values:
         resolver, scope = self._resolver, function.scope

@@ -20,6 +20,7 @@ from toolveil._check.resolve.values import (
     Instance,
     Item,
     Spread,
+    Term,
     Unresolved,
     Value,
     Values,
@@ -28,6 +29,7 @@ from toolveil._check.resolve.values import (
     distinct,
     is_function,
     is_text,
+    one_of,
 )
 
 if TYPE_CHECKING:
@@ -158,26 +160,26 @@ class Changes:
             yield from containers.in_doubt(collection.items)
             return
         for item in containers.items_of(resolver, collection):
-            if resolver.values(item.key or item.value) != removed:
+            if resolver.nearby(item.key or item.value) != removed:
                 yield item
             elif not is_sure:
                 yield item._replace(is_sure=False)
 
     def _altered(self, function: Value, made: list[Made]) -> list[Value]:
+        frames_of: dict[Change, list[Frame]] = defaultdict(list)
+        for change, frame in made:
+            frames_of[change].append(frame)
         found = [function]
-        for (kind, target, value, _, key, _), frame in made:
-            unresolved = Unresolved(target, frame.scope)
+        for (kind, target, value, site, key, _), frames in frames_of.items():
+            term = _in_any(frames, value) if value else Unresolved(target, site.scope)
             if kind == "set" and key:
                 # `setattr(f, name, ...)` may set anything.
-                name = self._resolver.constant(Written(key, frame)) or Constant("__signature__")
-                term = Written(value, frame) if value else unresolved
-                found = [Altered(each, str(name.value), term) for each in found]
+                names = self._resolver.values(_in_any(frames, key))
+                for name in distinct(getattr(each, "value", "__signature__") for each in names):
+                    found = [Altered(each, str(name), term) for each in found]
             elif kind == "pass" and value:
-                found = [
-                    Wrapper(each, inner)
-                    for each in found
-                    for inner in self._resolver.read(value, frame)
-                ]
+                wrapped = self._resolver.values(term)
+                found = [Wrapper(each, inner) for each in found for inner in wrapped]
         return found
 
     def _made(self, changes: Iterable[Change], frame: Frame, seen: set[Variable]) -> Iterator[Made]:
@@ -266,6 +268,10 @@ class Changes:
             return modules.global_of(scope, node.id)
         outer = self._home(node.value, scope) if isinstance(node, ast.Attribute) else None
         return modules.member(outer, vars(node)["attr"]) if isinstance(outer, Module) else None
+
+
+def _in_any(frames: list[Frame], node: ast.expr) -> Term:
+    return one_of([Written(node, each) for each in frames])
 
 
 def _can_change(value: Value, variable: Variable) -> bool:

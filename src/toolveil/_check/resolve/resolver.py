@@ -129,6 +129,15 @@ class Resolver:
         finally:
             self._hops = outer
 
+    def aside(self, answer: Callable[[], _T]) -> _T:
+        """Answers one part of a question, and keeps half of the steps for the other parts."""
+        outer = self._last_step
+        self._last_step = (self.steps + outer) // 2
+        try:
+            return answer()
+        finally:
+            self._last_step = outer
+
     @property
     def hops(self) -> int:
         return self._hops

@@ -4,7 +4,7 @@ None is changed once it is made. They are not `frozen`, which would triple the c
 """
 
 import ast
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeVar
 
@@ -247,6 +247,10 @@ Term = Written | OneOf | Spread | Value
 """A value, or something that `Resolver.values` turns into values."""
 
 NONE = Constant(None)
+
+
+def one_of(terms: Sequence[Term]) -> Term:
+    return terms[0] if len(terms) == 1 else OneOf(tuple(terms))
 
 
 def distinct(values: Iterable[_T]) -> tuple[_T, ...]:
