@@ -467,3 +467,39 @@ def test_what_thousands_of_calls_set_is_read_without_recursion(check, source):
     assert {*check(f"{SERVER}{F}\n{source.format(calls=calls, adds=adds)}").codes} == {
         "tool-private"
     }
+
+
+def test_a_server_is_followed_to_the_services_that_a_factory_keeps(check):
+    source = """
+class Service:
+    def attach(self, server): ...
+class Orders(Service):
+    def attach(self, server):
+        @server.tool
+        def f(user_id: str): ...
+class Factory:
+    def __init__(self): self.services: dict[str, Service] = {}
+    def add(self, service: Service): self.services[input()] = service
+    def build(self):
+        for each in self.services.values(): each.attach(server)
+factory = Factory()
+factory.add(Orders())
+"""
+    assert check(SERVER + source).codes == ["tool-private"]
+
+
+@pytest.mark.parametrize("module", ["agents/orders", "src/shop/orders"])
+def test_a_projects_own_module_is_found_from_inside_a_package(project, module):
+    imported = module.removeprefix("src/").replace("/", ".")
+    files = {
+        "app/__init__.py": "",
+        f"app/{module}.py": F,
+        "app/jobs/run.py": f"from {imported} import f\nimport strands\nstrands.tool(f)",
+        "app/jobs/__init__.py": "",
+    }
+    assert project.write(files).command("--private", "user_id").returncode == 1
+
+
+def test_a_mock_is_no_tool(check):
+    result = check(f"{SERVER}from unittest.mock import Mock\nserver.tool(Mock(spec=lambda: 1))")
+    assert (result.names, result.reasons) == ([], [])

@@ -232,6 +232,8 @@ def _is_ready_made(resolver: Resolver, value: Value) -> bool:
         is_given_function = any(is_function(v) for each in terms for v in resolver.values(each))
         if cls.fullname in REGISTRARS:
             return True  # it is checked where it is made
+        if cls.fullname.startswith("unittest.mock."):
+            return True
         if cls is value and cls.fullname.partition(".")[0] in sys.stdlib_module_names:
             return True  # a type, as in `output_type=str`
         is_installed = not isinstance(resolver.names.read(cls)[0], External)

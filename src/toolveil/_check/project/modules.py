@@ -78,7 +78,7 @@ class Modules:
             module = Module(package, (place,), importer.libraries)
         else:
             top = parts.pop(0)
-            roots = self._roots_with(folder, top) if importer.is_project else ()
+            roots = self._roots_with(folder, top, *parts[:1]) if importer.is_project else ()
             is_read = top in _ALWAYS_READ or top.startswith(_INTEGRATIONS)
             if top not in NEVER_READ and (is_read or importer.module.partition(".")[0] == top):
                 roots += importer.libraries
@@ -165,7 +165,7 @@ class Modules:
         # A file that is imported, but is not among the project's, registers nothing.
         return walk(tree, source, self.index if file in self._files else Index()) if tree else None
 
-    def _find_roots(self, folder: str, name: str) -> tuple[str, ...]:
+    def _find_roots(self, folder: str, name: str, submodule: str = "") -> tuple[str, ...]:
         """Returns the folders with this name that may be on the path of a file, likeliest first."""
         if name in sys.stdlib_module_names:
             return ()
@@ -176,9 +176,15 @@ class Modules:
                 break
         if len(self._package_roots.get(name, ())) == 1:  # another member of a monorepo
             candidates += self._package_roots[name]
-        if name not in _ALWAYS_READ:  # a program may be started from inside a package
-            inside = (each for each in Path(folder).parents if each.is_relative_to(top))
-            candidates += [folder, *map(str, inside)]
+        # A program may be started from inside a package. There, `agents` still means the framework,
+        # but `agents.search` means the project's own module, if it has one.
+        inside = [Path(folder), *(up for up in Path(folder).parents if up.is_relative_to(top))]
+        candidates += [
+            str(root)
+            for each in inside
+            for root in (each, each / "src")
+            if name not in _ALWAYS_READ or self._has(str(root / name), submodule)
+        ]
         return tuple(each for each in dict.fromkeys(candidates) if self._has(each, name))
 
     def _find_files(self, place: str) -> list[str]:

@@ -84,7 +84,17 @@ class Callers:
         by_name: dict[Scope, list[Site]] = self._resolver.remembered(
             ("callers", function.name), by_function, {}
         )
-        return [*self._callers.get(function, {}) | dict.fromkeys(by_name.get(function, ()))]
+        # What is known only by its annotation may be an instance of a subclass.
+        methods = [function, *self._overridden_by(function)] if by_name else []
+        named = (site for each in methods for site in by_name.get(each, ()))
+        return [*self._callers.get(function, {}) | dict.fromkeys(named)]
+
+    def _overridden_by(self, method: Scope) -> Iterator[Scope]:
+        resolver, owner = self._resolver, method.parent
+        if owner and owner.is_class and owner.parent and method.name != "__init__":
+            for base in resolver.attributes.mro(Class(owner, resolver.any_run(owner.parent)))[1:]:
+                members = base.scope.children.values() if isinstance(base, Class) else ()
+                yield from (each for each in members if each.name == method.name)
 
     def calls_of(self, function: Scope, depth: int) -> list[Frame]:
         """Returns a frame for each call of a function, told apart up to `depth` callers back."""
