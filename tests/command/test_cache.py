@@ -64,6 +64,13 @@ def test_a_change_of_the_same_size_and_time_is_seen(project, codes, name, text):
     assert codes() == ["tool-private"]
 
 
+def test_a_package_that_is_installed_later_is_seen(project, codes):
+    (project.folder / "lib/site-packages/shapes.py").unlink()
+    assert codes() == []
+    project.write({"lib/site-packages/shapes.py": SHAPES})
+    assert codes() == ["tool-private"]
+
+
 def test_an_option_is_seen(codes):
     assert codes("--private", "team_id") == ["tool-private"]
 
