@@ -368,3 +368,25 @@ def test_the_promise_holds_for_any_schema(schema, sent):
         assert "could not be validated" not in str(error)
     else:
         assert [v for key, v in received.items() if key.casefold() == "secret"] == ["application"]
+
+
+def test_a_nested_value_joins_what_the_model_sent_beside_it():
+    schema = holding(params=holding(query=TEXT, user_id=TEXT))
+    search = Tool.from_schema(dict, name="s", parameters=schema, exclude_params=["params.user_id"])
+    sent = search.bind(**{"params.user_id": "ann"}).invoke({"params": {"query": "q"}})
+    assert sent == {"params": {"query": "q", "user_id": "ann"}}
+
+
+@pytest.mark.parametrize("number", ["NaN", "-Infinity", "1e999"])
+def test_a_number_that_is_not_finite_is_refused(number):
+    pay = Tool.from_schema(dict, name="pay", parameters=holding(amount={"type": "number"}))
+    with pytest.raises(ArgumentError, match="finite"):
+        pay.invoke(f'{{"amount": {number}}}')
+
+
+def test_a_toolsets_field_cannot_be_sent_as_a_further_key():
+    schema = holding(query=TEXT) | {"additionalProperties": True}
+    tools = Toolset(Request)
+    tools.tool(Tool.from_schema(dict, name="search", parameters=schema))
+    sent = tools.bind(Request("ann")).invoke("search", {"query": "q", "User_ID": "bob", "n": 1})
+    assert sent == {"query": "q", "n": 1}
