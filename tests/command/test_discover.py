@@ -503,3 +503,29 @@ def test_a_projects_own_module_is_found_from_inside_a_package(project, module):
 def test_a_mock_is_no_tool(check):
     result = check(f"{SERVER}from unittest.mock import Mock\nserver.tool(Mock(spec=lambda: 1))")
     assert (result.names, result.reasons) == ([], [])
+
+
+@pytest.mark.parametrize(
+    "adding",
+    [
+        "groups.get('a').append(f)",
+        "alias = groups['a']\nalias.extend([f])",
+        "for each in groups.values(): each.append(f)",
+        "def current(): return tools\ncurrent().append(f)",
+        "register = tools.append\nregister(f)",
+        "@tools.append\ndef h(user_id: str): ...",
+    ],
+)
+def test_a_function_that_joins_a_list_of_tools_by_another_way_is_listed(check, adding):
+    source = f"""
+from langgraph.prebuilt import ToolNode
+{F}
+def g(query: str): "Text."
+tools = [g]
+groups = {{"a": tools}}
+{adding}
+ToolNode(tools)
+callbacks = [print]
+callbacks.append(lambda: 1)
+"""
+    assert len(check(source).reasons) == 1
