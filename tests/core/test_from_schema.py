@@ -377,7 +377,9 @@ def test_a_nested_value_joins_what_the_model_sent_beside_it():
     assert sent == {"params": {"query": "q", "user_id": "ann"}}
 
 
-@pytest.mark.parametrize("number", ["NaN", "-Infinity", "1e999"])
+@pytest.mark.parametrize(
+    "number", ["NaN", "-Infinity", "1e999", pytest.param("9" * 400, id="9...")]
+)
 def test_a_number_that_is_not_finite_is_refused(number):
     pay = Tool.from_schema(dict, name="pay", parameters=holding(amount={"type": "number"}))
     with pytest.raises(ArgumentError, match="finite"):

@@ -10,11 +10,10 @@ from typing import Any
 from jsonschema import ValidationError
 from jsonschema.exceptions import best_match
 from jsonschema.validators import extend
-from pydantic_core import to_json
 from referencing import Registry
 
 from toolveil._arguments.refusal import problem_at, refusal, unknown_key
-from toolveil._arguments.repair import NotFiniteError, repair
+from toolveil._arguments.repair import MAY_BE_INFINITE, NotFiniteError, repair
 from toolveil._arguments.text import SURELY_FITS, TOO_COSTLY, BaseReader
 from toolveil._arguments.union_cost import TooCostlyError
 from toolveil._from_schema.accept import validator_class
@@ -54,7 +53,7 @@ class SchemaReader(BaseReader):
         _references_left.set(iter(range(_SPARE_REFERENCES + 2 * len(arguments))))
         try:
             problems = self._problems(sent)
-            if (problems or _may_be_infinite(sent)) and repair(sent, self._schema):
+            if (problems or MAY_BE_INFINITE.search(arguments)) and repair(sent, self._schema):
                 problems = self._problems(sent)
         except NotFiniteError as error:
             raise self._refuse(problem_at(error.path, "Input should be a finite number")) from None
@@ -80,12 +79,6 @@ class SchemaReader(BaseReader):
             if problems := list(islice(unknown, _MAX_PROBLEMS)):
                 return problems
         return list(map(_worded, islice(self._validator.iter_errors(sent), _MAX_PROBLEMS)))
-
-
-def _may_be_infinite(sent: dict[str, Any]) -> bool:
-    """True if a number may not be finite, which `jsonschema` would accept."""
-    written = to_json(sent).decode()
-    return "NaN" in written or "Infinity" in written
 
 
 def _worded(error: ValidationError) -> str:
