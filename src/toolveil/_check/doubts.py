@@ -25,11 +25,11 @@ from toolveil._check.resolve.values import (
     Frame,
     Function,
     Instance,
-    Spread,
     Unresolved,
     Value,
     Written,
     is_function,
+    is_mock,
 )
 from toolveil._check.specs import Unknown, place_of, spelling
 from toolveil._static.entries import METHODS, REGISTRARS, framework_of
@@ -189,8 +189,7 @@ def _is_double(value: Value, site: Site) -> bool:
     """True for a mock or a fake that a test passes in. It says nothing of the real object."""
     cls = value.cls if isinstance(value, Instance) else value
     scope = cls.scope if isinstance(cls, Class) else _scope_of(value)
-    is_mock = isinstance(cls, External) and cls.fullname.startswith("unittest.mock.")
-    return (is_mock or (scope is not None and _is_test(scope))) and not _is_test(site.scope)
+    return (is_mock(cls) or (scope is not None and _is_test(scope))) and not _is_test(site.scope)
 
 
 def _is_test(scope: Scope) -> bool:
@@ -204,16 +203,9 @@ def _is_unread(callee: Value) -> bool:
 
 
 def _holds_function(resolver: Resolver, argument: Written, or_unknown: bool) -> bool:
-    held = resolver.nearby(argument)
-    inside = [
-        each
-        for value in held
-        if isinstance(value, values.Collection)
-        for each in resolver.nearby(Spread(value))
-    ]
     return any(
         is_function(each) or (or_unknown and isinstance(each, Unresolved))
-        for each in (*held, *inside)
+        for each in resolver.nearby_with_items(argument)
     )
 
 

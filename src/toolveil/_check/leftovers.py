@@ -20,7 +20,6 @@ from toolveil._check.resolve.values import (
     External,
     Frame,
     Function,
-    Spread,
     Term,
     Value,
     Written,
@@ -66,10 +65,7 @@ def leftovers(
 
 def _functions_in(resolver: Resolver, term: Term) -> list[Scope]:
     """Returns the function that a term holds, or those in its collection."""
-    held = resolver.nearby(term)
-    lists = (each for each in held if isinstance(each, values.Collection))
-    held += tuple(item for each in lists for item in resolver.nearby(Spread(each)))
-    inner = map(values.innermost, filter(is_function, held))
+    inner = map(values.innermost, filter(is_function, resolver.nearby_with_items(term)))
     return [each.scope for each in inner if isinstance(each, Function)]
 
 

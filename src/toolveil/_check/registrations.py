@@ -33,6 +33,7 @@ from toolveil._check.resolve.values import (
     Written,
     innermost,
     is_function,
+    is_mock,
     is_text,
 )
 from toolveil._check.specs import Found, Place, ToolSpec, Unknown, place_of, spelling, with_twins
@@ -232,7 +233,7 @@ def _is_ready_made(resolver: Resolver, value: Value) -> bool:
         is_given_function = any(is_function(v) for each in terms for v in resolver.values(each))
         if cls.fullname in REGISTRARS:
             return True  # it is checked where it is made
-        if cls.fullname.startswith("unittest.mock."):
+        if is_mock(cls):
             return True
         if cls is value and cls.fullname.partition(".")[0] in sys.stdlib_module_names:
             return True  # a type, as in `output_type=str`

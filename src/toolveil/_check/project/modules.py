@@ -183,7 +183,7 @@ class Modules:
             str(root)
             for each in inside
             for root in (each, each / "src")
-            if name not in _ALWAYS_READ or self._has(str(root / name), submodule)
+            if name not in _ALWAYS_READ or (submodule and self._has(str(root / name), submodule))
         ]
         return tuple(each for each in dict.fromkeys(candidates) if self._has(each, name))
 

@@ -138,7 +138,10 @@ class _Walk:
         self, body: list[ast.stmt], guards: Guards, clause: ast.AST, goes_on: bool
     ) -> None:
         """Walks a body that an exception may cut short. With `goes_on`, what follows still runs."""
-        self.block(body, (*guards, Guard(clause, None, _lines(body))) if goes_on else guards)
+        if goes_on:
+            self._guarded(body, guards, clause)
+        else:
+            self.block(body, guards)
 
     def _guarded(
         self, body: list[ast.stmt], guards: Guards, clause: ast.AST, outcome: bool | None = None

@@ -79,7 +79,7 @@ class Changes:
         def answer() -> Values:
             made = (
                 self._made(changes, frame, {variable})
-                if not all(map(_is_immutable, values))
+                if _are_mutable(values)
                 else [(each, frame) for each in changes]
             )
             return self._applied(values, [*made], sure, None if scope.parent else variable)
@@ -279,8 +279,8 @@ def _can_change(value: Value, variable: Variable) -> bool:
     return isinstance(value, Collection) or is_function(value) or is_text(value) or is_schema
 
 
-def _is_immutable(value: Value) -> bool:
-    return not (isinstance(value, Collection | Class) or is_function(value))
+def _are_mutable(values: Values) -> bool:
+    return any(isinstance(each, Collection | Class) or is_function(each) for each in values)
 
 
 def _edited_schema(model: Class, made: list[Made]) -> Value:

@@ -101,6 +101,12 @@ class Resolver:
         """Reads a term without going back through callers, which a doubt is not worth."""
         return self.within(1, lambda: self.values(term), Values())
 
+    def nearby_with_items(self, term: Term) -> Values:
+        """Returns what `nearby` does, and then the items of each collection in that."""
+        held = self.nearby(term)
+        lists = (each for each in held if isinstance(each, Collection))
+        return (*held, *(item for each in lists for item in self.nearby(Spread(each))))
+
     def constant(self, term: Term | None) -> Constant | None:
         """Returns the one constant that a term is sure to hold."""
         values = () if term is None else self.values(term)

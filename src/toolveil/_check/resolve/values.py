@@ -269,6 +269,11 @@ def is_function(value: Value) -> bool:
     return isinstance(inner, Function) and inner.scope.source.is_project
 
 
+def is_mock(cls: Value) -> bool:
+    """True for `Mock` and the other names in `unittest.mock`."""
+    return isinstance(cls, External) and cls.fullname.startswith("unittest.mock.")
+
+
 def is_text(value: Value) -> bool:
     if isinstance(value, Constant):
         return isinstance(value.value, str)
