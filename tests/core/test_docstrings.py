@@ -320,3 +320,13 @@ def test_an_override_inherits_its_docstring_less_what_either_hides():
 
     assert Child().find.as_function().__doc__ == "Find.\n\nArgs:\n    query: The words."
     assert Child().count.description == "Count."
+
+
+@pytest.mark.parametrize("tag", ["params", "args", "arguments", "keywords"])
+def test_a_tag_in_the_plural_opens_an_entry(tag):
+    def search(query: str, user_id: str = ""): ...
+
+    search.__doc__ = f"Search.\n\n:{tag} query: What to find.\n:{tag} user_id: Whose."
+    shown = tool(search, exclude_params=["user_id"]).schema()
+    assert shown["description"] == "Search."
+    assert shown["parameters"]["properties"]["query"]["description"] == "What to find."

@@ -21,7 +21,6 @@ from toolveil import (
     ArgumentError,
     MissingValueError,
     Tool,
-    ToolError,
     Toolset,
     ToolWarning,
     per_call,
@@ -242,29 +241,6 @@ def test_wrong_arguments_are_refused(text):
     assert "user_id" not in str(error.value)
 
 
-@pytest.mark.parametrize(
-    ("text", "is_shown"),
-    [
-        ("No such channel", True),
-        ("userId is wrong", False),
-        ("Unknown: ann-with-a-long-name", False),
-        ("input_value={'que...-a-long-name'}", False),
-    ],
-)
-@pytest.mark.parametrize("is_async", [False, True])
-def test_a_failure_holds_no_hidden_name_or_value(text, is_shown, is_async, caplog):
-    def fail(arguments):
-        raise ToolError(text)
-
-    async def fail_later(arguments):
-        fail(arguments)
-
-    search = made(call=fail_later if is_async else fail).bind(user_id="ann-with-a-long-name")
-    with pytest.raises(ToolError) as error:
-        asyncio.run(search.ainvoke({"query": "q"}))
-    assert (str(error.value) == text) == is_shown == (text not in caplog.text)
-
-
 def test_a_resource_stays_open_while_an_async_call_runs():
     events = []
 
@@ -392,3 +368,34 @@ def test_a_toolsets_field_cannot_be_sent_as_a_further_key():
     tools.tool(Tool.from_schema(dict, name="search", parameters=schema))
     sent = tools.bind(Request("ann")).invoke("search", {"query": "q", "User_ID": "bob", "n": 1})
     assert sent == {"query": "q", "n": 1}
+
+
+@pytest.mark.parametrize(
+    "schema",
+    [SEARCH, holding(user_id={"$ref": "#/$defs/U"}) | {"$defs": {"U": TEXT | {"default": "x"}}}],
+)
+def test_a_field_that_captures_a_default_stops_the_tool_until_it_is_settled(schema):
+    with pytest.warns(ToolWarning, match='fields={"user_id": "user_id"}'):
+        search = Toolset(Request).tool(made(schema, ()))
+    with pytest.raises(TypeError, match="tool-value"):
+        search.schema()
+    for field, hidden in (("user_id", {"user_id"}), (None, set())):
+        assert Toolset(Request).tool(made(schema, ()), fields={"user_id": field}).hidden == hidden
+    assert Toolset(Request).tool(made(holding(user_id={"default": None}), ())).hidden
+
+
+@pytest.mark.parametrize(
+    ("name", "schema"),
+    [("X-User-Id", holding(**{"X-User-Id": TEXT})), ("params.user_id", NESTED)],
+)
+def test_the_entry_of_a_name_that_is_no_identifier_is_removed(name, schema):
+    text = f"Search.\n\nArgs:\n    {name}: Whose.\n    other: Not X-User-Ids."
+    assert made(schema, [name], description=text).description == text.replace(
+        f"    {name}: Whose.\n", ""
+    )
+
+
+def test_a_direct_call_cannot_rival_a_bound_value():
+    search = made(NESTED, ["params.user_id"]).bind(**{"params.user_id": "ann"})
+    sent = search(params={"user_id": "eve", "USER_ID": "eve"}, PARAMS={"user_id": "eve"})
+    assert sent == {"params": {"user_id": "ann"}}

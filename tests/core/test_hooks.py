@@ -1,13 +1,16 @@
 """A toolset's hooks, subsets and `fields=`, and factories that yield or take the call."""
 
 import asyncio
+import itertools
 import pickle
+import threading
 from contextlib import asynccontextmanager, contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import pytest
-from pydantic import BaseModel, Field
+from pydantic import AliasChoices, AliasPath, BaseModel, Field
 
 from toolveil import (
     REQUIRED,
@@ -213,3 +216,165 @@ def test_a_lookalike_of_a_field_stops_a_function_too(function, path):
     with pytest.raises(TypeError, match="tool-value"):
         made.invoke({})
     assert "userId" in str(Toolset(Request).tool(function, fields={path: None}).schema())
+
+
+class Aliased(BaseModel):
+    owner: str = Field(validation_alias=AliasChoices("owner", "user_id"))
+
+
+def choices(where: Aliased) -> None: ...
+def by_default(owner: str = Field(alias="user_id")) -> None: ...
+def by_annotation(owner: Annotated[str, Field(validation_alias=AliasPath("user_id", 0))]): ...
+
+
+@pytest.mark.parametrize("function", [choices, by_default, by_annotation])
+def test_an_alias_counts_as_a_name(function):
+    with pytest.warns(ToolWarning, match='can set "(where.)?user_id"'):
+        made = Toolset(Request).tool(function)
+    with pytest.raises(TypeError, match="tool-value"):
+        made.schema()
+
+
+def test_the_remedy_for_an_alias_names_the_parameter():
+    with pytest.warns(ToolWarning, match='fields={"owner": "user_id"}'):
+        Toolset(Request).tool(by_default)
+
+
+def test_each_toolsets_hook_gets_its_own_provided_instance():
+    class Organization(NamedTuple):
+        organization: str
+
+    seen = []
+    inner, outer = toolset(seen.append), Toolset(Organization, around=[seen.append])
+    outer.tool(inner["search"])
+    with inner.provide(Request("ann")), outer.provide(Organization("acme")):
+        outer.invoke("search", {"query": "q"})
+    assert [call.values for call in seen] == [Organization("acme"), Request("ann")]
+
+
+@pytest.mark.parametrize("kinds", list(itertools.product([False, True], repeat=3)))
+def test_hooks_of_mixed_kinds_share_context_variables_and_leave_none_set(kinds):
+    path = ContextVar("path", default="")
+
+    @contextmanager
+    def deeper():
+        token = path.set(f"{path.get()}/hook")
+        yield
+        path.reset(token)
+
+    def plain(call):
+        with deeper():
+            yield
+
+    async def asynchronous(call):
+        with deeper():
+            yield
+
+    hooks = [asynchronous if is_async else plain for is_async in kinds]
+    for around in (hooks, [lambda call, hook=hook: hook(call) for hook in hooks]):
+        made = Toolset(Request, around=around).tool(lambda: path.get(), name="where")
+
+        async def main(made=made):
+            return await made.ainvoke({}), path.get()
+
+        assert asyncio.run(main()) == ("/hook/hook/hook", "")
+    assert made.as_function()() == "/hook/hook/hook"  # lambdas do not look asynchronous
+
+
+def test_a_plain_hook_shares_the_bodys_thread_and_leaves_the_loop_free():
+    threads = []
+
+    def note(call):
+        threads.append(threading.current_thread())
+        yield
+        threads.append(threading.current_thread())
+
+    made = Toolset(Request, around=[note]).tool(lambda: threading.current_thread(), name="where")
+    thread = asyncio.run(made.ainvoke({}))
+    assert threads == [thread, thread]
+    assert thread is not threading.current_thread()
+
+
+@pytest.mark.parametrize("form", range(6))
+def test_ainvoke_serves_a_generator_under_any_hook(form):
+    seen = []
+
+    def rows():
+        yield len(seen)
+
+    made = Toolset(Request, around=[forms(seen)[form]]).tool(rows)
+    assert list(asyncio.run(made.ainvoke({}))) == [1]
+
+
+def test_a_default_factory_runs_once_for_hook_and_body():
+    seen = []
+    made = Toolset(Request, around=[seen.append]).tool(
+        lambda tags=Field(default_factory=list): tags, name="tag"
+    )
+    assert made.invoke({}) is seen[0].arguments["tags"]
+
+
+def note_refusal(call, error):
+    error.add_note(f"{call.values} sent {call.name} {dict(call.arguments)}")
+
+
+@pytest.mark.parametrize(
+    ("name", "sent", "expected"),
+    [
+        ("serch", '{"query": "q"}', "serch {'query': 'q'}"),
+        ("search", b'{"user_id": "eve"}', "search {'user_id': 'eve'}"),
+        ("search", "[1]", "search {}"),
+    ],
+)
+def test_on_refusal_gets_what_was_sent(name, sent, expected):
+    tools = Toolset(Request, on_refusal=note_refusal)
+    tools.tool(search)
+    stored = pickle.loads(pickle.dumps(tools.bind(Request("ann"))))
+    with tools.provide(Request("ann")):
+        for run in (tools, stored, stored.only("search")):
+            for invoke in (run.invoke, lambda *call, run=run: asyncio.run(run.ainvoke(*call))):
+                with pytest.raises(ArgumentError) as caught:
+                    invoke(name, sent)
+                assert caught.value.__notes__ == [f"{Request('ann')} sent {expected}"]
+
+
+def test_an_async_on_refusal_is_not_skipped_inside_an_event_loop():
+    async def note(call, error): ...
+
+    async def main():
+        Toolset(Request, on_refusal=note).invoke("search", {})
+
+    with pytest.raises(TypeError, match="use ainvoke"):
+        asyncio.run(main())
+
+
+def test_a_hook_that_returns_a_bool_is_a_type_error_without_the_plugin(project):
+    source = """
+        import asyncio
+        from collections.abc import AsyncIterator, Iterator
+        from typing import Annotated, NamedTuple
+        from toolveil import Call, Toolset
+
+        class User(NamedTuple):
+            is_admin: bool
+
+        def audit(call: Call[User]) -> Iterator[None]:
+            yield
+
+        async def scope(call: Call[User]) -> AsyncIterator[None]:
+            yield
+
+        async def approve(call: Call[User]) -> None: ...
+
+        async def is_approved(call: Call[User]) -> bool:
+            return False
+
+        def is_admin(call: Call[User]) -> bool:
+            return call.values.is_admin
+
+        Toolset(User, around=[audit, scope, approve, print, lambda call: asyncio.Semaphore()])
+        Toolset(User, around=[is_admin])
+        Toolset(User, around=[is_approved])
+    """
+    project.write({"hooks.py": source, "mypy.ini": "[mypy]"})
+    assert project.codes() == ["list-item", "list-item"]

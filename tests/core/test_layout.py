@@ -29,7 +29,7 @@ LAYERS = [
     ["toolveil._tool"],
     ["toolveil._from_schema"],
     ["toolveil._values"],
-    ["toolveil._arguments"],
+    ["toolveil._arguments", "toolveil._masking"],
     ["toolveil._schema"],
     ["toolveil._live"],
     ["toolveil.rules"],

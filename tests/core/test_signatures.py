@@ -59,7 +59,7 @@ def test_each_value_reaches_its_own_parameter():
     assert bound.as_function()(1, 3, 5, g=7) == expected
     assert spread.invoke({"a": 1, "c": 3}) == (1, 0, 3, 0, 50, (), 0, 70)
     assert bound(1) == (1, 2, 30, 4, 50, (), 6, 70)
-    assert bound(1, -2, 3, -4, 5, 8, 9) == (1, -2, 3, -4, 5, (8, 9), 6, 70)
+    assert spread.bind(f=6)(1, -2, 3, -4, 5, 8, 9) == (1, -2, 3, -4, 5, (8, 9), 6, 70)
 
 
 def test_further_keys():

@@ -132,3 +132,15 @@ def test_a_tool_made_under_the_main_guard_reaches_a_spawned_process(project):
     """
     result = project.write({"program.py": program}).run("program")
     assert result.stdout.splitlines() == ["('q', 0)", "('q', 1)", "('q', 2)", "q"], result.stderr
+
+
+def test_a_pickle_keeps_its_value_when_the_modules_name_gets_another(monkeypatch):
+    def log_in(user):
+        namespace = vars(picklable)
+        exec(f"current = tool(plain, exclude_params=HIDDEN).bind(cutoff=0, user={user})", namespace)
+        return picklable.current
+
+    monkeypatch.setattr(picklable, "current", None, raising=False)
+    job = pickle.dumps(log_in(1))
+    log_in(2)
+    assert pickle.loads(job).invoke(QUERY) == ("q", 0, 1)

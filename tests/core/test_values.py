@@ -1,6 +1,7 @@
 """bind, provide, REQUIRED and ainvoke."""
 
 import asyncio
+import contextvars
 import gc
 import multiprocessing
 import pickle
@@ -13,6 +14,7 @@ from pydantic import Field
 
 from support import picklable
 from toolveil import REQUIRED, MissingValueError, provide, tool
+from toolveil._values.blocks import Block
 
 QUERY = '{"query": "q"}'
 
@@ -28,12 +30,21 @@ async def logs(query: str, cutoff: object = REQUIRED, user_id: int = 0):
     return cutoff
 
 
+def test_bind_is_final():
+    bound = search.bind(cutoff="bound")
+    for call in (lambda: bound("q", "positional"), lambda: bound(query="q", cutoff="keyword")):
+        with pytest.raises(TypeError, match="whose value is bound") as caught:
+            call()
+        assert "cutoff" not in str(caught.value)
+    assert bound.bind(cutoff="again")("q") == "again"
+
+
 def test_precedence():
     bound = search.bind(cutoff="bound")
     with provide(search, cutoff="outer"):
         with provide(search, cutoff="inner"):
-            assert bound("q", "positional") == "positional"
-            assert bound("q", cutoff="keyword") == "keyword"
+            assert search("q", "positional") == "positional"
+            assert search("q", cutoff="keyword") == "keyword"
             assert bound("q") == bound.invoke(QUERY) == "bound"
             assert search("q") == search.invoke(QUERY) == "inner"
         assert search.invoke(QUERY) == "outer"
@@ -218,3 +229,20 @@ def test_an_evaluation_spreads_over_processes():
     with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
         results = [pool.submit(each.invoke, QUERY) for each in tools]
         assert [each.result() for each in results] == [("q", number, 0) for number in range(4)]
+
+
+def test_a_call_does_not_look_at_streams_that_are_not_its_own(monkeypatch):
+    looked_at = []
+    monkeypatch.setattr(Block, "is_adrift", lambda block: looked_at.append(block))
+    made = tool(lambda user=0: user, exclude_params=["user"])
+
+    def stream():
+        with provide(made, user=1):
+            yield
+
+    context, paused = contextvars.copy_context(), stream()
+    context.run(next, paused)
+    with provide(made, user=2):
+        assert made.invoke({}) == 2
+    context.run(paused.close)
+    assert looked_at == []

@@ -109,6 +109,14 @@ def test_a_missing_framework_names_the_extra(module, framework, extra):
     assert f"toolveil[{extra}]" in result.stderr.splitlines()[-1]
 
 
+def test_a_framework_whose_own_import_fails_is_not_called_missing():
+    program = (
+        "import sys; sys.modules['pydantic_graph'] = None; import toolveil.adapters.pydantic_ai"
+    )
+    result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert "pydantic_graph" in result.stderr.splitlines()[-1]
+
+
 def test_openai_search_slack_in_strict_mode():
     @function_tool(exclude_params=["timestamp"])
     def search_slack(query: str, timestamp: str | None = None) -> list[str]:

@@ -72,8 +72,8 @@ if CLIENTS:
                 assert results == ["a for ann", "b for bob"]
                 with pytest.raises(ToolError) as error:
                     await ann.ainvoke("count", {})
-                assert str(error.value) == 'Tool "count" failed. The application has the details.'
-                assert "user_id" in caplog.text
+                assert "input_value='***'" in str(error.value)
+                assert "input_value='ann'" in caplog.text
             return ann
 
         ann = asyncio.run(main())

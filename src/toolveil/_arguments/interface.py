@@ -1,7 +1,8 @@
 """What a model meets of one definition. Bound copies of a tool share it."""
 
+from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from toolveil._live.definition import Definition
 
@@ -16,8 +17,13 @@ class Interface:
     Each is loaded and made on first use, so that defining a tool does not import pydantic.
     """
 
+    __slots__ = ("__dict__", "definition", "read")
+
     def __init__(self, definition: Definition) -> None:
         self.definition = definition
+        # Every call begins here, and Python finds a plain attribute faster than a cached property.
+        self.read: Callable[[Any], dict[str, Any]] = self._read_for_the_first_time
+        """Returns the model's arguments, validated, or raises ArgumentError."""
 
     @cached_property
     def view(self) -> "View":
@@ -30,3 +36,7 @@ class Interface:
         from toolveil._arguments.read import Reader
 
         return Reader(self.definition, self.view.inputs)
+
+    def _read_for_the_first_time(self, arguments: Any) -> dict[str, Any]:
+        self.read = self.reader.read
+        return self.read(arguments)

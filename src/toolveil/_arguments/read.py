@@ -22,7 +22,7 @@ class Reader(BaseReader):
     def __init__(self, definition: Definition, inputs: Inputs) -> None:
         super().__init__(definition.name)
         self._schema = inputs.schema
-        self._named = failing_fast(inputs.named)
+        self._validate_named = failing_fast(inputs.named).validate_json
         self._extra = failing_fast(inputs.extra) if inputs.extra else None
         self._may_multiply = may_multiply(inputs.schema)
         self._is_simple = not inputs.extra and _keeps_floats_finite(inputs.schema)
@@ -39,7 +39,7 @@ class Reader(BaseReader):
         ):
             return self._read_with_repairs(arguments, None)
         try:
-            return self._named.validate_json(arguments)  # type: ignore[no-any-return]
+            return self._validate_named(arguments)  # type: ignore[no-any-return]
         except Exception as error:
             return self._read_with_repairs(arguments, error)
 
@@ -74,7 +74,7 @@ class Reader(BaseReader):
             # model cannot tell the two apart.
             validated = self._extra.validate_json(to_json(extra))
             values = {key: each for key, each in validated.items() if key not in self._never_extra}
-        values |= self._named.validate_json(to_json(sent))
+        values |= self._validate_named(to_json(sent))
         return values
 
     def _problems(self, error: ValidationError, sent: dict[str, Any], length: int) -> Iterator[str]:

@@ -9,8 +9,8 @@ from pydantic_core import from_json, to_json
 from toolveil._arguments.refusal import refusal
 from toolveil._errors import ArgumentError
 
-_MAX_BYTES = 8 * 1024 * 1024
-SURELY_FITS = _MAX_BYTES // 4  # characters, of up to four bytes each
+MAX_BYTES = 8 * 1024 * 1024
+SURELY_FITS = MAX_BYTES // 4  # characters, of up to four bytes each
 TOO_DEEP = "The arguments are nested more than 200 levels deep"  # pydantic's parser sets the limit
 TOO_COSTLY = "The arguments are too deep or too large for their type; send less at a time"
 
@@ -30,10 +30,10 @@ class BaseReader(ABC):
             if isinstance(arguments, Mapping):
                 arguments = to_json(dict(arguments), fallback=_plain_mapping)
             elif isinstance(arguments, str):
-                arguments = arguments[: _MAX_BYTES + 1].encode()
+                arguments = arguments[: MAX_BYTES + 1].encode()
             if not isinstance(arguments, (bytes, bytearray)):
                 raise self._refuse("The arguments must be a JSON object")
-            if len(arguments) > _MAX_BYTES:
+            if len(arguments) > MAX_BYTES:
                 raise self._refuse("The arguments are larger than 8 MiB")
             return arguments.decode()
         except ArgumentError:

@@ -14,6 +14,7 @@ import typing_extensions
 ALIASES = (typing_extensions.TypeAliasType, getattr(typing, "TypeAliasType", ()))
 UNIONS = (typing.Union, types.UnionType)
 UNPACK = (typing.Unpack, typing_extensions.Unpack)
+QUALIFIERS: tuple[object, ...] = (typing.Required, typing.NotRequired, typing_extensions.ReadOnly)
 _UNKNOWN = object()
 
 

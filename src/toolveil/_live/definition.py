@@ -9,13 +9,14 @@ from typing import Any, NamedTuple, NotRequired, Required, get_args, get_origin
 import typing_extensions
 
 from toolveil._errors import ToolWarning
-from toolveil._live.annotations import UNPACK, models_within
+from toolveil._live.annotations import QUALIFIERS, UNPACK, models_within
 from toolveil._live.signature import (
     EMPTY,
     POSITIONAL,
     Kind,
     Signature,
     inner_kind_of,
+    is_awaited,
     is_field,
     kind_of,
 )
@@ -39,7 +40,6 @@ from toolveil.rules.markers import is_dependency
 from toolveil.rules.members import context_type
 from toolveil.rules.roles import case_of
 
-_QUALIFIERS: tuple[object, ...] = (Required, NotRequired, typing_extensions.ReadOnly)
 # The others are about a framework, or need facts that only the source can give.
 _OWN_RULES = tuple(
     rule.check
@@ -48,7 +48,7 @@ _OWN_RULES = tuple(
 
 
 class Hook(NamedTuple):
-    """One of a toolset's `around` hooks."""
+    """One of a toolset's `around` hooks, or its `on_refusal`."""
 
     function: Callable[..., Any]
     values_class: type
@@ -70,6 +70,7 @@ class Options(NamedTuple):
     """From a parameter to the toolset's field that it gets, or to None if it is the model's."""
     around: tuple[tuple[Callable[..., Any], type], ...] = ()
     """Each `Hook`, as a plain tuple, so that a pickle names no class of ours."""
+    on_refusal: tuple[tuple[Callable[..., Any], type], ...] = ()
 
 
 def excluded_names(exclude_params: Iterable[str] | None) -> tuple[str, ...]:
@@ -92,7 +93,11 @@ class Host(NamedTuple):
 
 
 class Definition:
-    is_from_schema = False
+    # Every call reads these. With this many attributes, an instance's dict would be slower.
+    __slots__ = (
+        *("__dict__", "function", "hidden_defaults", "hooks", "is_async_def", "is_from_schema"),
+        *("takes_keywords_as_given", "unfinished_defaults"),
+    )
 
     def __init__(
         self,
@@ -102,6 +107,7 @@ class Definition:
         host: Host = Host(),  # noqa: B008
         has_receiver: bool = False,
     ) -> None:
+        self.is_from_schema = False
         self.signature = signature
         self.function = signature.function
         self.options = options
@@ -109,9 +115,11 @@ class Definition:
         """The module that made the tool, where pickle looks for it."""
         self.name = options.name or signature.name
         self.hooks = tuple(map(Hook._make, options.around))
+        self.on_refusal = tuple(map(Hook._make, options.on_refusal))
         self.kind = inner_kind_of(self.function)
         self.starts_plain = kind_of(self.function) == "plain"
         """Whether a call runs ordinary code at once, which may block."""
+        self.is_async_def = self.kind == "coroutine" and not self.starts_plain
 
         takes_self = next(iter(signature.parameters), None) == "self" and signature.is_in_class()
         is_method = takes_self or options.receiver is not None
@@ -157,12 +165,17 @@ class Definition:
         }
         """Those that Python cannot be left to pass to the body as they are."""
 
+        ordinary = [defaults[name] for name in self.roles if name not in self.required]
+        self.hidden_defaults = [
+            default for default in ordinary if not isinstance(default, str | int | PerCall | None)
+        ]
+        """Those that may be secrets, or hold some."""
+
     @property
     def shown_kind(self) -> Kind:
         """The kind that a framework is shown. It has to await a tool with an asynchronous hook."""
-        kinds = {inner_kind_of(each.function) for each in self.hooks} if self.hooks else ()
-        is_awaited = "coroutine" in kinds or "async generator" in kinds
-        return "coroutine" if is_awaited and self.kind == "plain" else self.kind
+        waits = any(is_awaited(hook.function) for hook in (*self.hooks, *self.on_refusal))
+        return "coroutine" if waits and self.kind == "plain" else self.kind
 
     def docstring(self) -> str:
         return self.signature.docstring() or self.options.inherited_docstring
@@ -231,7 +244,7 @@ class Definition:
         )
 
     def _nested_lookalikes(self) -> list[Finding]:
-        from toolveil._live.lookalikes import first_lookalike, parts_of_annotation
+        from toolveil._live.lookalikes import Part, aliases_in, first_lookalike, parts_of_annotation
 
         findings = []
         for name, parameter in self.signature.parameters.items():
@@ -242,7 +255,7 @@ class Definition:
                     annotation=self.signature.scope.resolve(parameter.annotation)
                 )
                 roots = [
-                    (each.name, each.annotation)
+                    Part(each.name, each.annotation, aliases_in(each.annotation, each.default))
                     for each in _unpacked(resolved)
                     if each.name not in self.hidden
                 ]
@@ -285,7 +298,7 @@ def _unpacked(parameter: inspect.Parameter) -> Iterator[inspect.Parameter]:
     keywords = get_args(parameter.annotation)[0]
     for key, hint in typing_extensions.get_type_hints(keywords, include_extras=True).items():
         is_optional = key in keywords.__optional_keys__
-        while get_origin(hint) in _QUALIFIERS:
+        while get_origin(hint) in QUALIFIERS:
             qualifier: object = get_origin(hint)
             is_optional = qualifier is NotRequired or (is_optional and qualifier is not Required)
             hint = get_args(hint)[0]

@@ -6,7 +6,14 @@ import re
 import sys
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
-from types import FrameType, FunctionType, MethodType
+from types import (
+    AsyncGeneratorType,
+    CoroutineType,
+    FrameType,
+    FunctionType,
+    GeneratorType,
+    MethodType,
+)
 from typing import Any, Literal, ParamSpecKwargs, get_args, get_origin
 
 from toolveil._live.annotations import UNPACK, LiveMember, Scope, loaded_class, mro_of
@@ -16,6 +23,9 @@ from toolveil.rules import facts
 EMPTY: Any = inspect.Parameter.empty
 POSITIONAL = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
 VARIADIC = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
+
+UNFINISHED = frozenset({CoroutineType, GeneratorType, AsyncGeneratorType})
+"""The classes of what a call returns when its work has yet to run."""
 
 Kind = Literal["plain", "coroutine", "generator", "async generator"]
 
@@ -175,6 +185,18 @@ def inner_kind_of(function: object) -> Kind:
         return outer
     kinds = map(_kind, _layers(function))
     return next((each for each in kinds if each in ("coroutine", "async generator")), "plain")
+
+
+def is_awaited(function: object) -> bool:
+    """True if a hook or a factory is asynchronous, as far as can be told without calling it."""
+    if isinstance(function, type):
+        return hasattr(function, "__aenter__") and not hasattr(function, "__enter__")
+    return inner_kind_of(function) in ("coroutine", "async generator")
+
+
+def is_written_as_generator(function: object) -> bool:
+    """True for a generator function of either kind, also under decorators and partials."""
+    return any(_kind(layer).endswith("generator") for layer in _layers(function))
 
 
 def is_field(default: object) -> bool:

@@ -77,6 +77,35 @@ _Owner = _Entry | _Section | None
 
 
 def read_docstring(text: str, visible: Collection[str], hidden: Collection[str]) -> Docstring:
+    # The scanner reads identifiers, so `X-User-Id` and `params.user_id` get one for the while.
+    words = {name: _as_word(name) for name in (*visible, *hidden) if not re.fullmatch(r"\w*", name)}
+    words = {name: word for name, word in words.items() if name in text}
+    if not words:
+        return _read(text, visible, hidden)
+    spelled = re.compile("|".join(map(re.escape, sorted(words, key=len, reverse=True))))
+    read = _read(
+        spelled.sub(lambda match: words[match[0]], text),
+        [words.get(name, name) for name in visible],
+        [words.get(name, name) for name in hidden],
+    )
+    names = {word: name for name, word in words.items()}
+    written = re.compile("|".join(names))
+
+    def restored(part: str) -> str:
+        return written.sub(lambda match: names[match[0]], part)
+
+    parameters = {restored(name): restored(entry) for name, entry in read.parameters.items()}
+    return Docstring(
+        restored(read.text), restored(read.description), restored(read.sections), parameters
+    )
+
+
+def _as_word(name: str) -> str:
+    """Returns an identifier that no docstring has, and that is no part of another name's."""
+    return f"name{name.encode(errors='replace').hex()}z"
+
+
+def _read(text: str, visible: Collection[str], hidden: Collection[str]) -> Docstring:
     lines = list(_Scanner(visible, hidden).scan(text))
     staying = {owner for owner in {owner for _, owner in lines} if _stays(owner)}
     kept = [(line, owner) for line, owner in lines if owner in staying]

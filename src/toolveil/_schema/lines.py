@@ -12,7 +12,8 @@ _BULLET = re.compile(
     r"(?:\[[ x]\] )?"
 )
 _TAG = re.compile(
-    r"[:@\\](?:(?P<type>(?:kw|var|param)?type)|param(?:eter)?|arg(?:ument)?|key(?:word)?|kwarg|[ic]?var)"
+    r"[:@\\](?:(?P<type>(?:kw|var|param)?types?)"
+    r"|(?:param(?:eter)?|arg(?:ument)?|key(?:word)?|kwarg|[ic]?var)s?)"
     r"(?:\[[\w, ]++\])?\s++(?:\{[^{}]*+\}\s*+)?|<(?:param|arg)\w*+\s++name=",
     re.I,
 )

@@ -7,10 +7,13 @@ from contextlib import aclosing, suppress
 from typing import Any, NamedTuple
 
 from toolveil._arguments.refusal import refusal, unknown_key
+from toolveil._errors import ArgumentError
 from toolveil._live.annotations import loaded_class
 from toolveil._live.definition import Definition, Omitted
 from toolveil._live.signature import EMPTY, VARIADIC, Kind
-from toolveil._tool.call import runner_for_frameworks
+from toolveil._tool.call import run_for_framework
+from toolveil._tool.lifetime import run_to_end
+from toolveil._tool.refusals import refused
 from toolveil._tool.warn import warn
 from toolveil._values.binding import Binding
 from toolveil.frameworks.table import CONTEXTS, FRAMEWORKS
@@ -80,28 +83,39 @@ def call_for_model(
     args: Sequence[Any],
     kwargs: Mapping[str, Any],
     given: Mapping[str, Any],
+    runner: Callable[..., Any] = run_for_framework,
 ) -> Any:
     """Calls the tool with arguments that fit what was shown. No other hidden name gets through."""
     definition, parameters = binding.definition, shown.signature.parameters
     declared = definition.signature.parameters
     named = [name for name, each in parameters.items() if each.kind not in VARIADIC]
     others = [key for key in kwargs if key not in named]
-    if others and not any(each.kind is each.VAR_KEYWORD for each in declared.values()):
-        expected = [name for name in named if name not in shown.contexts]
-        raise refusal(definition.name, (unknown_key(key, expected) for key in others), len(others))
     by_name = {key: value for key, value in kwargs.items() if key in named}
     values = shown.signature.bind_partial(*args, **by_name).arguments
     rest = next((values.pop(name) for name in parameters if name in values.keys() - named), ())
     contexts = {own: values.pop(name) for name, own in shown.contexts.items() if name in values}
+    sent = values | {key: kwargs[key] for key in others}
     values = without_omitted(definition, values)
-    values |= {key: kwargs[key] for key in others if key not in definition.hidden_names}
-    if definition.is_from_schema:  # the framework has checked only the nearest Python types
-        values = binding.interface.reader.read(values)
-    hidden = binding.resolve({**contexts, **given})
-    return runner_for_frameworks(definition)(definition, values, hidden, (), rest)
+    # A schema's reader refuses a hidden name, which matters if someone is listening.
+    dropped = () if definition.is_from_schema and definition.on_refusal else definition.hidden_names
+    values |= {key: kwargs[key] for key in others if key not in dropped}
+    try:
+        if others and not any(each.kind is each.VAR_KEYWORD for each in declared.values()):
+            expected = [name for name in named if name not in shown.contexts]
+            problems = (unknown_key(key, expected) for key in others)
+            raise refusal(definition.name, problems, len(others))
+        if definition.is_from_schema:  # the framework has checked only the nearest Python types
+            values = binding.interface.read(values)
+    except ArgumentError as error:
+        if definition.kind != "generator":
+            return refused(binding, sent, error).report()
+        refused(binding, sent, error).report_now()
+    return runner(definition, values, binding.resolve({**contexts, **given}), (), rest)
 
 
-def make_wrapper(call: Call, binding: Binding, signature: inspect.Signature) -> Callable[..., Any]:
+def make_wrapper(
+    call: Call, binding: Binding, signature: inspect.Signature, kind: Kind | None = None
+) -> Callable[..., Any]:
     """A function of the tool's kind that shows `signature`, and has no way back to the original."""
     definition = binding.definition
     with suppress(Exception):  # the return type may exist only for type checkers
@@ -111,7 +125,7 @@ def make_wrapper(call: Call, binding: Binding, signature: inspect.Signature) -> 
     annotations["return"] = signature.return_annotation
     annotations = {name: each for name, each in annotations.items() if each is not EMPTY}
 
-    function: Any = _function_of_kind(definition.shown_kind, call)
+    function: Any = _function_of_kind(kind or definition.shown_kind, call)
     function.__name__ = function.__qualname__ = definition.name
     function.__module__ = getattr(definition.signature.innermost, "__module__", definition.home)
     function.__doc__ = binding.interface.view.whole_docstring or None
@@ -140,7 +154,8 @@ def _function_of_kind(kind: Kind, call: Call) -> Callable[..., Any]:
         return (yield from call(args, kwargs))  # type: ignore[no-any-return]
 
     async def async_generator(*args: Any, **kwargs: Any) -> AsyncIterator[Any]:
-        async with aclosing(call(args, kwargs)) as items:
+        items = call(args, kwargs)
+        async with aclosing(await items if inspect.isawaitable(items) else items) as items:
             async for item in items:
                 yield item
 
@@ -155,14 +170,7 @@ def _function_of_kind(kind: Kind, call: Call) -> Callable[..., Any]:
 
 def finished(result: Any) -> Any:
     """A plain function may return a coroutine after all, which few frameworks would await."""
-    if not inspect.iscoroutine(result):
-        return result
-    import asyncio
-
-    with suppress(RuntimeError):
-        asyncio.get_running_loop()
-        return result
-    return asyncio.run(result)
+    return run_to_end(result) if inspect.iscoroutine(result) else result
 
 
 def _warn_of_dependencies(binding: Binding) -> None:

@@ -4,11 +4,16 @@ import inspect
 from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from toolveil._live.definition import Definition
-from toolveil._live.signature import EMPTY
+from toolveil._live.signature import EMPTY, UNFINISHED, VARIADIC
 from toolveil._values.binding import Binding, Unmade
+
+if TYPE_CHECKING:
+    from toolveil._values.screen import Screen
+
+_NO_SECRETS = frozenset({str, int, float, bool, type(None)})
 
 
 def run(
@@ -23,12 +28,27 @@ def run(
         from toolveil._tool.lifetime import with_resources
 
         body = partial(run, definition, values, args=args, rest=rest)
-        return with_resources(definition, body, hidden, _visible(definition, values, args))
-    if definition.takes_keywords_as_given and not args and not rest:
-        return definition.function(**values, **hidden)
-    values |= hidden
-    args = _positional(definition, args, values, rest)
-    return definition.function(*args, *rest, **values)
+        return with_resources(definition, body, hidden, _arguments(definition, values, args))
+    try:
+        if definition.takes_keywords_as_given and not args and not rest:
+            result = definition.function(**values, **hidden)
+        else:
+            values |= hidden
+            args = _positional(definition, args, values, rest)
+            result = definition.function(*args, *rest, **values)
+    except Exception:
+        with screen_of(definition, hidden):
+            raise
+    # A schema tool's result may hold a secret, and so may an error of work that has yet to run.
+    if type(result) in UNFINISHED:
+        if definition.is_from_schema or definition.hidden_defaults:
+            return screen_of(definition, hidden).result(result)
+    elif not definition.is_from_schema:
+        return result
+    for name in hidden:
+        if type(hidden[name]) not in _NO_SECRETS:
+            return screen_of(definition, hidden).result(result)
+    return result
 
 
 async def run_off_the_loop(
@@ -38,26 +58,34 @@ async def run_off_the_loop(
     args: Sequence[Any] = (),
     rest: Sequence[Any] = (),
 ) -> Any:
-    """Runs a plain function in a thread, and awaits what it returns if that is awaitable."""
-    import asyncio
-
-    from toolveil._tool.threads import call_for_future
-
+    """Runs a tool of any kind for an awaiting caller. A plain function gets a thread."""
+    if definition.is_async_def:
+        return await run(definition, values, hidden, args, rest)
     if type(hidden) is Unmade and definition.kind != "async generator":
-        from toolveil._tool.lifetime import with_resources_in_thread
+        from toolveil._tool.lifetime import with_resources_awaited
 
         body = partial(run, definition, values, args=args, rest=rest)
-        return await with_resources_in_thread(
-            definition, body, hidden, _visible(definition, values, args)
-        )
+        arguments = _arguments(definition, values, args)
+        return await with_resources_awaited(definition, body, hidden, arguments)
+    if not definition.starts_plain:  # a generator, which runs when it is iterated
+        return run(definition, values, hidden, args, rest)
+    import asyncio
+
+    from toolveil._values.threads import call_for_future
+
     result = await asyncio.to_thread(call_for_future, run, definition, values, hidden, args, rest)
     return await result if inspect.isawaitable(result) else result
 
 
-def runner_for_frameworks(definition: Definition) -> Callable[..., Any]:
-    """A plain function that is shown as an `async def` may block, or start a loop of its own."""
-    is_shown_async = definition.starts_plain and definition.shown_kind == "coroutine"
-    return run_off_the_loop if is_shown_async else run
+def run_for_framework(
+    definition: Definition, values: dict[str, Any], hidden: Mapping[str, Any], *args: Any
+) -> Any:
+    """Runs the tool as the kind of function that frameworks are shown."""
+    if definition.starts_plain and definition.shown_kind == "coroutine":
+        return run_off_the_loop(definition, values, hidden, *args)  # it may block
+    if type(hidden) is Unmade:
+        hidden.may_start_loop = True
+    return run(definition, values, hidden, *args)
 
 
 def run_directly(
@@ -65,26 +93,55 @@ def run_directly(
     args: Sequence[Any],
     kwargs: dict[str, Any],
     runner: Callable[..., Any] = run,
-    with_hooks: bool = False,
+    is_the_models: bool = False,
 ) -> Any:
-    """The application's own call, which may pass hidden parameters."""
+    """The application's own call, which may pass the hidden parameters that are not bound.
+
+    Strands makes the model's calls in this way too, and passes the agent and the context.
+    """
     definition = binding.definition
     if definition.receiver in binding.values and definition.positional:
+        by_position = dict(zip(definition.positional[1:], args, strict=False))
         args = (binding.values[definition.receiver], *args)
-    by_position = dict(zip(definition.positional, args, strict=False))
+    else:
+        by_position = dict(zip(definition.positional, args, strict=False))
     given = {k: v for k, v in (kwargs | by_position).items() if k in definition.hidden}
+    for name in () if is_the_models else given.keys() & binding.values.keys():
+        # The text may reach a model, so the name is only in the note.
+        error = TypeError(f"{definition.name}() got an argument whose value is bound")
+        error.add_note(f'To give "{name}" another value, bind it again.')
+        raise error
     hidden = copy(binding.resolve(given))
-    if type(hidden) is Unmade and not with_hooks:
+    if type(hidden) is Unmade and not is_the_models:
         hidden.hooks = ()
-    for name in by_position.keys() & hidden.keys():
-        del hidden[name]
+    for name in definition.positional[: len(args)]:
+        hidden.pop(name, None)
     values = {k: v for k, v in kwargs.items() if k not in hidden}
     return runner(definition, values, hidden, args)
 
 
-def _visible(definition: Definition, values: dict[str, Any], args: Sequence[Any]) -> dict[str, Any]:
-    named = dict(zip(definition.positional, args, strict=False)) | values
-    return {name: each for name, each in named.items() if name not in definition.hidden}
+def screen_of(definition: Definition, hidden: Mapping[str, Any]) -> "Screen":
+    from toolveil._values.screen import Screen
+
+    return Screen(definition, hidden)
+
+
+def _arguments(
+    definition: Definition, values: dict[str, Any], args: Sequence[Any]
+) -> dict[str, Any]:
+    """Returns `Call.arguments`. A `Field`'s default joins `values`, so that it is made once."""
+    given = dict(zip(definition.positional, args, strict=False))
+    arguments = {}
+    for name, parameter in definition.signature.parameters.items():
+        if name in definition.hidden or parameter.kind in VARIADIC:
+            continue
+        field = definition.fields.get(name)
+        if field and not (name in given or name in values or field.is_required()):
+            values[name] = field.get_default(call_default_factory=True, validated_data=values)
+        argument = given.get(name, values.get(name, EMPTY if field else parameter.default))
+        if argument is not EMPTY:
+            arguments[name] = argument
+    return arguments | {key: value for key, value in values.items() if key not in definition.hidden}
 
 
 def _positional(

@@ -161,6 +161,9 @@ def _merged(earlier: Options, later: Options, host: Host) -> Options:
     changes["around"] = later.around + tuple(
         each for each in earlier.around if each not in later.around
     )
+    changes["on_refusal"] = later.on_refusal + tuple(
+        listener for listener in earlier.on_refusal if listener not in later.on_refusal
+    )
     # What one toolset has left to the model, another may have a value for.
     names = {loosely(each) for each in later.toolset_fields}
     changes["fields"] = {

@@ -7,8 +7,10 @@ from contextlib import AsyncExitStack, ExitStack, aclosing, suppress
 from typing import Any
 
 from toolveil._live.definition import Definition
+from toolveil._live.signature import is_awaited, is_written_as_generator
 from toolveil._values.binding import Unmade
-from toolveil._values.resources import Resources, Step, cancel_scope, in_this_thread
+from toolveil._values.resources import Resources
+from toolveil._values.shield import cancel_scope
 
 Body = Callable[[Mapping[str, Any]], Any]
 """Calls the tool's function, given the hidden values."""
@@ -23,77 +25,106 @@ def with_resources(
     if definition.kind == "async generator":
         return _iterate_async(body, resources)
     if definition.kind == "generator":
-        return _iterate(body, resources)
+        return _iterate(body, resources, hidden.may_start_loop)
     if definition.starts_plain:
-        return _call(body, resources, may_await=definition.kind == "coroutine")
+        return _call(body, resources, hidden.may_start_loop)
     return _await(body, resources, AsyncExitStack())
 
 
-async def with_resources_in_thread(
+async def with_resources_awaited(
     definition: Definition, body: Body, hidden: Unmade, arguments: Mapping[str, Any]
 ) -> Any:
-    """Runs a plain function in a thread, and awaits what it returns if that is awaitable."""
-    from toolveil._tool.threads import has_thread, leased_thread
+    """Runs a plain function in a thread, or starts a generator, with hooks of any kind."""
+    resources = Resources(definition, hidden, arguments, is_async=True)
+    if definition.kind != "generator":
+        return await _await_in_thread(body, resources)
+    # Hooks that are sure not to wait are entered at the first item, in the consumer's Context.
+    hooks = [hook.function for hook in hidden.hooks]
+    is_lazy = all(is_written_as_generator(hook) and not is_awaited(hook) for hook in hooks)
+    async with _ShieldedStack() as stack:
+        stack.push_async_exit(resources)
+        if not is_lazy:
+            await resources.make_async(only_hooks=True)
+        stack.pop_all()
+    if resources.needs_event_loop():
+        return await _await_in_thread(body, resources)
+    resources.is_async = False
+    owned = ExitStack()
+    owned.push(resources)
+    return _started(_finish_generator(_iterate(body, resources, False), resources, owned))
 
-    resources, stack = Resources(definition, hidden, arguments, is_async=True), AsyncExitStack()
-    step = await stack.enter_async_context(leased_thread())
-    # Under a plain wrapper, an `async def` still runs in the loop's thread. So do its factories.
-    if definition.kind == "plain":
-        resources.step = step
-    token = has_thread.set(True)
-    try:
-        return await _await(body, resources, stack, step)
-    finally:
-        has_thread.reset(token)
+
+def run_to_end(coroutine: Coroutine[Any, Any, Any]) -> Any:
+    """Runs a coroutine for a plain caller. Inside an event loop, only the caller can await it."""
+    import asyncio
+
+    with suppress(RuntimeError):
+        asyncio.get_running_loop()
+        return coroutine
+    return asyncio.run(coroutine)
 
 
-def _call(body: Body, resources: Resources, may_await: bool) -> Any:
+def _call(body: Body, resources: Resources, may_start_loop: bool) -> Any:
     with ExitStack() as stack:
         stack.push(resources)
-        if not resources.make():
-            if not may_await:
-                raise resources.needs_await()
+        if resources.make():
+            result = body(resources.values)
+        elif resources.is_async:  # an `async def` under a plain wrapper
             return _owning(_await(body, resources, AsyncExitStack()), stack.pop_all())
-        result = body(resources.values)
+        elif may_start_loop:  # `lambda call: semaphore` did not look asynchronous
+            result = run_to_end(_await_in_thread(body, resources.remainder()))
+        else:
+            raise resources.needs_await()
         # A plain function may hand back work that has not run yet, which then owns the values.
         if inspect.iscoroutine(result):
             return _owning(_await(lambda _: result, resources, AsyncExitStack()), stack.pop_all())
         if inspect.isgenerator(result):
-            generator = _finish_generator(result, stack.pop_all())
-            next(generator)
-            return generator
+            return _started(_finish_generator(result, resources, stack.pop_all()))
         if inspect.isasyncgen(result):
             owned = AsyncExitStack()
             owned.push(stack.pop_all())
-            return _started(_finish_async_generator(result, owned))
-        return result
+            return _started(_finish_async_generator(result, resources, owned))
+        return resources.finished(result)
 
 
-async def _await(
-    body: Body, resources: Resources, stack: AsyncExitStack, call: Step = in_this_thread
-) -> Any:
+async def _await_in_thread(body: Body, resources: Resources) -> Any:
+    from toolveil._values.threads import LeasedThread
+
+    stack = AsyncExitStack()
+    resources.thread = stack.enter_context(LeasedThread())
+    return await _await(body, resources, stack)
+
+
+async def _await(body: Body, resources: Resources, stack: AsyncExitStack) -> Any:
     # A manager may hold a cancel scope of its own, so ours has to be entered before it.
     with cancel_scope(shield=False) as scope:
         async with stack:
             stack.push_async_exit(resources)
             try:
                 await resources.make_async()
-                result = await call(body, resources.values)
+                result = await resources.in_thread(body, resources.values)
                 result = await result if inspect.isawaitable(result) else result
                 if inspect.isgenerator(result):  # its consumer could not await the release
-                    return (item for item in await resources.step(list, result))
+                    items = await resources.in_thread(list, _recorded(result, resources))
+                    return (item for item in items)
                 if inspect.isasyncgen(result):
-                    return _started(_finish_async_generator(result, stack.pop_all()))
-                return result
+                    return _started(_finish_async_generator(result, resources, stack.pop_all()))
+                return resources.finished(result)
             finally:
                 scope.shield = True
 
 
-def _iterate(body: Body, resources: Resources) -> Generator[Any, Any, Any]:
+def _iterate(body: Body, resources: Resources, may_start_loop: bool) -> Generator[Any, Any, Any]:
     with resources:
-        if not resources.make():
+        if resources.make():
+            return (yield from _recorded(body(resources.values), resources))
+        if not may_start_loop:
             raise resources.needs_await()
-        return (yield from body(resources.values))
+        items = run_to_end(_await_in_thread(body, resources.remainder()))
+        if inspect.iscoroutine(items):
+            items.close()
+            raise resources.needs_await()
+        yield from items
 
 
 async def _iterate_async(body: Body, resources: Resources) -> AsyncGenerator[Any, None]:
@@ -102,28 +133,41 @@ async def _iterate_async(body: Body, resources: Resources) -> AsyncGenerator[Any
         await resources.make_async()
         async for item in await stack.enter_async_context(aclosing(body(resources.values))):
             yield item
+        resources.finished(None)
+
+
+def _recorded(generator: Any, resources: Resources) -> Generator[Any, Any, Any]:
+    return resources.finished((yield from generator))
 
 
 # Closing a generator that has not started runs none of its code. So these two begin with a
 # `yield` of their own, and are handed out paused at it.
-def _finish_generator(generator: Any, stack: ExitStack) -> Generator[Any, Any, Any]:
+def _finish_generator(
+    generator: Any, resources: Resources, stack: ExitStack
+) -> Generator[Any, Any, Any]:
     with stack:
         yield
-        return (yield from generator)
+        return (yield from _recorded(generator, resources))
 
 
-async def _finish_async_generator(generator: Any, owned: AsyncExitStack) -> AsyncGenerator[Any]:
+async def _finish_async_generator(
+    generator: Any, resources: Resources, owned: AsyncExitStack
+) -> AsyncGenerator[Any]:
     async with _ShieldedStack() as stack:
         stack.push_async_exit(owned)
         stack.push_async_callback(generator.aclose)
         yield
         async for item in generator:
             yield item
+        resources.finished(None)
 
 
-def _started(generator: AsyncGenerator[Any]) -> AsyncGenerator[Any]:
-    with suppress(StopIteration):
-        generator.asend(None).send(None)
+def _started(generator: Any) -> Any:
+    if inspect.isgenerator(generator):
+        next(generator)
+    else:
+        with suppress(StopIteration):
+            generator.asend(None).send(None)
     return generator
 
 

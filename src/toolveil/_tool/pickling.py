@@ -31,13 +31,15 @@ def reduce_tool(tool: Any, load_tool: Callable[..., object]) -> tuple[Any, ...]:
     binding = tool._toolveil_binding
     definition = binding.definition
     source, found = definition.signature.source, _original(tool)
+    is_bound = bool(binding.values or binding.instances)
     arguments: tuple[str | None, object]
     if found is None:
         arguments = (None, source)
-    elif definition.home == "__main__" and _is_picklable(source):
-        # Another process does not run what is under `if __name__ == "__main__":`.
+    elif (definition.home == "__main__" or is_bound) and _is_picklable(source):
+        # Another process does not run what is under `if __name__ == "__main__":`. And the name of
+        # a bound tool may hold another user's, or another tool, by the time that this is opened.
         arguments = (found[0], source)
-    elif found[1] is tool:
+    elif found[1] is tool and not is_bound:
         return find_tool, (found[0],)
     else:
         arguments = (found[0], None)
@@ -51,7 +53,7 @@ def needs_call(binding: Binding) -> bool:
     """Whether anything reads the toolset's instance, which may hold much that cannot be pickled."""
     values = (binding.definition.unfinished_defaults | binding.values).values()
     takes_call = any(type(each) is PerCall and each.call_parameter for each in values)
-    return takes_call or bool(binding.definition.hooks)
+    return takes_call or bool(binding.definition.hooks or binding.definition.on_refusal)
 
 
 @stored

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Concatenate, Generic, NoReturn, Protocol,
 
 from typing_extensions import ParamSpec, TypeVar
 
+from toolveil._errors import ArgumentError
 from toolveil._live.definition import Definition, Options, excluded_names
 from toolveil._markers import UNSET
 from toolveil._tool.call import run, run_directly, run_off_the_loop
@@ -16,6 +17,7 @@ from toolveil._values.binding import Binding, check_names
 
 if TYPE_CHECKING:
     from toolveil._schema.formats import Format
+    from toolveil._tool.refusals import RefusedCall
 
 P = ParamSpec("P", default=...)
 R = TypeVar("R", covariant=True, default=Any)
@@ -112,7 +114,7 @@ class Tool(Generic[P, R, H]):
         return self._toolveil_binding.definition.hidden
 
     def __call__(self, /, *args: P.args, **kwargs: P.kwargs) -> R:
-        """Calls the function, unvalidated. The caller may pass hidden parameters."""
+        """Calls the function, unvalidated. The caller may pass hidden parameters, if unbound."""
         return run_directly(self._toolveil_binding, args, kwargs)  # type: ignore[no-any-return]
 
     @overload
@@ -145,9 +147,15 @@ class Tool(Generic[P, R, H]):
             MissingValueError: A hidden parameter has no value. The function has not run.
         """
         binding = self._toolveil_binding
-        values = binding.interface.reader.read(arguments)
-        given = None if agent is context is UNSET else binding.of_invocation(agent, context)
-        return run(binding.definition, values, binding.resolve(given))  # type: ignore[no-any-return]
+        try:
+            values = binding.interface.read(arguments)
+        except ArgumentError as error:
+            self._refused(arguments, error).report_now()
+        if agent is context is UNSET:
+            hidden = binding.ready or binding.resolve(None)
+        else:
+            hidden = binding.resolve(binding.of_invocation(agent, context))
+        return run(binding.definition, values, hidden)  # type: ignore[no-any-return]
 
     @overload
     async def ainvoke(
@@ -172,12 +180,22 @@ class Tool(Generic[P, R, H]):
         """Like `invoke`, but awaits a coroutine, and runs a plain function in a thread."""
         binding = self._toolveil_binding
         definition = binding.definition
-        values = binding.interface.reader.read(arguments)
-        given = None if agent is context is UNSET else binding.of_invocation(agent, context)
-        if definition.starts_plain:
-            return await run_off_the_loop(definition, values, binding.resolve(given))
-        result = run(definition, values, binding.resolve(given))
-        return await result if definition.kind == "coroutine" else result
+        try:
+            values = binding.interface.read(arguments)
+        except ArgumentError as error:
+            await self._refused(arguments, error).report()
+        if agent is context is UNSET:
+            hidden = binding.ready or binding.resolve(None)
+        else:
+            hidden = binding.resolve(binding.of_invocation(agent, context))
+        if definition.is_async_def:
+            return await run(definition, values, hidden)
+        return await run_off_the_loop(definition, values, hidden)
+
+    def _refused(self, sent: object, error: ArgumentError) -> "RefusedCall":
+        from toolveil._tool.refusals import refused
+
+        return refused(self._toolveil_binding, sent, error)
 
     def bind(self, /, **values: Any) -> Self:
         """Returns a new tool with these hidden values fixed. This one is unchanged.

@@ -1,26 +1,48 @@
 """A named collection of tools that share the application's values."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager
+from collections.abc import (
+    AsyncIterable,
+    Awaitable,
+    Callable,
+    Collection,
+    Iterable,
+    Iterator,
+    Mapping,
+)
+from contextlib import AbstractAsyncContextManager, AbstractContextManager
 from functools import cached_property
-from typing import Any, Generic, ParamSpec, TypeVar, get_origin, overload
+from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeAlias, TypeVar, get_origin, overload
 
 from toolveil._arguments.refusal import unknown_tool
-from toolveil._live.definition import Options, excluded_names
+from toolveil._errors import ArgumentError
+from toolveil._live.definition import Hook, Options, excluded_names
 from toolveil._markers import UNSET
 from toolveil._schema.formats import Format
 from toolveil._tool.decorator import Names, ToolDecorator, make_tool
 from toolveil._tool.pickling import joined, needs_call, split_factories, stored
 from toolveil._tool.tool import Arguments, Tool
-from toolveil._values.binding import Binding
+from toolveil._values.binding import Binding, Instances
 from toolveil._values.blocks import Block
 from toolveil._values.call import Call
+from toolveil._values.choice import chosen_values
 from toolveil.rules.roles import context_name
 from toolveil.rules.spelling import suggestion
+
+if TYPE_CHECKING:
+    from toolveil._tool.refusals import RefusedCall
 
 V = TypeVar("V")
 P = ParamSpec("P")
 R = TypeVar("R")
+
+# A type cannot say "anything but a bool", so this lists what a hook may return.
+_Entered: TypeAlias = (
+    AbstractContextManager[object, Any]
+    | AbstractAsyncContextManager[object, Any]
+    | Iterable[object]
+    | AsyncIterable[object]
+    | None
+)
 
 
 class Toolset(Generic[V]):
@@ -28,6 +50,7 @@ class Toolset(Generic[V]):
 
     `values` is a dataclass, a pydantic model or a NamedTuple. Its public properties count as
     fields. Each hook in `around` is entered around every call that the model makes.
+    `on_refusal(call, error)` is told of each call that is refused with an `ArgumentError`.
 
     Example:
         tools = Toolset(Request, around=[audit])
@@ -44,17 +67,28 @@ class Toolset(Generic[V]):
         "_class",
         "_fields",
         "_instance",
+        "_on_refusal",
         "_properties",
         "_tools",
         "_values",
     )
 
     def __init__(
-        self, values: type[V], /, *, around: Iterable[Callable[[Call[V]], object]] = ()
+        self,
+        values: type[V],
+        /,
+        *,
+        around: Iterable[Callable[[Call[V]], _Entered | Awaitable[_Entered]]] = (),
+        on_refusal: Callable[[Call[V], ArgumentError], object] | None = None,
     ) -> None:
         self._around = tuple(around)
         if not all(map(callable, self._around)):
             raise TypeError("around= takes a list of functions")
+        if on_refusal is not None and not callable(on_refusal):
+            raise TypeError("on_refusal= takes a function")
+        self._on_refusal: tuple[Callable[..., object], ...] = (
+            () if on_refusal is None else (on_refusal,)
+        )
         self._class: type[V] = get_origin(values) or values
         self._fields = _field_names(self._class)
         self._properties = _property_names(self._class)
@@ -112,6 +146,7 @@ class Toolset(Generic[V]):
             toolset_fields=self._fields + self._properties,
             fields=mapped,
             around=tuple((hook, self._class) for hook in self._around),
+            on_refusal=tuple((listener, self._class) for listener in self._on_refusal),
         )
 
         def decorate(func: Callable[P, R], /) -> Tool[P, R]:
@@ -148,7 +183,8 @@ class Toolset(Generic[V]):
     def provide(self, instance: V, /) -> AbstractContextManager[None]:
         """Supplies the instance's values to calls inside the block. They end with it."""
         values, bindings = self._values_of(instance), (each._toolveil_binding for each in self)
-        return Block([(each, _offer(each, values)) for each in bindings], instance)
+        offers = [(binding, _offer(binding, values)) for binding in bindings]
+        return Block(offers, {self._class: instance, object: instance})
 
     @overload
     def schemas(self, format: None = None, *, strict: bool = False) -> list[dict[str, Any]]: ...
@@ -168,13 +204,17 @@ class Toolset(Generic[V]):
         self, name: str, arguments: Arguments, /, *, agent: object = UNSET, context: object = UNSET
     ) -> Any:
         """`invoke` on the tool that the model names. An unknown name is an `ArgumentError`."""
-        return self._named_by_model(name).invoke(arguments, agent=agent, context=context)
+        if not isinstance(name, str) or name not in self._tools:
+            self._unknown(name, arguments).report_now()
+        return self._tools[name].invoke(arguments, agent=agent, context=context)
 
     async def ainvoke(
         self, name: str, arguments: Arguments, /, *, agent: object = UNSET, context: object = UNSET
     ) -> Any:
         """`ainvoke` on the tool that the model names. An unknown name is an `ArgumentError`."""
-        return await self._named_by_model(name).ainvoke(arguments, agent=agent, context=context)
+        if not isinstance(name, str) or name not in self._tools:
+            await self._unknown(name, arguments).report()
+        return await self._tools[name].ainvoke(arguments, agent=agent, context=context)
 
     def __getitem__(self, name: str, /) -> Tool:
         return self._tools[name]
@@ -189,14 +229,15 @@ class Toolset(Generic[V]):
         return len(self._tools)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        is_needed = self._around or any(needs_call(each._toolveil_binding) for each in self)
-        instance = self._instance if is_needed else None
-        state = ({**self._tools}, *split_factories(self._values), instance)
+        is_taken = any(needs_call(tool._toolveil_binding) for tool in self)
+        instance = self._instance if is_taken or self._around or self._on_refusal else None
+        state = ({**self._tools}, *split_factories(self._values), instance, *self._on_refusal)
         return load_toolset, (self._class, *self._around), state
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         self._tools, values, factories = state[:3]
         self._instance = next(iter(state[3:]), None)  # version 2 has none
+        self._on_refusal = state[4:]
         self._values = joined(values, factories)
 
     def __repr__(self) -> str:
@@ -221,16 +262,25 @@ class Toolset(Generic[V]):
     def _empty_copy(self, instance: V | None, values: dict[str, Any]) -> "Toolset[V]":
         """Makes a toolset of the same class and hooks, without reading the class again."""
         new: Toolset[V] = object.__new__(Toolset)
-        new._around, new._class = self._around, self._class
+        new._around, new._on_refusal, new._class = self._around, self._on_refusal, self._class
         new._fields, new._properties = self._fields, self._properties
         new._instance, new._values, new._tools = instance, values, {}
         return new
 
-    def _named_by_model(self, name: str) -> Tool:
-        try:
-            return self._tools[name]
-        except (KeyError, TypeError):
-            raise unknown_tool(name, self._tools) from None
+    def _unknown(self, name: object, sent: object) -> "RefusedCall":
+        from toolveil._tool.refusals import RefusedCall
+
+        bindings = [tool._toolveil_binding for tool in self]
+
+        def offered_by(block: Block) -> Mapping[type, object]:
+            listed = (listed for listed, _ in block.offers)
+            is_ours = any(ours.descends_from(theirs) for theirs in listed for ours in bindings)
+            return block.instances if is_ours or not bindings else {}
+
+        listeners = [Hook(listener, self._class) for listener in self._on_refusal]
+        provided = chosen_values(offered_by, set(), ()) if listeners else {}
+        instances = Instances([self._instance], provided)
+        return RefusedCall(unknown_tool(name, self._tools), str(name), sent, listeners, instances)
 
     def _values_of(self, instance: object) -> dict[str, Any]:
         if not isinstance(instance, self._class):
@@ -265,7 +315,7 @@ def _offer(binding: Binding, values: Mapping[str, Any]) -> dict[str, Any]:
 
 
 @stored
-def load_toolset(cls: type, *around: Callable[..., object]) -> Toolset[Any]:
+def load_toolset(cls: type, *around: Callable[..., Any]) -> Toolset[Any]:
     return Toolset(cls, around=around)
 
 

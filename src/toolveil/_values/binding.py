@@ -1,8 +1,7 @@
 """The one place where hidden values are merged: the caller's, `bind`, `provide`, the default."""
 
-import sys
 import weakref
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from toolveil._arguments.interface import Interface
@@ -23,28 +22,52 @@ class _Lineage:
     tool that is rebound in a loop keeps no history.
     """
 
-    __slots__ = ("__weakref__", "key", "keys")
+    __slots__ = ("__weakref__", "key", "keys", "streams")
 
     def __init__(self, parent: "_Lineage | None" = None) -> None:
         self.key = weakref.ref(self)
         self.keys: list[weakref.ref[_Lineage]] = [self.key]
         """Its own and its ancestors'."""
+        self.streams: dict[Block, None] | None = None
+        """The open, streamed blocks that list the tool."""
         if parent is not None:
             self.keys += [each for each in parent.keys if each() is not None]
+
+
+class Instances:
+    """The instances of the toolsets that a call's tool is in."""
+
+    def __init__(self, bound: Sequence[object] = (), provided: Mapping[type, object] = {}) -> None:
+        self._bound = bound
+        self._provided = provided
+
+    def __iter__(self) -> Iterator[object]:
+        return iter((*self._bound, *self._provided.values()))
+
+    def of(self, values_class: type, tool_name: str) -> object:
+        """Returns `Call.values` for a toolset of this class. `object` stands for the nearest."""
+        for instance in self._bound:
+            if isinstance(instance, values_class):
+                return instance
+        instance = self._provided.get(values_class, self._provided.get(object))
+        if type(instance) is Refusal:
+            raise not_set_up(tool_name, (), instance.reason)
+        return instance if isinstance(instance, values_class) else None
 
 
 class Unmade(dict[str, Any]):
     """Hidden values that are not ready: hooks have to run first, or `per_call` factories."""
 
     hooks: Sequence[Hook] = ()
-    instances: Sequence[object] = ()
-    """Those of the toolsets that the tool is in, the nearest first."""
+    instances = Instances()
+    may_start_loop = False
+    """The caller is a framework that was shown a plain function, and cannot be told to await."""
 
 
 class Binding:
     """A definition with some of its hidden values fixed. Never changed once it is made."""
 
-    __slots__ = ("_is_ready", "_lineage", "definition", "instances", "interface", "values")
+    __slots__ = ("_lineage", "definition", "instances", "interface", "ready", "values")
 
     def __init__(
         self,
@@ -59,7 +82,15 @@ class Binding:
         self.values = values
         self._lineage = lineage or _Lineage()
         is_complete = len(values) == len(self.definition.hidden) and not self.definition.hooks
-        self._is_ready = is_complete and PerCall not in map(type, values.values())
+        self.ready = values if is_complete and PerCall not in map(type, values.values()) else None
+        """The values, if a call needs nothing more."""
+
+    @property
+    def streams(self) -> dict[Block, None]:
+        """The open, streamed blocks that list this tool."""
+        if self._lineage.streams is None:
+            self._lineage.streams = {}
+        return self._lineage.streams
 
     def bind(self, values: Mapping[str, Any], instance: object = None) -> "Binding":
         """A copy with those of `values` that it hides. REQUIRED takes a value away."""
@@ -91,8 +122,8 @@ class Binding:
 
     def resolve(self, given: Mapping[str, Any] | None) -> dict[str, Any]:
         """The hidden values for one call. Plain defaults are left to the function."""
-        if self._is_ready and not given:
-            return self.values
+        if self.ready is not None and not given:
+            return self.ready
         values = {**self.values, **given} if given else self.values
         blocks, innermost_wins = current.get(), not held
         for block in blocks:
@@ -109,6 +140,15 @@ class Binding:
             if type(values[name]) in _PLACEHOLDERS:
                 return self._unmade(values)
         return self._unmade(values) if definition.hooks else values
+
+    def all_instances(self) -> Instances:
+        """The instances that the tool is bound to, and those that are provided now."""
+        if not held and not current.get():
+            return Instances(self.instances)
+        wanted = set() if self.instances else {object}
+        return Instances(
+            self.instances, chosen_values(self._instances_offered_by, wanted, self._streams())
+        )
 
     def of_invocation(self, agent: object, context: object) -> dict[str, Any]:
         """The values that `invoke` is given, under the names of their parameters."""
@@ -132,22 +172,27 @@ class Binding:
         return values
 
     def _chosen_values(self, own: Mapping[str, Any]) -> dict[str, Any]:
-        return chosen_values(lambda block: self._with_offers([block], {}, own))
+        wanted = self.definition.hidden - own.keys()
+        return chosen_values(
+            lambda block: self._with_offers([block], {}, own), wanted, self._streams()
+        )
+
+    def _streams(self) -> Iterator[dict[Block, None]]:
+        for key in self._lineage.keys:
+            if (ancestor := key()) and ancestor.streams:
+                yield ancestor.streams
 
     def _unmade(self, values: dict[str, Any]) -> Unmade:
         """Prepares values that need a hook or a factory first. Raises if any is missing."""
         if any(each is REQUIRED or type(each) is Refusal for each in values.values()):
             raise _missing(self.definition, values)
-        provided = chosen_values(self._instance_offered_by).get("instance")
         unmade = Unmade(values)
-        unmade.hooks, unmade.instances = self.definition.hooks, (*self.instances, provided)
+        unmade.hooks, unmade.instances = self.definition.hooks, self.all_instances()
         return unmade
 
-    def _instance_offered_by(self, block: Block) -> dict[str, object]:
-        is_offered = block.instance is not None and any(
-            self.descends_from(listed) for listed, _ in block.offers
-        )
-        return {"instance": block.instance} if is_offered else {}
+    def _instances_offered_by(self, block: Block) -> Mapping[type, object]:
+        is_listed = block.instances and any(self.descends_from(tool) for tool, _ in block.offers)
+        return block.instances if is_listed else {}
 
     def _has_receiver_of(self, values: Mapping[str, Any]) -> bool:
         """A method that is listed through an instance, or a class, stands for it alone."""
@@ -183,7 +228,9 @@ def check_names(caller: str, names: Iterable[str], bindings: Collection[Binding]
             )
 
 
-def not_set_up(tool_name: str, names: tuple[str, ...], detail: str) -> MissingValueError:
+def not_set_up(
+    tool_name: str, names: tuple[str, ...], detail: str, cause: BaseException | None = None
+) -> MissingValueError:
     """The detail goes to the application alone: into the traceback, and the log."""
     import logging
 
@@ -191,7 +238,7 @@ def not_set_up(tool_name: str, names: tuple[str, ...], detail: str) -> MissingVa
         f'Tool "{tool_name}" cannot run, because the application has not set it up.', names
     )
     error.add_note(detail)
-    logging.getLogger("toolveil").error("%s", detail, exc_info=sys.exception())
+    logging.getLogger("toolveil").error("%s", detail, exc_info=cause)
     return error
 
 

@@ -8,7 +8,7 @@ set in its consumer. Such a block is *streamed*, and is also recorded under the 
 import gc
 import sys
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from contextvars import Context, ContextVar
 from types import FrameType
@@ -58,10 +58,10 @@ class _NotingLookup:
 class Block:
     """One use of `provide`: a context manager that offers values while it is open."""
 
-    def __init__(self, offers: Offers, instance: object = None) -> None:
+    def __init__(self, offers: Offers, instances: Mapping[type, object] = {}) -> None:
         self.offers = offers
-        self.instance = instance
-        """What `Toolset.provide` was given, which hooks and factories get as `Call.values`."""
+        self.instances = instances
+        """What `Toolset.provide` was given, under the toolset's class. It is `Call.values`."""
         self.is_in_with_statement = self.has_ended = self.is_streamed = False
         self.holders: Sequence[FrameType] = ()
         """The generators that may yield while it is open."""
@@ -69,6 +69,8 @@ class Block:
         """The blocks that were current, and open, when it was opened."""
         self.inside: Sequence[Block] = ()
         """The held blocks whose generators were on the stack when it was opened."""
+        self.streams: dict[Block, None] = {}
+        """The open, streamed blocks that it encloses."""
         self.isolates: FrameType | None = None
         """Set on the empty block that parts an isolated generator's blocks from its consumer's."""
         self._home: weakref.ref[Context] | None = None
@@ -85,6 +87,8 @@ class Block:
             self._find_holders()
         for frame in self.holders:
             held[frame] = (self, *held.get(frame, ()))
+        for streams in self._registers():
+            streams[self] = None
         self.move_home()
         current.set((self, *blocks))
 
@@ -92,7 +96,9 @@ class Block:
     def __exit__(self, *failure: object) -> None:
         self.has_ended = True
         self.offers = [(listed, dict.fromkeys(values, ENDED)) for listed, values in self.offers]
-        self.instance = None if self.instance is None else ENDED
+        self.instances = dict.fromkeys(self.instances, ENDED)
+        for streams in self._registers():
+            streams.pop(self, None)
         for frame in self.holders:
             held[frame] = tuple(block for block in held[frame] if block is not self)
             if not held[frame]:
@@ -121,6 +127,13 @@ class Block:
             return False
         task = self._task and self._task()
         return self._home() is None or bool(task and task.done())
+
+    def _registers(self) -> list[dict["Block", None]]:
+        """Returns where a streamed block is recorded, so that no call has to look at them all."""
+        if not self.is_streamed:
+            return []
+        of_tools = [listed.streams for listed, _ in self.offers]
+        return of_tools + [block.streams for block in self.enclosing]
 
     def _find_holders(self) -> None:
         isolated = [block.isolates for block in self.enclosing]

@@ -1,10 +1,10 @@
 """Decides which block's value a call gets. Where that is not sure, the call gets a refusal."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from contextlib import suppress
 from typing import Any
 
-from toolveil._values.blocks import Block, Refusal, current_blocks, held, held_on_stack
+from toolveil._values.blocks import Block, Refusal, current_blocks, held_on_stack
 
 _REMEDY = "Put @toolveil.isolated on the generator function, or use bind()."
 _PAUSED = Refusal(
@@ -21,32 +21,42 @@ _ADRIFT = Refusal(
 )
 
 
-def chosen_values(offered_by: Callable[[Block], Mapping[str, Any]]) -> dict[str, Any]:
+Offer = Callable[[Block], Mapping[Any, Any]]
+"""Reads a block for the tool that is called."""
+
+
+def chosen_values(
+    offered_by: Offer, wanted: Set[Any], streams: Iterable[Iterable[Block]]
+) -> dict[Any, Any]:
     """Returns what one call gets from the blocks, however they were opened.
 
-    `offered_by` reads a block for the tool that is called.
+    `streams` are the streamed blocks that list the tool. They are read only if some of the
+    `wanted` names is offered by no block of the caller's own.
     """
-    blocks = current_blocks()
-    values: dict[str, Any] = {}
-    on_stack = held_on_stack()
-    adrift = [
-        block
-        for of_generator in list(held.values())
-        for block in of_generator
-        if block.is_adrift() and block not in blocks
-    ]
-    offers = {block: offered_by(block) for block in (*on_stack, *blocks, *adrift)}
+    blocks, on_stack = current_blocks(), held_on_stack()
+    offers = {block: offered_by(block) for block in (*on_stack, *blocks)}
+    values = {}
     for name in {name for offered in offers.values() for name in offered}:
         candidates = {block: offered[name] for block, offered in offers.items() if name in offered}
-        values[name] = _choose(candidates, on_stack, blocks, adrift)
+        values[name] = _choose(name, candidates, on_stack, blocks, offered_by)
+    if not wanted <= values.keys():
+        for of_one_tool in streams:
+            for stream in _adrift(of_one_tool, blocks):
+                values = dict.fromkeys(offered_by(stream), _ADRIFT) | values
     return values
 
 
+def _adrift(streams: Iterable[Block], blocks: Sequence[Block]) -> list[Block]:
+    # Another thread may open a stream meanwhile, so the list is copied first.
+    return [stream for stream in list(streams) if stream.is_adrift() and stream not in blocks]
+
+
 def _choose(
+    name: object,
     candidates: Mapping[Block, Any],
     on_stack: Sequence[Block],
     blocks: Sequence[Block],
-    adrift: Sequence[Block],
+    offered_by: Offer,
 ) -> Any:
     """Picks one parameter's value from the blocks that offer it."""
     inherited = [block for block in blocks if block in candidates]
@@ -54,14 +64,12 @@ def _choose(
         # Only an ordinary block that the generator's own callee has opened comes before it.
         nested = (block for block in inherited if own in block.inside and not block.is_streamed)
         return candidates[next(nested, own)]
-    if not inherited:
-        return _ADRIFT
 
     innermost, value = inherited[0], candidates[inherited[0]]
     if innermost.has_ended:
         return value
-    for stream in adrift:
-        if innermost in stream.enclosing and not _is_same(candidates.get(stream, value), value):
+    for stream in _adrift(innermost.streams, blocks):
+        if not _is_same(offered_by(stream).get(name, value), value):
             return _ADRIFT
     others = _possible_owners(innermost, blocks, candidates)
     if any(_is_rival(each, innermost) and not _is_same(candidates[each], value) for each in others):

@@ -1,12 +1,15 @@
 """What the adapters share."""
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, TypeVar
 
-from toolveil._errors import ToolError
+from toolveil._arguments.refusal import refusal, unknown_key
+from toolveil._errors import ArgumentError, ToolError
 from toolveil._live.definition import Definition
 from toolveil._tool.as_function import model_parameters
+from toolveil._tool.call import run_for_framework
+from toolveil._tool.refusals import refused
 from toolveil._tool.tool import Tool
 from toolveil._values.binding import Binding
 from toolveil.frameworks.model import Framework
@@ -39,6 +42,27 @@ def binding_for(tool: object, framework: Framework) -> Binding:
     if binding.definition.kind in ("generator", "async generator"):
         raise TypeError(f'{framework.name} cannot run tool "{tool.name}", which is a generator')
     return binding
+
+
+def invoke_for_model(
+    binding: Binding,
+    arguments: object,
+    given: Mapping[str, Any],
+    runner: Callable[..., Any] = run_for_framework,
+) -> Any:
+    """`Tool.invoke` for a framework. It returns a coroutine if there is anything to await."""
+    try:
+        values = binding.interface.read(arguments)
+    except ArgumentError as error:
+        return refused(binding, arguments, error).report()
+    return runner(binding.definition, values, binding.resolve(given))
+
+
+def refuse_unknown_keys(tool_name: str, sent: object, shown: Collection[str]) -> None:
+    """Refuses the keys that a framework would drop in silence, so that `on_refusal` is told."""
+    unknown = [key for key in sent if key not in shown] if isinstance(sent, Mapping) else []
+    if unknown:
+        raise refusal(tool_name, (unknown_key(key, shown) for key in unknown), len(unknown))
 
 
 def not_adoptable(name: str, cause: str) -> TypeError:

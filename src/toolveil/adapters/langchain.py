@@ -1,6 +1,5 @@
 """A `Tool` as one of LangChain's, and one of LangChain's as a `Tool`."""
 
-import asyncio
 import inspect
 from collections.abc import Coroutine, Iterator
 from contextlib import contextmanager
@@ -12,12 +11,13 @@ from pydantic import PrivateAttr, ValidationError
 
 from toolveil._errors import ArgumentError, ToolError
 from toolveil._live.annotations import mro_of
+from toolveil._live.lookalikes import aliases_in
 from toolveil._live.signature import EMPTY, Signature
 from toolveil._markers import UNSET
 from toolveil._tool.as_function import finished
 from toolveil._tool.tool import Tool
 from toolveil._values.binding import Binding
-from toolveil.adapters._supply import binding_for, failure_from, not_adoptable
+from toolveil.adapters._supply import binding_for, failure_from, invoke_for_model, not_adoptable
 from toolveil.frameworks.langchain import LANGCHAIN
 from toolveil.rules.members import context_type
 
@@ -27,6 +27,8 @@ try:
     from langchain_core.tools import BaseTool, InjectedToolArg, StructuredTool, ToolException
     from langchain_core.utils.function_calling import convert_to_openai_tool
 except ModuleNotFoundError as error:
+    if error.name != "langchain_core":  # it is installed, and its own import is broken
+        raise
     raise ModuleNotFoundError(
         "toolveil.adapters.langchain needs langchain-core: install the extra toolveil[langchain]",
         name=error.name,
@@ -109,9 +111,12 @@ class _Adapted(BaseTool):
     def _run(self, /, **arguments: Any) -> Any:
         binding = self._toolveil_binding
         with _for_the_model():
-            if binding.definition.shown_kind == "coroutine":
-                return asyncio.run(self._arun(**arguments))
-            return finished(Tool(binding).invoke(arguments, context=self._context()))
+            given = binding.of_invocation(UNSET, self._context())
+            result = finished(invoke_for_model(binding, arguments, given))
+        if inspect.iscoroutine(result):
+            result.close()
+            raise TypeError(f'Tool "{self.name}" is asynchronous; in an event loop, use ainvoke()')
+        return result
 
     async def _arun(self, /, **arguments: Any) -> Any:
         with _for_the_model():
@@ -156,10 +161,17 @@ def _injected(ready_made: BaseTool) -> Iterator[tuple[str, bool]]:
                 yield name, parameter.default is not EMPTY
 
 
+def _read_from(ready_made: BaseTool, name: str) -> str:
+    """Returns the key that the tool reads a field from. LangChain shows the name, not the alias."""
+    field = getattr(ready_made.args_schema, "model_fields", {}).get(name)
+    return next(iter(aliases_in(None, field)), name)
+
+
 async def _call(ready_made: BaseTool, extras: frozenset[str], arguments: dict[str, Any]) -> Any:
     # Bare arguments with "type": "tool_call" would be taken for the envelope, and an error
     # would look like a success. So the whole envelope is always sent.
     given = {key: each for key, each in arguments.items() if key not in extras}
+    given = {_read_from(ready_made, key): value for key, value in given.items()}
     envelope = {"type": "tool_call", "name": ready_made.name, "args": given, "id": uuid4().hex}
     try:
         result = await ready_made.ainvoke(envelope)

@@ -14,6 +14,8 @@ try:
     from mcp import types
     from mcp.shared import exceptions
 except ModuleNotFoundError as error:
+    if error.name != "mcp":  # it is installed, and its own import is broken
+        raise
     raise ModuleNotFoundError(
         "toolveil.adapters.mcp needs mcp: install the extra toolveil[mcp]", name=error.name
     ) from error

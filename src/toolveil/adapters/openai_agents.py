@@ -6,18 +6,27 @@ import inspect
 import json
 import logging
 from collections.abc import Awaitable, Callable, Coroutine
-from functools import partial
+from functools import partial, wraps
 from typing import Any, Protocol, TypedDict, Unpack, overload
 from uuid import uuid4
 
+from toolveil._arguments.refusal import refusal
 from toolveil._errors import ArgumentError, ToolError
 from toolveil._live.definition import Host, Options, excluded_names
 from toolveil._live.signature import Signature
 from toolveil._tool.as_function import Shown, call_for_model, make_wrapper
+from toolveil._tool.call import run_for_framework, run_off_the_loop
 from toolveil._tool.decorator import Names, define
+from toolveil._tool.refusals import as_object, refused
 from toolveil._tool.tool import Tool
 from toolveil._values.binding import Binding
-from toolveil.adapters._supply import CONTEXT, context_parameters, naming_the_culprit, not_adoptable
+from toolveil.adapters._supply import (
+    CONTEXT,
+    context_parameters,
+    naming_the_culprit,
+    not_adoptable,
+    refuse_unknown_keys,
+)
 from toolveil.frameworks.openai_agents import OPENAI_AGENTS
 from toolveil.rules.catalog import RULES
 from toolveil.rules.members import context_type
@@ -29,6 +38,8 @@ try:
     from agents.function_schema import DocstringStyle
     from agents.tool_context import ToolContext
 except ModuleNotFoundError as error:
+    if error.name != "agents":  # it is installed, and its own import is broken
+        raise
     raise ModuleNotFoundError(
         "toolveil.adapters.openai_agents needs openai-agents: install the extra "
         "toolveil[openai-agents]",
@@ -100,9 +111,12 @@ def function_tool(
         if binding.definition.is_from_schema:
             made = make(_for_sdk(binding, [], readable))
             return _with_schema(made, binding, keywords.get("strict_mode", False), readable)
-        return naming_the_culprit(
+        made = naming_the_culprit(
             binding, OPENAI_AGENTS, lambda shown: make(_for_sdk(binding, shown, readable))
         )
+        if binding.definition.on_refusal:
+            _report_refusals(made, binding, readable)
+        return made
 
     return decorate if func is None else decorate(func)
 
@@ -188,6 +202,30 @@ def _with_schema(
     return made
 
 
+def _report_refusals(made: FunctionTool, binding: Binding, readable: _Errors) -> None:
+    """Tells `on_refusal` of the arguments that the SDK refuses, or would drop."""
+    invoker: Any = made.on_invoke_tool
+    of_sdk = invoker._invoke_tool_impl
+
+    @wraps(of_sdk)
+    async def invoke(context: ToolContext[Any], sent: str) -> Any:
+        try:
+            refuse_unknown_keys(made.name, as_object(sent), made.params_json_schema["properties"])
+        except ArgumentError as error:
+            return await _or_text(report(sent, error), readable)
+        try:
+            return await of_sdk(context, sent)
+        except agents.ModelBehaviorError as error:
+            if not str(error).startswith(f"Invalid JSON input for tool {context.tool_name}"):
+                raise  # it is from an agent that the body runs
+            return await _or_text(report(sent, refusal(made.name, [str(error)])), readable)
+
+    async def report(sent: str, error: ArgumentError) -> None:
+        await refused(binding, sent, error).report()
+
+    invoker._invoke_tool_impl = invoke
+
+
 async def _or_text(result: Awaitable[Any], readable: _Errors) -> Any:
     try:
         return await result
@@ -202,6 +240,9 @@ def _for_sdk(
     definition = binding.definition
     contexts = context_parameters(definition, OPENAI_AGENTS)
     visible = Shown(inspect.Signature(parameters))
+    # Any hook may turn out to be asynchronous, and must then wait on the run's own loop.
+    is_awaited = definition.hooks and definition.kind == "plain"
+    runner = run_off_the_loop if is_awaited else run_for_framework
 
     def call(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         context, *args_of_model = args
@@ -209,10 +250,11 @@ def _for_sdk(
         if definition.takes_agent and getattr(context, "agent", None) is not None:
             given["agent"] = context.agent
         try:
-            result = call_for_model(binding, visible, args_of_model, kwargs, given)
+            result = call_for_model(binding, visible, args_of_model, kwargs, given, runner)
         except readable as error:
             return str(error)
         return _or_text(result, readable) if inspect.iscoroutine(result) else result
 
     first = inspect.Parameter(CONTEXT, inspect.Parameter.POSITIONAL_ONLY, annotation=ToolContext)
-    return make_wrapper(call, binding, inspect.Signature([first, *parameters]))
+    signature = inspect.Signature([first, *parameters])
+    return make_wrapper(call, binding, signature, "coroutine" if is_awaited else None)

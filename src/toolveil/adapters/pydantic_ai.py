@@ -12,6 +12,8 @@ try:
     import pydantic_ai
     from pydantic_ai import exceptions
 except ModuleNotFoundError as error:
+    if error.name != "pydantic_ai":  # it is installed, and its own import is broken
+        raise
     raise ModuleNotFoundError(
         "toolveil.adapters.pydantic_ai needs pydantic-ai: install the extra toolveil[pydantic-ai]",
         name=error.name,

@@ -1,24 +1,29 @@
 """Strands' `tool` with `exclude_params`, and one of Strands' tools as a `Tool`."""
 
 import inspect
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Generator
 from functools import partial
 from typing import Any, ParamSpec, Protocol, TypedDict, TypeVar, Unpack, overload
 from uuid import uuid4
 
-from toolveil._live.definition import Host, Options, excluded_names
+from toolveil._arguments.refusal import refusal
+from toolveil._errors import ArgumentError
+from toolveil._live.definition import Definition, Host, Options, excluded_names
 from toolveil._live.signature import VARIADIC
 from toolveil._tool.as_function import make_wrapper, without_omitted
-from toolveil._tool.call import run_directly, runner_for_frameworks
+from toolveil._tool.call import run_directly, run_for_framework, run_off_the_loop
 from toolveil._tool.decorator import Names, define
+from toolveil._tool.refusals import refused
 from toolveil._tool.tool import Tool
 from toolveil._values.binding import Binding
 from toolveil.adapters._supply import (
     CONTEXT,
     context_parameters,
     failure_from,
+    invoke_for_model,
     naming_the_culprit,
     not_adoptable,
+    refuse_unknown_keys,
     text_or_blocks,
 )
 from toolveil.frameworks.strands import STRANDS
@@ -30,6 +35,8 @@ try:
     from strands.tools.decorator import DecoratedFunctionTool
     from strands.types.tools import AgentTool, ToolUse
 except ModuleNotFoundError as error:
+    if error.name != "strands":  # it is installed, and its own import is broken
+        raise
     raise ModuleNotFoundError(
         "toolveil.adapters.strands needs strands-agents: install the extra toolveil[strands]",
         name=error.name,
@@ -39,6 +46,7 @@ __all__ = ["adopt", "tool"]
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
+_REFUSED = "_toolveil_refused"
 
 
 class _Keywords(TypedDict, total=False):
@@ -100,9 +108,12 @@ def tool(
         if given.get("inputSchema"):
             given["inputSchema"] = _less_hidden(given["inputSchema"], binding.definition.hidden)
         make = strands.tool(context=CONTEXT, **given)
-        return naming_the_culprit(
+        made: DecoratedFunctionTool[_P, _R] = naming_the_culprit(
             binding, STRANDS, lambda shown: make(_for_strands(binding, shown))
         )
+        if binding.definition.on_refusal:
+            _report_refusals(made, binding)
+        return made
 
     return decorate if func is None else decorate(func)
 
@@ -145,13 +156,11 @@ async def _call(ready_made: AgentTool, arguments: dict[str, Any]) -> Any:
 
 def _from_schema(binding: Binding) -> Callable[..., Any]:
     """Reads the model's arguments from the context, since not every name can be a parameter."""
-    source, runner = Tool(binding), runner_for_frameworks(binding.definition)
 
     def call(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         if CONTEXT not in kwargs:
-            return run_directly(binding, args, kwargs, runner)
-        invoke = source.ainvoke if binding.definition.shown_kind == "coroutine" else source.invoke
-        return invoke(kwargs[CONTEXT].tool_use["input"])
+            return run_directly(binding, args, kwargs, run_for_framework)
+        return _on_the_loop(invoke_for_model(binding, kwargs[CONTEXT].tool_use["input"], {}, _run))
 
     context = inspect.Parameter(CONTEXT, inspect.Parameter.KEYWORD_ONLY)
     return make_wrapper(call, binding, inspect.Signature([context]))
@@ -177,14 +186,56 @@ def _for_strands(binding: Binding, visible: list[inspect.Parameter]) -> Callable
     definition = binding.definition
     contexts = context_parameters(definition, STRANDS)
     # Only a call from the loop has a context, and only such a call runs the hooks.
-    supplied = ["agent"] * definition.takes_agent + [CONTEXT] * bool(contexts or definition.hooks)
+    supplied = ["agent"] if definition.takes_agent else []
+    if contexts or definition.hooks or "agent" in binding.values:
+        supplied.append(CONTEXT)
     parameters = [each for each in visible if each.kind not in VARIADIC]
     parameters += [inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY) for name in supplied]
 
     def call(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        if is_the_models := CONTEXT in kwargs:
-            kwargs |= dict.fromkeys(contexts, kwargs.pop(CONTEXT))
+        if _REFUSED in kwargs:
+            return _on_the_loop(kwargs[_REFUSED].report())
         kwargs = without_omitted(definition, kwargs)
-        return run_directly(binding, args, kwargs, runner_for_frameworks(definition), is_the_models)
+        if CONTEXT not in kwargs:
+            return run_directly(binding, args, kwargs, run_for_framework)
+        kwargs |= dict.fromkeys(contexts, kwargs.pop(CONTEXT))
+        return _on_the_loop(run_directly(binding, args, kwargs, _run, is_the_models=True))
 
     return make_wrapper(call, binding, inspect.Signature(parameters))
+
+
+def _report_refusals(made: DecoratedFunctionTool[..., Any], binding: Binding) -> None:
+    """Has what Strands refuses, or would drop, reach the function, which can await `on_refusal`."""
+    validate = made._metadata.validate_input
+    shown = made.tool_spec["inputSchema"]["json"].get("properties", ())
+
+    def validate_input(sent: dict[str, Any]) -> dict[str, Any]:
+        try:
+            refuse_unknown_keys(made.tool_name, sent, shown)
+            return validate(sent)
+        except ArgumentError as error:
+            return {_REFUSED: refused(binding, sent, error)}
+        except ValueError as error:
+            return {_REFUSED: refused(binding, sent, refusal(made.tool_name, [str(error)]))}
+
+    vars(made._metadata)["validate_input"] = validate_input
+
+
+def _run(definition: Definition, *call: Any) -> Any:
+    """Runs a model's call. Any hook may turn out to be asynchronous."""
+    is_awaited = definition.hooks and definition.kind == "plain"
+    return (run_off_the_loop if is_awaited else run_for_framework)(definition, *call)
+
+
+def _on_the_loop(result: Any) -> Any:
+    return _Awaitable(result) if inspect.iscoroutine(result) else result
+
+
+class _Awaitable:
+    """Takes a coroutine out of Strands' thread, where a plain function would run it to its end."""
+
+    def __init__(self, coroutine: Coroutine[Any, Any, Any]) -> None:
+        self._coroutine = coroutine
+
+    def __await__(self) -> Generator[Any, Any, Any]:
+        return self._coroutine.__await__()

@@ -35,14 +35,34 @@ def check(case: Case) -> Iterator[Finding]:
 
 
 def lookalike(
-    path: Sequence[str], fields: Collection[str], mapped: Collection[str]
+    path: Sequence[str],
+    fields: Collection[str],
+    mapped: Collection[str],
+    aliases: Sequence[str] = (),
 ) -> Finding | None:
     """Reports a visible name such as `userId` or `filter.user_id`, beside a field `user_id`."""
-    dotted, name = ".".join(path), loosely(path[-1])
-    field = next((each for each in fields if loosely(each) == name), None)
-    if field is None or dotted in mapped:
-        return None
-    hiding = 'hide it with fields={{"{path}": "{field}"}}'
+    for key in (path[-1], *aliases):
+        field = next((field for field in fields if loosely(field) == loosely(key)), None)
+        dotted = ".".join((*path[:-1], key))
+        if field is not None and dotted not in mapped and ".".join(path) not in mapped:
+            return _lookalike(path, dotted, field)
+    return None
+
+
+def captured_property(name: str) -> Finding:
+    """Reports a schema's property that has a default, and by chance a field's name."""
+    return Finding(
+        CODE,
+        name,
+        'Property "{name}" has a default, but the toolset\'s value of that name would replace it; '
+        'hide it with fields={{"{name}": "{name}"}}, '
+        'or leave it to the model with fields={{"{name}": None}}',
+        stops=True,
+    )
+
+
+def _lookalike(path: Sequence[str], dotted: str, field: str) -> Finding:
+    hiding = 'hide it with fields={{"{name}": "{field}"}}'
     return Finding(
         CODE,
         path[0],
