@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from toolveil._from_schema.definition import load_adopted
 from toolveil._live.definition import Options
 from toolveil._tool.pickling import find_tool, load_binding, load_per_call
 from toolveil._tool.tool import Tool, load_schema_tool, load_tool
@@ -11,6 +12,7 @@ __all__ = [
     "_look_up",
     "_rebuild",
     "find_tool",
+    "load_adopted",
     "load_per_call",
     "load_schema_tool",
     "load_tool",

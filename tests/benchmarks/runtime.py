@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from contenders import ARGUMENTS, CONTENDERS, CUTOFF, VISIBLE, new_function
-from jsonschema import Draft202012Validator
+from jsonschema_rs import validator_for
 from pydantic_core import SchemaValidator, core_schema
 
 from toolveil import Tool, Toolset, provide, tool
@@ -93,14 +93,38 @@ def schema_calls():
     search = Tool.from_schema(len, name="search", parameters=whole, exclude_params=["timestamp"])
     return interleaved(
         {
-            "jsonschema's validation and the call": _repeating(
+            "jsonschema-rs's validation and the call": _repeating(
                 "sent = loads(ARGUMENTS); validate(sent); len(sent | {'timestamp': CUTOFF})",
                 loads=json.loads,
-                validate=Draft202012Validator(search.schema()["parameters"]).validate,
+                validate=validator_for(search.schema()["parameters"]).is_valid,
             ),
             "`invoke` on a tool from a schema": _repeating(
                 "tool.invoke(ARGUMENTS)", tool=search.bind(timestamp=CUTOFF)
             ),
+        }
+    )
+
+
+def adoptions():
+    """Adopting a server's 120 tools, beside the MCP SDK reading their list."""
+    from mcp import types
+
+    from toolveil.adapters import mcp
+
+    schema = tool(new_function(f"{VISIBLE}, timestamp: str = ''", {}, prefix="")).schema("mcp")
+    text = json.dumps({"tools": [schema | {"name": f"tool_{n}"} for n in range(120)]})
+
+    class Client:
+        call_tool = None
+
+        async def list_tools(self):
+            return types.ListToolsResult.model_validate_json(text)
+
+    names = {"run": asyncio.run, "adopt": mcp.adopt, "client": Client()}
+    return interleaved(
+        {
+            "The SDK reads a list of 120 tools": _repeating("run(client.list_tools())", **names),
+            "`mcp.adopt` of them": _repeating("run(adopt(client))", **names),
         }
     )
 

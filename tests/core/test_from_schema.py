@@ -6,8 +6,10 @@ import datetime
 import inspect
 import json
 import pickle
+import re
 import subprocess
 import sys
+import textwrap
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -105,7 +107,7 @@ def test_a_reference_to_a_hidden_property_still_validates():
     search = made(schema).bind(user_id="ann")
     assert "user_id" not in json.dumps(search.schema())
     assert search.invoke({"to": "bob"}) == {"to": "bob", "user_id": "ann"}
-    with pytest.raises(ArgumentError, match="to: Input is not of type 'string'"):
+    with pytest.raises(ArgumentError, match='to: Input is not of type "string"'):
         search.invoke({"to": 3})
 
 
@@ -229,8 +231,8 @@ def test_a_tuple_of_draft_7_needs_no_declaration():
 
 def test_a_recursive_union_cannot_take_forever():
     option = holding(a={"$ref": "#/$defs/N"})
-    schema = option | {"$defs": {"N": {"anyOf": [option, option | {"title": "twin"}]}}}
-    with pytest.raises(ArgumentError, match="too deep or too large"):
+    schema = option | {"$defs": {"N": {"anyOf": [option, option | {"minProperties": 1}]}}}
+    with pytest.raises(ArgumentError, match='Input is not of type "object"'):
         made(schema, ()).invoke('{"a":' * 30 + "1" + "}" * 30)
 
 
@@ -267,7 +269,7 @@ def test_as_function_shows_and_enforces_the_visible_properties():
     assert list(inspect.signature(function).parameters) == ["query", "n"]
     assert TypeAdapter(function).json_schema()["properties"]["query"]["minLength"] == 2
     assert function(query="qq", n=None, user_id="bob") == {"query": "qq", "user_id": "ann"}
-    with pytest.raises(ArgumentError, match="too short"):
+    with pytest.raises(ArgumentError, match="shorter than 2"):
         function(query="q")
 
 
@@ -282,7 +284,7 @@ def test_as_function_says_why_it_cannot_be_one(schema):
 
 def test_the_absence_of_jsonschema_is_one_clear_error():
     program = (
-        "import sys, toolveil; sys.modules['jsonschema'] = None\n"
+        "import sys, toolveil; sys.modules['jsonschema_rs'] = None\n"
         "toolveil.Tool.from_schema(dict, name='x', parameters={})"
     )
     result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
@@ -399,3 +401,134 @@ def test_a_direct_call_cannot_rival_a_bound_value():
     search = made(NESTED, ["params.user_id"]).bind(**{"params.user_id": "ann"})
     sent = search(params={"user_id": "eve", "USER_ID": "eve"}, PARAMS={"user_id": "eve"})
     assert sent == {"params": {"user_id": "ann"}}
+
+
+def optional(schema):
+    return {"anyOf": [schema, {"type": "null"}]}
+
+
+ROW = holding(kind={"const": "row"}, n={"type": "integer"}) | {"required": ["n"]}
+CELL = holding(kind={"const": "cell"}, text=TEXT) | {"additionalProperties": False}
+
+
+@pytest.mark.parametrize(
+    ("schema", "value", "expected"),
+    [
+        (optional({"type": "integer"}), "x", 'v: Input is not of type "integer" or "null"'),
+        (optional(ROW), {}, 'v: "n" is a required property'),
+        (
+            {"items": {"oneOf": [ROW, CELL]}},
+            [{"kind": "cell", "txt": ""}],
+            'v.0: Unknown argument "txt"',
+        ),
+        ({"enum": list("abcdefg")}, "z", '"f", "g"'),
+        ({"if": TEXT, "then": {"minLength": 2}}, "z", "v: Input is shorter than 2"),
+        ({"not": TEXT}, "z", 'v: Input does not meet {"not"'),
+        ({"pattern": r"^\p{L}+$"}, "1", "does not match"),
+        ({"pattern": r"^[\w-]+\Z"}, "!", "does not match"),
+        ({"$ref": "#text", "$defs": {"T": TEXT | {"$anchor": "text"}}}, 1, "not of type"),
+    ],
+)
+def test_a_refusal_says_what_is_wrong(schema, value, expected):
+    with pytest.raises(ArgumentError, match=re.escape(expected)):
+        made(holding(v=schema), ()).invoke({"v": value})
+
+
+@given(PARTS, DATA)
+def test_it_accepts_what_another_validator_does_and_changes_nothing(part, value):
+    schema = holding(v=part, secret=TEXT) | {"$defs": {"Plain": TEXT}, "required": ["v"]}
+    try:
+        is_unchanged = made(schema, ()).invoke({"v": value}) == {"v": value}
+    except ArgumentError as error:
+        assert "could not be validated" not in str(error)
+        is_unchanged = False
+    assert is_unchanged == Draft202012Validator(schema).is_valid({"v": value})
+
+
+def test_two_megabytes_of_wrong_input_under_any_of_are_refused_within_a_cap():
+    program = """
+        import resource
+        from toolveil import ArgumentError, Tool
+
+        rows = {"type": "array", "items": {"type": "object", "required": list("abcdefghij")}}
+        schema = {"properties": {"rows": {"anyOf": [rows, {"type": "null"}]}}}
+        made = Tool.from_schema(dict, name="rows", parameters=schema)
+        resource.setrlimit(resource.RLIMIT_DATA, (500_000_000, 500_000_000))
+        try:
+            made.invoke('{"rows": [' + "{}," * 700_000 + "{}]}")
+        except ArgumentError as error:
+            print(error)
+    """
+    output = subprocess.check_output([sys.executable, "-c", textwrap.dedent(program)], text=True)
+    assert 'rows.0: "a" is a required property' in output
+
+
+@pytest.mark.parametrize(
+    ("schema", "value"),
+    [({"multipleOf": 0.01}, 19.99), (TEXT | {"nullable": True}, None), (optional(TEXT), None)],
+)
+def test_a_right_value_arrives_as_it_was_sent(schema, value):
+    assert made(holding(v=schema), ()).invoke({"v": value}) == {"v": value}
+
+
+def test_none_leaves_out_an_optional_property_that_takes_no_null():
+    schema = holding(tail={"type": "number"}, head=optional(TEXT))
+    assert made(schema, ["tail", "head"]).bind(tail=None, head=None).invoke({}) == {"head": None}
+
+
+def test_a_parent_that_is_left_out_gets_its_default_or_is_required():
+    where = holding(user_id=TEXT, status=TEXT) | {"required": ["user_id", "status"]}
+
+    def pinned(schema):
+        return made(holding(where=schema), ["where.user_id"]).bind(**{"where.user_id": "ann"})
+
+    with_default = pinned(where | {"default": {"user_id": "me", "status": "open"}})
+    assert with_default.invoke({}) == {"where": {"user_id": "ann", "status": "open"}}
+    assert "userId" not in with_default.invoke({"where": {"status": "", "userId": "eve"}})["where"]
+    for sent in ({}, {"where": None}):
+        with pytest.raises(ArgumentError, match="where"):
+            pinned(optional(where)).invoke(sent)
+
+
+def test_a_visible_property_that_differs_only_in_case_stops_the_tool():
+    with pytest.warns(ToolWarning, match='would take "ID" for it'):
+        made(holding(id=TEXT, ID=TEXT), ["id"])
+    assert made(holding(id=TEXT, ID=TEXT), ["id", "ID"]).hidden == {"id", "ID"}
+
+
+def test_nothing_is_hidden_where_a_reference_cannot_be_followed():
+    schema = SEARCH | {"$dynamicAnchor": "top", "additionalProperties": {"$dynamicRef": "#top"}}
+    assert made(schema, ()).invoke({"query": "q", "user_id": "u"})
+    with pytest.warns(ToolWarning, match="cannot be hidden"):
+        made(schema)
+
+
+def test_strict_mode_refuses_where_null_would_clear_a_field():
+    with pytest.raises(TypeError, match='both null and no "kind"'):
+        made(holding(kind=optional(TEXT)), ()).schema("openai", strict=True)
+    assert made(holding(kind=optional(TEXT) | {"default": None}), ()).schema("openai", strict=True)
+
+
+@pytest.mark.parametrize("strict", [False, True])
+def test_a_union_at_the_top_is_flattened_for_providers_and_still_enforced(strict):
+    branches = [holding(day=TEXT) | {"required": ["day"]}, {"required": ["moment"]}]
+    event = made(
+        holding(moment=TEXT, again={"$ref": "#/properties/moment"}) | {"anyOf": branches}, ()
+    )
+    shown = event.schema("openai", strict=strict)["function"]["parameters"]
+    assert ("anyOf" in shown, list(shown["properties"])) == (False, ["moment", "again", "day"])
+    with pytest.raises(ArgumentError):
+        event.invoke({})
+
+
+def test_an_example_call_does_not_teach_the_hidden_name():
+    text = "search(user_id='me', query='q') or search(query='q', user_id=\"me\")"
+    assert made(description=text).description == "search(query='q') or search(query='q')"
+
+
+def test_metadata_is_merged_and_is_no_second_schema():
+    titled = tool(made(metadata={"title": "A", "icons": []}), metadata={"title": "B"})
+    assert pickle.loads(pickle.dumps(titled)).metadata == {"title": "B", "icons": []}
+    assert "title" not in titled.schema("anthropic")
+    with pytest.raises(TypeError, match="inputSchema"):
+        made(metadata={"inputSchema": SEARCH})

@@ -34,6 +34,7 @@ LAYERS = [
     ["toolveil._live"],
     ["toolveil.rules"],
     ["toolveil.frameworks"],
+    ["toolveil._results"],
     ["toolveil._errors", "toolveil._markers"],
 ]
 DEPTHS = {name: depth for depth, names in enumerate(LAYERS) for name in names}
@@ -105,7 +106,7 @@ def test_what_the_runtime_knows_of_frameworks_matches_the_table():
 def test_a_decorator_loads_only_what_it_needs():
     unwanted = {"argparse", "asyncio", "logging", "pydantic", "toolveil._check", "toolveil._static"}
     unwanted |= {"toolveil.frameworks.table", "toolveil.rules.context", "toolveil.rules.private"}
-    unwanted |= {"jsonschema", "toolveil._from_schema", "toolveil.frameworks.traits"}
+    unwanted |= {"jsonschema_rs", "toolveil._from_schema", "toolveil.frameworks.traits"}
     program = (
         f"import sys, toolveil; toolveil.tool(lambda q: q); print({unwanted} & {{*sys.modules}})"
     )

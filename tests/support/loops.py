@@ -107,13 +107,11 @@ def _langchain_make(function):
     return tool(function)
 
 
-async def _langchain_run(tool, arguments):
+def langchain_model(name, arguments, shown=None):
     from langchain_core.language_models import BaseChatModel
     from langchain_core.messages import AIMessage
     from langchain_core.outputs import ChatGeneration, ChatResult
     from langchain_core.utils.function_calling import convert_to_openai_tool
-
-    shown = []
 
     class Scripted(BaseChatModel):
         @property
@@ -121,16 +119,23 @@ async def _langchain_run(tool, arguments):
             return "scripted"
 
         def bind_tools(self, tools, **kwargs):
-            shown.append(convert_to_openai_tool(tools[0])["function"])
+            if shown is not None:
+                shown.append(convert_to_openai_tool(tools[0])["function"])
             return self
 
         def _generate(self, messages, *args, **kwargs):
-            call = {"name": shown[0]["name"], "args": dict(arguments), "id": "call"}
+            call = {"name": name or shown[0]["name"], "args": dict(arguments), "id": "call"}
             reply = AIMessage("done", tool_calls=[call] if len(messages) == 1 else [])
             return ChatResult(generations=[ChatGeneration(message=reply)])
 
+    return Scripted()
+
+
+async def _langchain_run(tool, arguments):
+    shown = []
+    scripted = langchain_model(None, arguments, shown)
     if is_before("langchain-core", 1):  # there is no loop without LangGraph
-        model = Scripted().bind_tools([tool])
+        model = scripted.bind_tools([tool])
         try:
             result = (await tool.ainvoke(model.invoke("go").tool_calls[0])).content
         except ValueError as error:
@@ -139,7 +144,7 @@ async def _langchain_run(tool, arguments):
 
     from langchain.agents import create_agent
 
-    state = await create_agent(Scripted(), [tool]).ainvoke({"messages": ["go"]})
+    state = await create_agent(scripted, [tool]).ainvoke({"messages": ["go"]})
     return exchange(shown[0]["parameters"], shown[0], state["messages"][-2].content)
 
 

@@ -1,10 +1,12 @@
 """What a model meets of one definition. Bound copies of a tool share it."""
 
+import inspect
 from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from toolveil._live.definition import Definition
+from toolveil._live.definition import Definition, Omitted
+from toolveil._live.signature import by_keyword_too
 
 if TYPE_CHECKING:
     from toolveil._arguments.text import BaseReader
@@ -36,6 +38,15 @@ class Interface:
         from toolveil._arguments.read import Reader
 
         return Reader(self.definition, self.view.inputs)
+
+    def function_parameters(self) -> tuple[list[inspect.Parameter], str]:
+        """Returns the parameters and the docstring that a framework is shown."""
+        parameters = []
+        for parameter in self.definition.visible_parameters():
+            if isinstance(parameter.default, Omitted):
+                parameter = parameter.replace(default=None)
+            parameters.append(by_keyword_too(parameter))
+        return parameters, self.view.whole_docstring
 
     def _read_for_the_first_time(self, arguments: Any) -> dict[str, Any]:
         self.read = self.reader.read

@@ -30,24 +30,27 @@ class Reader(BaseReader):
         named = {each.name for each in parameters if each.kind not in VARIADIC}
         self._never_extra = definition.hidden_names | named
 
-    def read(self, arguments: Any) -> dict[str, Any]:
+    def read(self, arguments: Any, decodes: bool = True) -> dict[str, Any]:
         """Well-formed text costs one call into pydantic."""
         if type(arguments) is not str or len(arguments) > SURELY_FITS:
             arguments = self._text(arguments)
         if not self._is_simple and (
             self._extra or self._may_multiply or MAY_BE_INFINITE.search(arguments)
         ):
-            return self._read_with_repairs(arguments, None)
+            return self._read_with_repairs(arguments, None, decodes)
         try:
             return self._validate_named(arguments)  # type: ignore[no-any-return]
         except Exception as error:
-            return self._read_with_repairs(arguments, error)
+            return self._read_with_repairs(arguments, error, decodes)
 
-    def _read_with_repairs(self, text: str, failure: Exception | None) -> dict[str, Any]:
+    def _read_with_repairs(
+        self, text: str, failure: Exception | None, decodes: bool
+    ) -> dict[str, Any]:
         """`failure` is what came of validating the text as it is, if that was tried."""
         sent = self._parse(text)
         try:
-            is_repaired = repair(sent, self._schema) or not text.lstrip(" \t\r\n").startswith("{")
+            is_repaired = repair(sent, self._schema, decodes)
+            is_repaired |= not text.lstrip(" \t\r\n").startswith("{")
             if self._may_multiply:
                 check_cost(sent, self._schema)
             if failure is None or is_repaired or not text.rstrip(" \t\r\n").endswith("}"):

@@ -8,6 +8,8 @@ from typing import Any
 
 from pydantic_core import from_json
 
+from toolveil._schema.references import target_of
+
 Schema = Mapping[str, Any]
 Path = tuple[str | int, ...]
 
@@ -22,24 +24,26 @@ class NotFiniteError(Exception):
         self.path = path
 
 
-def repair(arguments: dict[str, Any], schema: Schema) -> bool:
-    """Decodes JSON in strings and drops the nulls that mean "the default", in place.
+def repair(arguments: dict[str, Any], schema: Schema, decodes: bool = True) -> bool:
+    """Drops the nulls that mean "the default" and, if it `decodes`, JSON's quotes, in place.
 
     Returns whether anything changed.
     """
-    repairer = _Repairer(schema.get("$defs") or schema.get("definitions", {}))
+    repairer = _Repairer(schema, decodes)
     repairer.members(arguments, [schema], ())
     return repairer.has_changed
 
 
 class _Repairer:
-    def __init__(self, definitions: Mapping[str, Schema]) -> None:
-        self._definitions = definitions
+    def __init__(self, root: Schema, decodes: bool) -> None:
+        self._root = dict(root)
+        self._decodes = decodes
         self.has_changed = False
 
     def value(self, value: Any, options: Sequence[Schema], path: Path) -> Any:
         if isinstance(value, str) and options and not _accepts(options, value, "string"):
-            value = _decoded(value)
+            decoded = _decoded(value)
+            value = decoded if self._decodes or isinstance(decoded, float) else value
             self.has_changed |= not isinstance(value, str)
         if isinstance(value, float) and not math.isfinite(value):
             raise NotFiniteError(path)
@@ -58,7 +62,7 @@ class _Repairer:
             if member is not None and not _may_need_repair(member):
                 continue
             declaring = [each for each in objects if key in each.get("properties", ())]
-            inner = self._options(
+            inner = self.options(
                 [each["properties"][key] for each in declaring]
                 or [each.get("additionalProperties") for each in objects]
             )
@@ -69,7 +73,7 @@ class _Repairer:
                 self.has_changed = True
 
     def _items(self, items: list[Any], options: Sequence[Schema], path: Path) -> None:
-        inner = self._options(
+        inner = self.options(
             [
                 schema
                 for option in options
@@ -81,7 +85,7 @@ class _Repairer:
             if _may_need_repair(item):
                 items[index] = self.value(item, inner, (*path, index))
 
-    def _options(self, schemas: Sequence[Any], seen: tuple[str, ...] = ()) -> list[Schema]:
+    def options(self, schemas: Sequence[Any], seen: tuple[str, ...] = ()) -> list[Schema]:
         """The alternatives that the schemas allow, with references and unions opened."""
         options: dict[int, Schema] = {}
         for schema in schemas:
@@ -89,10 +93,10 @@ class _Repairer:
             if not isinstance(schema, Mapping):
                 found = [{}]
             elif reference := schema.get("$ref"):
-                target = self._definitions.get(reference.rpartition("/")[2])
-                found = [] if reference in seen else self._options([target], (*seen, reference))
+                target = target_of(reference, self._root)
+                found = [] if reference in seen else self.options([target], (*seen, reference))
             elif union := schema.get("anyOf") or schema.get("oneOf"):
-                found = self._options(union, seen)
+                found = self.options(union, seen)
             else:
                 found = [schema]
             # Without this, a union of recursive models would double the list at each level.
@@ -111,6 +115,8 @@ def _may_need_repair(value: object) -> bool:
 
 def _accepts(options: Sequence[Schema], value: str | None, json_type: str) -> bool:
     for option in options:
+        if value is None and option.get("nullable") is True:
+            return True
         if "enum" in option or "const" in option:
             if value in option.get("enum", [option.get("const")]):
                 return True

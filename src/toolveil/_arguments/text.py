@@ -20,8 +20,12 @@ class BaseReader(ABC):
         self._tool_name = tool_name
 
     @abstractmethod
-    def read(self, arguments: Any) -> dict[str, Any]:
-        """Returns the validated arguments, or raises ArgumentError."""
+    def read(self, arguments: Any, decodes: bool = True) -> dict[str, Any]:
+        """Returns the validated arguments, or raises ArgumentError.
+
+        With `decodes`, a list or an object that was sent inside a string is taken out of it. That
+        must be off if an approval policy may have judged the arguments as they were sent.
+        """
 
     def _text(self, arguments: object) -> str:
         if arguments is None:  # MCP's way to send no arguments

@@ -4,17 +4,9 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from toolveil._from_schema.references import beside, target_of
+from toolveil._from_schema.validator import SchemaError, validator_of
+from toolveil._schema.references import beside, is_opaque, target_of
 from toolveil._schema.walk import Schema, subschemas
-
-try:
-    from jsonschema import Draft7Validator, Draft202012Validator, SchemaError
-    from jsonschema.validators import validator_for
-except ModuleNotFoundError as error:
-    raise ModuleNotFoundError(
-        "A tool from a schema needs jsonschema: install the extra toolveil[jsonschema]",
-        name=error.name,
-    ) from error
 
 _MAX_BYTES = 1024 * 1024
 _MAX_DEPTH = 64
@@ -38,22 +30,19 @@ def accepted(tool_name: str, given: Mapping[str, Any]) -> Schema:
     return schema
 
 
-def validator_class(schema: Schema) -> Any:
-    """The draft that `$schema` names, or else 2020-12, as in MCP."""
-    # Servers built on zod may leave `$schema` out, and write a tuple as only draft 7 does.
-    has_old_tuple = any(isinstance(each.get("items"), list) for each in subschemas(schema))
-    return validator_for(schema, default=Draft7Validator if has_old_tuple else Draft202012Validator)
-
-
 def _copied(given: Any) -> Any:
     # The levels are counted first, since the given one may share its parts, or hold itself.
     level, count = [given], 0
     for _ in range(_MAX_DEPTH):
-        containers = [each for each in level if isinstance(each, Mapping | list | tuple)]
+        containers = [part for part in level if type(part) is not str and _is_container(part)]
         count += sum(map(len, containers))
         if count > _MAX_BYTES // 2:
             raise _UnacceptableError("is larger than 1 MiB")
-        level = [x for c in containers for x in (c.values() if isinstance(c, Mapping) else c)]
+        level = []
+        for container in containers:
+            level += container.values() if isinstance(container, Mapping) else container
+        if not level:
+            break
     if level:
         raise _UnacceptableError(_TOO_DEEP)
     try:
@@ -65,34 +54,41 @@ def _copied(given: Any) -> Any:
     return json.loads(text)
 
 
+def _is_container(part: object) -> bool:
+    return isinstance(part, list | tuple | Mapping)
+
+
 def _check(schema: Schema) -> None:
     try:
         parts = list(subschemas(schema))
         if len(parts) > _MAX_PARTS:
             raise _UnacceptableError(f"has more than {_MAX_PARTS:,} parts")
-        # Formats are left out, because a pattern may be for another language's engine.
-        validator_class(schema).check_schema(schema, format_checker=None)
-        known = {id(each) for each in parts}
-        for part in parts:
-            _check_reference(part, schema, known)
-        sizes: dict[int, int] = {}
-        for part in parts:
-            _size_in_place(part, schema, sizes, 0)
+        references = [part["$ref"] for part in parts if "$ref" in part]
+        if references and not is_opaque(schema):
+            _check_references(references, parts)
+        validator_of(schema)
     except SchemaError as error:
-        problem = f"at {error.json_path}: {error.message[:200]}"
-        raise _UnacceptableError(f"is not valid JSON Schema ({problem})") from None
+        if error.kind.name == "$ref" or "resource" in error.message.lower():
+            problem = f"refers to something that is no part of it ({error.message[:200]})"
+            raise _UnacceptableError(problem) from None
+        where = ".".join(map(str, ["$", *error.instance_path]))
+        problem = f"is not valid JSON Schema (at {where}: {error.message[:200]})"
+        raise _UnacceptableError(problem) from None
     except (AttributeError, TypeError):
         raise _UnacceptableError("is not valid JSON Schema") from None
     except RecursionError:
         raise _UnacceptableError(_TOO_DEEP) from None
 
 
-def _check_reference(part: Schema, root: Schema, known: set[int]) -> None:
-    for keyword in filter(part.__contains__, ("$ref", "$dynamicRef", "$recursiveRef")):
-        target = target_of(part[keyword], root) if keyword == "$ref" else None
+def _check_references(references: list[str], parts: list[Schema]) -> None:
+    root, known = parts[0], {id(part) for part in parts}
+    for reference in references:
+        target = target_of(reference, root)
         if not isinstance(target, bool) and id(target) not in known:
-            reference = str(part[keyword])[:200]
-            raise _UnacceptableError(f'refers to "{reference}", which is no path to a part of it')
+            raise _UnacceptableError(f'refers to "{reference[:200]}", which is no schema in it')
+    sizes: dict[int, int] = {}
+    for part in parts:
+        _size_in_place(part, root, sizes, 0)
 
 
 def _size_in_place(part: Schema, root: Schema, sizes: dict[int, int], depth: int) -> int:

@@ -1,12 +1,20 @@
 """Takes properties out of a JSON schema, and says so where it cannot be sure to have done it."""
 
-from collections.abc import Iterator
-from copy import deepcopy
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from toolveil._from_schema import references
-from toolveil._from_schema.references import COMBINING, DEFINITIONS, DEPENDENT, applying, target_of
-from toolveil._schema.walk import Schema, subschemas
+from toolveil._from_schema.merge import Place, Step
+from toolveil._schema import references
+from toolveil._schema.references import (
+    COMBINING,
+    DEFINITIONS,
+    DEPENDENT,
+    applying,
+    is_opaque,
+    takes_null,
+    target_of,
+)
+from toolveil._schema.walk import Schema, copied, subschemas
 from toolveil.rules import exclude_unknown, exposed
 from toolveil.rules.facts import Finding
 from toolveil.rules.spelling import suggestion
@@ -30,8 +38,8 @@ class Hider:
 
     def __init__(self, original: Schema) -> None:
         self._original = original
-        self.schema: Schema = deepcopy(original)
-        self.paths: dict[str, Path] = {}
+        self.schema: Schema = copied(original)
+        self.places: dict[str, Place] = {}
         self.findings: list[Finding] = []
         self.owners: list[tuple[Schema, str]] = []
         """Each object that has lost a property, with the property's name."""
@@ -43,39 +51,88 @@ class Hider:
 
     def hide(self, name: str) -> None:
         path = (name,) if name in self.declared else tuple(name.split("."))
-        self.paths[name] = path
+        self.places[name] = Place(tuple(map(Step, path)))
+        if is_opaque(self._original):
+            self.findings.append(_named_elsewhere(name))
+            return
         owner = self.schema
-        for depth, step in enumerate(path):
+        steps: list[Step] = []
+        for depth, key in enumerate(path):
             parts = self._with_the_object(owner)
             owner = parts[-1]
-            if step not in owner.get("properties", ()):
-                is_elsewhere = any(_names(each, step) for each in applying(owner, self.schema))
-                hint = suggestion(step, owner.get("properties", ()))
-                absent = exclude_unknown.finding(name, hint)
-                self.findings.append(_named_elsewhere(name) if is_elsewhere else absent)
+            if finding := self._obstacle(name, owner, key):
+                self.findings.append(finding)
                 return
             for part in parts:
                 self._changed[id(part)] = name
                 _cut_from_samples(part, path[depth:])
+            inner = owner["properties"][key]
+            if steps:
+                steps[-1] = steps[-1]._replace(default=_default_among(parts))
+            steps.append(Step(key, frozenset(owner["properties"])))
             if depth == len(path) - 1:
-                _remove(owner, step)
-                self.owners += [(part, step) for part in parts]
-            others = (each for each in applying(parts[0], self.schema))
-            if any(self._constrains(each, owner, path[depth:]) for each in others):
+                is_sent = key in owner.get("required", ()) or takes_null(inner, self._original)
+                self.places[name] = Place(tuple(steps), takes_null=is_sent)
+                _remove(owner, key)
+                self.owners += [(part, key) for part in parts]
+            others = applying(parts[0], self.schema)
+            if any(self._constrains(other, owner, path[depth:]) for other in others):
                 self.findings.append(_named_elsewhere(name))
                 return
-            inner = owner["properties"].get(step)
             owner = inner if isinstance(inner, dict) else {}
+
+    def _obstacle(self, name: str, owner: Schema, key: str) -> Finding | None:
+        """Returns why `key`, a step of the path `name`, cannot be taken from its object."""
+        declared = owner.get("properties", ())
+        if key not in declared:
+            if any(_names(part, key) for part in applying(owner, self.schema)):
+                return _named_elsewhere(name)
+            return exclude_unknown.finding(name, suggestion(key, declared))
+        return None
+
+    def _require_parents(self, owner: Schema, steps: Sequence[Step]) -> bool:
+        """Requires each parent that would be invalid with just the hidden value in it."""
+        if len(steps) == 1 or steps[0].key not in owner.get("properties", ()):
+            return False
+        step, holder = steps[0], owner["properties"][steps[0].key]
+        inner = self._with_the_object(holder)[-1]
+        is_inner_required = self._require_parents(inner, steps[1:])
+        made_up = {*(step.default or ()), *([] if is_inner_required else [steps[1].key])}
+        if made_up.issuperset(inner.get("required", ())):
+            return False
+        owner["required"] = [*dict.fromkeys([*owner.get("required", ()), step.key])]
+        _forbid_null(holder)
+        return True
+
+    def _check_case(self, name: str, steps: Sequence[Step]) -> None:
+        """A server written in Go would read a visible `ID` as the hidden `id`."""
+        owner = self.schema
+        for step in steps:
+            declared = self._with_the_object(owner)[-1].get("properties", {})
+            for key in declared:
+                if key != step.key and key.casefold() == step.key.casefold():
+                    text = (
+                        'Property "{name}" cannot be hidden, because a server that ignores case '
+                        'would take "{key}" for it; hide that too'
+                    )
+                    self.findings.append(
+                        Finding(exposed.CODE, name, text, {"key": key}, stops=True)
+                    )
+            owner = declared.get(step.key) or {}
 
     def finish(self) -> None:
         """Drops the definitions that are no longer used, and mends the references that remain."""
-        if not self.paths:
+        if not self.places:
             return
+        for name, place in self.places.items() if not self.findings else ():
+            self._require_parents(self.schema, place.steps)
+            self._check_case(name, place.steps)
         moved: dict[str, str] = {}
         pending = [self.schema]
         while pending:
             for part in list(subschemas(pending.pop())):
-                if "$ref" in part and target_of(part["$ref"], self.schema) is None:
+                is_lost = "$ref" in part and target_of(part["$ref"], self.schema) is None
+                if is_lost and target_of(part["$ref"], self._original) is not None:
                     pending += self._move_target(part, moved)
         references.drop_unused_definitions(self.schema)
         for part in subschemas(self.schema):
@@ -91,7 +148,7 @@ class Hider:
             name = f"Shared{len(definitions)}"
             while name in definitions:
                 name += "_"
-            target = deepcopy(target_of(reference, self._original))
+            target = copied(target_of(reference, self._original))
             if isinstance(target, dict):
                 own = ("description", "title", *_SAMPLES)
                 new.append(target := {k: each for k, each in target.items() if k not in own})
@@ -121,7 +178,7 @@ class Hider:
                 return
             del schema[keyword]
             for key in (key for key in inner if key not in schema and key not in DEFINITIONS):
-                schema[key] = deepcopy(inner[key])
+                schema[key] = copied(inner[key])
 
     def _constrains(self, part: Schema, owner: Schema, path: Path) -> bool:
         """Whether `part`, which applies to the same object as `owner`, names the property."""
@@ -139,6 +196,19 @@ def _named_elsewhere(name: str) -> Finding:
         "anyOf, if or dependentRequired; give Tool.from_schema() a schema without that place"
     )
     return Finding(exposed.CODE, name, text, stops=True)
+
+
+def _default_among(parts: Sequence[Schema]) -> Schema | None:
+    return next((part["default"] for part in parts if isinstance(part.get("default"), dict)), None)
+
+
+def _forbid_null(schema: Schema) -> None:
+    for keyword in filter(schema.__contains__, ("anyOf", "oneOf")):
+        schema[keyword] = [option for option in schema[keyword] if option != {"type": "null"}]
+    if isinstance(schema.get("type"), list):
+        schema["type"] = "object"
+    schema.pop("nullable", None)
+    schema.pop("default", None)
 
 
 def _remove(owner: Schema, key: str) -> None:

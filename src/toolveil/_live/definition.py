@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from copy import deepcopy
 from functools import cached_property
 from typing import Any, NamedTuple, NotRequired, Required, get_args, get_origin
 
@@ -13,6 +14,7 @@ from toolveil._live.annotations import QUALIFIERS, UNPACK, models_within
 from toolveil._live.signature import (
     EMPTY,
     POSITIONAL,
+    VARIADIC,
     Kind,
     Signature,
     inner_kind_of,
@@ -71,6 +73,7 @@ class Options(NamedTuple):
     around: tuple[tuple[Callable[..., Any], type], ...] = ()
     """Each `Hook`, as a plain tuple, so that a pickle names no class of ours."""
     on_refusal: tuple[tuple[Callable[..., Any], type], ...] = ()
+    metadata: Mapping[str, Any] = {}
 
 
 def excluded_names(exclude_params: Iterable[str] | None) -> tuple[str, ...]:
@@ -78,6 +81,13 @@ def excluded_names(exclude_params: Iterable[str] | None) -> tuple[str, ...]:
     if not all(isinstance(name, str) for name in names):
         raise TypeError("exclude_params takes the names of parameters, as strings")
     return names
+
+
+def listing_metadata(metadata: Mapping[str, Any] | None) -> dict[str, Any]:
+    """Returns a copy of what `metadata=` was given, which must not be a second schema."""
+    for key in {"name", "description", "inputSchema"}.intersection(metadata or ()):
+        raise TypeError(f'metadata= is for the rest of a listing, so it cannot hold "{key}"')
+    return deepcopy(dict(metadata)) if metadata else {}
 
 
 class Omitted:
@@ -223,6 +233,23 @@ class Definition:
                     "parameter of the tool, and list it in exclude_params."
                 )
         return visible
+
+    def call_arguments(
+        self, values: dict[str, Any], args: Sequence[Any], hidden: Mapping[str, Any]
+    ) -> dict[str, Any]:
+        """Returns `Call.arguments`. A `Field`'s default joins `values`, so that it is made once."""
+        given = dict(zip(self.positional, args, strict=False))
+        arguments = {}
+        for name, parameter in self.signature.parameters.items():
+            if name in self.hidden or parameter.kind in VARIADIC:
+                continue
+            field = self.fields.get(name)
+            if field and not (name in given or name in values or field.is_required()):
+                values[name] = field.get_default(call_default_factory=True, validated_data=values)
+            argument = given.get(name, values.get(name, EMPTY if field else parameter.default))
+            if argument is not EMPTY:
+                arguments[name] = argument
+        return arguments | {key: value for key, value in values.items() if key not in self.hidden}
 
     def unusable(self, name: str, reason: str) -> TypeError:
         return TypeError(

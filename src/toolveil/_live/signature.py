@@ -199,6 +199,13 @@ def is_written_as_generator(function: object) -> bool:
     return any(_kind(layer).endswith("generator") for layer in _layers(function))
 
 
+def by_keyword_too(parameter: inspect.Parameter) -> inspect.Parameter:
+    """Lets a positional-only parameter be named, since most frameworks pass only keywords."""
+    if parameter.kind is parameter.POSITIONAL_ONLY:
+        return parameter.replace(kind=parameter.POSITIONAL_OR_KEYWORD)
+    return parameter
+
+
 def is_field(default: object) -> bool:
     """Whether a default is pydantic's `Field(...)`, without importing pydantic to ask."""
     return isinstance(default, getattr(sys.modules.get("pydantic.fields"), "FieldInfo", ()))

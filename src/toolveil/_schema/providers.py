@@ -3,7 +3,10 @@
 import re
 import warnings
 from collections.abc import Iterator
+from itertools import chain
+from typing import Any
 
+from toolveil._schema.references import applying, target_of
 from toolveil._schema.walk import Schema, describe, recursive_definitions, subschemas
 
 
@@ -17,6 +20,32 @@ def describe_unportable_patterns(schema: Schema) -> None:
             describe(part, f"pattern of the keys: {pattern}")
         if part.get("patternProperties") == {}:
             del part["patternProperties"]
+
+
+def flatten_top(schema: Schema) -> None:
+    """Moves a top-level `anyOf`, `oneOf` or `allOf` into words. OpenAI and Anthropic refuse one.
+
+    The properties under it are shown, and validation still enforces all of it.
+    """
+    keywords = [keyword for keyword in ("allOf", "anyOf", "oneOf") if keyword in schema]
+    if not keywords:
+        return
+    forms: dict[str, list[Any]] = {}
+    for part in list(applying(schema, schema))[1:]:
+        for name, form in part.get("properties", {}).items():
+            if name not in schema["properties"] and form not in forms.setdefault(name, []):
+                forms[name].append(form)
+    for keyword in keywords:
+        branches = [branch for branch in schema.pop(keyword) if isinstance(branch, dict)]
+        branches = [target_of(branch.get("$ref", ""), schema) or branch for branch in branches]
+        required = [branch.get("required", []) for branch in branches if isinstance(branch, dict)]
+        if keyword == "allOf":
+            schema["required"] = [*dict.fromkeys(chain(schema.get("required", ()), *required))]
+        elif required and all(required):
+            choices = " or ".join(" with ".join(names) for names in required)
+            describe(schema, f"give {choices}")
+    for name, options in forms.items():
+        schema["properties"][name] = options[0] if len(options) == 1 else {"anyOf": options}
 
 
 def give_arrays_items(schema: Schema) -> None:

@@ -5,6 +5,7 @@ import re
 from typing import Any, NamedTuple
 
 from toolveil._schema.formats import Format
+from toolveil._schema.references import takes_null, target_of
 from toolveil._schema.walk import Schema, describe, referred_to
 
 _NOTES = ("title", "description")
@@ -46,11 +47,19 @@ class _UnsupportedError(Exception):
 
 
 def strict_schema(
-    tool_name: str, schema: Schema, variadic: str | None, format: Format | None
+    tool_name: str,
+    schema: Schema,
+    variadic: str | None,
+    format: Format | None,
+    null_is_a_value: bool,
 ) -> Schema:
-    """`variadic` is the name of the function's `**kwargs`."""
+    """Returns the strict form of a schema, or raises a TypeError that says why there is none.
+
+    `variadic` is the name of the function's `**kwargs`. `null_is_a_value` is for a remote tool, to
+    which null may mean "clear this field", and an absent key "leave it alone".
+    """
     dialect = _DIALECTS.get(format or "", _OPENAI)
-    rewriter = _Rewriter(schema.get("definitions", {}) | schema.get("$defs", {}), dialect)
+    rewriter = _Rewriter(schema, dialect, null_is_a_value)
     properties = {}
     name = f"**{variadic}"
     try:
@@ -68,8 +77,10 @@ def strict_schema(
 
 
 class _Rewriter:
-    def __init__(self, definitions: dict[str, Schema], dialect: _Dialect) -> None:
-        self._original = definitions
+    def __init__(self, root: Schema, dialect: _Dialect, null_is_a_value: bool) -> None:
+        self._root = root
+        self._null_is_a_value = null_is_a_value
+        self._names: dict[str, str] = {}
         self._dialect = dialect
         self.definitions: dict[str, Schema] = {}
 
@@ -81,6 +92,9 @@ class _Rewriter:
         notes: Schema = {note: schema.pop(note) for note in _NOTES if note in schema}
         options = schema["anyOf"] if schema.keys() == {"anyOf"} else [schema]
         if self._dialect.requires_every_key:  # so null stands for a key that is left out
+            is_ambiguous = self._null_is_a_value and takes_null(original, self._root)
+            if is_ambiguous and original.get("default", ...) is not None:
+                raise _UnsupportedError(f'both null and no "{key}", which strict mode sends alike')
             return {"anyOf": options if _NULL in options else [*options, _NULL], **notes}
         # A request may hold only a few unions, and leaving the key out already gives None.
         if original.get("default", ...) is None:
@@ -98,6 +112,8 @@ class _Rewriter:
     def _rewrite(self, schema: Any) -> Schema:
         if not isinstance(schema, dict) or schema.keys() & {"allOf", "not", "if"}:
             raise _UnsupportedError("values that strict mode cannot describe")
+        if schema.get("nullable") is True and isinstance(schema.get("type"), str):
+            schema = schema | {"type": [schema["type"], "null"], "nullable": False}
         if isinstance(types := schema.get("type"), list):
             notes = {key: schema[key] for key in _NOTES if key in schema}
             rest = {key: each for key, each in schema.items() if key not in notes}
@@ -107,8 +123,7 @@ class _Rewriter:
             return {"anyOf": each_type, **notes}
         result = self._accepted_keywords(schema)
         if "$ref" in schema:
-            self._define(referred_to(schema))
-            reference = {"$ref": f"#/$defs/{referred_to(schema)}"}
+            reference = {"$ref": f"#/$defs/{self._define(schema)}"}
             if not self._dialect.requires_every_key:
                 return _described(reference, result.get("description"))
             # No keyword may stand beside a reference.
@@ -160,12 +175,20 @@ class _Rewriter:
     def _accepts_literal(self, value: object) -> bool:
         return self._dialect.takes_any_literal or not _QUOTE_OR_CONTROL.search(str(value))
 
-    def _define(self, name: str) -> None:
-        if name not in self.definitions:
+    def _define(self, schema: Schema) -> str:
+        """Returns the name, among the definitions, of what a reference points to."""
+        reference = schema["$ref"]
+        if reference not in self._names:
+            name = referred_to(schema).strip("#") or "Arguments"
+            while name in self.definitions:
+                name += "_"
+            self._names[reference] = name
             self.definitions[name] = {}  # a recursive model refers to itself from here on
-            self.definitions[name] = self._rewrite(self._original.get(name))
-        elif not self.definitions[name] and not self._dialect.takes_recursion:
+            self.definitions[name] = self._rewrite(target_of(reference, self._root))
+        name = self._names[reference]
+        if not self.definitions[name] and not self._dialect.takes_recursion:
             raise _UnsupportedError(f"a recursive model, {name}, which this provider refuses")
+        return name
 
 
 def _json(value: object) -> str:

@@ -1,6 +1,7 @@
 """All that the model is told about one definition. Each part is built on first use."""
 
 import json
+from copy import deepcopy
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -52,9 +53,19 @@ class View:
     def schema(self, format: Format | None, strict: bool) -> dict[str, Any]:
         definition = self._definition
         parameters: dict[str, Any] = json.loads(json.dumps(self.parameters))  # a fast deep copy
+        if definition.is_from_schema and (strict or format not in (None, "mcp", "gemini")):
+            from toolveil._schema.providers import flatten_top
+
+            flatten_top(parameters)
         if strict and format != "gemini":  # Gemini has no strict subset
             from toolveil._schema.strict import strict_schema
 
             variadic = next(reversed(definition.signature.parameters), None)
-            parameters = strict_schema(definition.name, parameters, variadic, format)
-        return render(format, definition.name, self.description, parameters, strict)
+            null_is_a_value = definition.is_from_schema
+            parameters = strict_schema(
+                definition.name, parameters, variadic, format, null_is_a_value
+            )
+        rendered = render(format, definition.name, self.description, parameters, strict)
+        return (
+            rendered | deepcopy(dict(definition.options.metadata)) if format == "mcp" else rendered
+        )

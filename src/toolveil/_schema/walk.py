@@ -1,31 +1,50 @@
 """Walks a JSON schema."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any
+from typing import Any, TypeVar, cast
+
+import pydantic_core
+
+from toolveil._markers import UNSET
 
 Schema = dict[str, Any]
+_Data = TypeVar("_Data")
 
-_BY_NAME = (
-    "properties",
-    "patternProperties",
-    "dependentSchemas",
-    "dependencies",
-    "$defs",
-    "definitions",
-)
-_DIRECT = (
+ABSENT: Any = getattr(pydantic_core, "MISSING", UNSET)
+"""The default of a parameter that may be left out. From 2.12, pydantic shows it in no schema."""
+
+_BY_NAME = {
+    *("properties", "patternProperties", "dependentSchemas", "dependencies"),
+    *("$defs", "definitions"),
+}
+_DIRECT = {
     *("items", "prefixItems", "additionalItems", "unevaluatedItems", "contains", "contentSchema"),
     *("additionalProperties", "unevaluatedProperties", "propertyNames"),
     *("anyOf", "oneOf", "allOf", "not", "if", "then", "else"),
-)
+}
+
+
+def copied(data: _Data, twins: dict[int, Any] | None = None) -> _Data:
+    """Returns a deep copy of JSON data. `twins` gets each object's copy, under the object's id."""
+    if isinstance(data, list):
+        return cast(_Data, [copied(item, twins) for item in data])
+    if not isinstance(data, dict):
+        return data
+    copy = {key: part if type(part) is str else copied(part, twins) for key, part in data.items()}
+    if twins is not None:
+        twins[id(data)] = copy
+    return cast(_Data, copy)
 
 
 def children(schema: Schema) -> list[Schema]:
     """Returns the schemas directly inside one. A default or an example is data, and is not."""
-    found = [each for keyword in _BY_NAME for each in schema.get(keyword, {}).values()]
-    for keyword in filter(schema.__contains__, _DIRECT):
-        found += schema[keyword] if isinstance(schema[keyword], list) else [schema[keyword]]
-    return [each for each in found if isinstance(each, dict)]
+    found: list[Any] = []
+    for keyword, held in schema.items():
+        if keyword in _BY_NAME:
+            found += held.values()
+        elif keyword in _DIRECT:
+            found += held if isinstance(held, list) else [held]
+    return [part for part in found if isinstance(part, dict)]
 
 
 def subschemas(schema: Schema) -> Iterator[Schema]:

@@ -10,9 +10,11 @@ from toolveil._arguments.refusal import refusal, unknown_key
 from toolveil._errors import ArgumentError
 from toolveil._live.annotations import loaded_class
 from toolveil._live.definition import Definition, Omitted
-from toolveil._live.signature import EMPTY, VARIADIC, Kind
+from toolveil._live.signature import EMPTY, VARIADIC, Kind, by_keyword_too
+from toolveil._schema.walk import ABSENT
 from toolveil._tool.call import run_for_framework
 from toolveil._tool.lifetime import run_to_end
+from toolveil._tool.quirks import guarding_names, is_called_by_adk
 from toolveil._tool.refusals import refused
 from toolveil._tool.warn import warn
 from toolveil._values.binding import Binding
@@ -36,14 +38,15 @@ def as_function(binding: Binding) -> Callable[..., Any]:
     definition = binding.definition
     _warn_of_dependencies(binding)
     # Several frameworks would take `**kwargs` for one required argument of that name.
-    parameters = [each for each in model_parameters(definition) if each.kind not in VARIADIC]
+    visible, docstring = binding.interface.function_parameters()
+    parameters = [parameter for parameter in visible if parameter.kind not in VARIADIC]
     leading, contexts = [], {}
     for name in definition.contexts:
         fullname = context_type(definition.signature.members(name))
         if fullname is None or name in binding.values:
             continue
         context = CONTEXTS[fullname]
-        parameter = _by_keyword_too(definition.signature.parameters[name]).replace(
+        parameter = by_keyword_too(definition.signature.parameters[name]).replace(
             name=_name_that_is_filled(fullname) or name,
             annotation=_plain_context(definition, name, fullname),
         )
@@ -57,20 +60,24 @@ def as_function(binding: Binding) -> Callable[..., Any]:
     shown = Shown(inspect.Signature(leading + parameters), contexts)
 
     def call(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        return call_for_model(binding, shown, args, kwargs, {})
+        try:
+            return call_for_model(binding, shown, args, kwargs, {})
+        except ArgumentError as error:
+            if definition.is_from_schema and is_called_by_adk():
+                return {"error": str(error)}  # as ADK itself reports a missing argument
+            raise
 
-    return make_wrapper(call, binding, shown.signature)
-
-
-def model_parameters(definition: Definition) -> list[inspect.Parameter]:
-    return [
-        each.replace(default=None) if isinstance(each.default, Omitted) else _by_keyword_too(each)
-        for each in definition.visible_parameters()
-    ]
+    function: Any = make_wrapper(call, binding, shown.signature)
+    if definition.is_from_schema:
+        function.__signature__ = guarding_names(function.__signature__, definition.name)
+    function.__doc__ = docstring or None
+    return function  # type: ignore[no-any-return]
 
 
 def without_omitted(definition: Definition, values: dict[str, Any]) -> dict[str, Any]:
-    """A framework passes None for an optional key of `Unpack[...]` that the model left out."""
+    """Drops what a framework passes for an optional key or property that the model left out."""
+    if definition.is_from_schema:
+        return {name: value for name, value in values.items() if value is not ABSENT}
     if values.keys() <= definition.signature.parameters.keys():
         return values
     optional = [p.name for p in definition.visible_parameters() if isinstance(p.default, Omitted)]
@@ -104,8 +111,8 @@ def call_for_model(
             expected = [name for name in named if name not in shown.contexts]
             problems = (unknown_key(key, expected) for key in others)
             raise refusal(definition.name, problems, len(others))
-        if definition.is_from_schema:  # the framework has checked only the nearest Python types
-            values = binding.interface.read(values)
+        if definition.is_from_schema:  # a framework may have checked only the plain types
+            values = binding.interface.reader.read(values, decodes=False)
     except ArgumentError as error:
         if definition.kind != "generator":
             return refused(binding, sent, error).report()
@@ -178,12 +185,6 @@ def _warn_of_dependencies(binding: Binding) -> None:
     for name in definition.dependencies:
         if name in definition.options.excluded and name not in binding.values:
             warn(unresolved_dependency(name))
-
-
-def _by_keyword_too(parameter: inspect.Parameter) -> inspect.Parameter:
-    """Most frameworks pass every argument by keyword."""
-    is_positional_only = parameter.kind is parameter.POSITIONAL_ONLY
-    return parameter.replace(kind=_BY_EITHER) if is_positional_only else parameter
 
 
 def _name_that_is_filled(fullname: str) -> str | None:

@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from toolveil._live.definition import Definition
-from toolveil._live.signature import EMPTY, UNFINISHED, VARIADIC
+from toolveil._live.signature import EMPTY, UNFINISHED
 from toolveil._values.binding import Binding, Unmade
 
 if TYPE_CHECKING:
@@ -28,7 +28,9 @@ def run(
         from toolveil._tool.lifetime import with_resources
 
         body = partial(run, definition, values, args=args, rest=rest)
-        return with_resources(definition, body, hidden, _arguments(definition, values, args))
+        return with_resources(
+            definition, body, hidden, definition.call_arguments(values, args, hidden)
+        )
     try:
         if definition.takes_keywords_as_given and not args and not rest:
             result = definition.function(**values, **hidden)
@@ -65,7 +67,7 @@ async def run_off_the_loop(
         from toolveil._tool.lifetime import with_resources_awaited
 
         body = partial(run, definition, values, args=args, rest=rest)
-        arguments = _arguments(definition, values, args)
+        arguments = definition.call_arguments(values, args, hidden)
         return await with_resources_awaited(definition, body, hidden, arguments)
     if not definition.starts_plain:  # a generator, which runs when it is iterated
         return run(definition, values, hidden, args, rest)
@@ -124,24 +126,6 @@ def screen_of(definition: Definition, hidden: Mapping[str, Any]) -> "Screen":
     from toolveil._values.screen import Screen
 
     return Screen(definition, hidden)
-
-
-def _arguments(
-    definition: Definition, values: dict[str, Any], args: Sequence[Any]
-) -> dict[str, Any]:
-    """Returns `Call.arguments`. A `Field`'s default joins `values`, so that it is made once."""
-    given = dict(zip(definition.positional, args, strict=False))
-    arguments = {}
-    for name, parameter in definition.signature.parameters.items():
-        if name in definition.hidden or parameter.kind in VARIADIC:
-            continue
-        field = definition.fields.get(name)
-        if field and not (name in given or name in values or field.is_required()):
-            values[name] = field.get_default(call_default_factory=True, validated_data=values)
-        argument = given.get(name, values.get(name, EMPTY if field else parameter.default))
-        if argument is not EMPTY:
-            arguments[name] = argument
-    return arguments | {key: value for key, value in values.items() if key not in definition.hidden}
 
 
 def _positional(

@@ -1,10 +1,10 @@
 """The decorator: defines a tool, and warns about what the rules find."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, ParamSpec, Protocol, TypeVar, cast, overload
 
 from toolveil._arguments.interface import Interface
-from toolveil._live.definition import Definition, Host, Options, excluded_names
+from toolveil._live.definition import Definition, Host, Options, excluded_names, listing_metadata
 from toolveil._live.signature import Signature
 from toolveil._markers import UNSET
 from toolveil._tool.tool import Tool, ToolInModel
@@ -45,6 +45,7 @@ def tool(
     agent_type: type | None = None,
     name: str | None = None,
     description: str | None = None,
+    metadata: Mapping[str, Any] | None = None,
 ) -> Tool[P, R]: ...
 
 
@@ -56,6 +57,7 @@ def tool(
     agent_type: type | None = None,
     name: str | None = None,
     description: str | None = None,
+    metadata: Mapping[str, Any] | None = None,
 ) -> ToolDecorator: ...
 
 
@@ -68,6 +70,7 @@ def tool(
     agent_type: type | None = None,
     name: str | None = None,
     description: str | None = None,
+    metadata: Mapping[str, Any] | None = None,
 ) -> Tool | ToolDecorator:
     """Makes a function into a tool that a model can call, with some parameters hidden.
 
@@ -85,6 +88,7 @@ def tool(
             framework's agent.
         name: The name that the model sees, in place of the function's.
         description: The description that the model sees, in place of the docstring's.
+        metadata: The rest of an MCP listing, such as `title` and `annotations`.
 
     Example:
         @tool(exclude_params=["user_id"])
@@ -93,7 +97,14 @@ def tool(
         orders.bind(user_id="ann").invoke('{"status": "open"}')
     """
     excluded = excluded_names(exclude_params)
-    options = Options(excluded, context_name(context), agent_type, name, description)
+    options = Options(
+        excluded,
+        context_name(context),
+        agent_type,
+        name,
+        description,
+        metadata=listing_metadata(metadata),
+    )
 
     def decorate(func: Callable[P, R], /) -> Tool[P, R]:
         return make_tool(func, options)
@@ -109,6 +120,7 @@ def function_schema(
     agent_type: type | None = None,
     name: str | None = None,
     description: str | None = None,
+    metadata: Mapping[str, Any] | None = None,
 ) -> dict[str, Any]:
     """Returns what the model would be told about `func`, as `tool(func, ...).schema()` does.
 
@@ -122,6 +134,7 @@ def function_schema(
         agent_type=agent_type,
         name=name,
         description=description,
+        metadata=metadata,
     ).schema()
 
 
@@ -171,6 +184,7 @@ def _merged(earlier: Options, later: Options, host: Host) -> Options:
         for path, field in earlier.fields.items()
         if field or loosely(path.rpartition(".")[2]) not in names
     } | {**later.fields}
+    changes["metadata"] = {**earlier.metadata, **later.metadata}
     changes["inherited_docstring"] = earlier.inherited_docstring
     if host.framework is not TOOLVEIL:
         changes["agent_type"] = None  # an adapter supplies its framework's agent

@@ -131,9 +131,10 @@ async def _iterate_async(body: Body, resources: Resources) -> AsyncGenerator[Any
     async with _ShieldedStack() as stack:
         stack.push_async_exit(resources)
         await resources.make_async()
-        async for item in await stack.enter_async_context(aclosing(body(resources.values))):
-            yield item
-        resources.finished(None)
+        last = None
+        async for last in await stack.enter_async_context(aclosing(body(resources.values))):
+            yield last
+        resources.finished(last)  # it returns nothing, so this is the result, as under Strands
 
 
 def _recorded(generator: Any, resources: Resources) -> Generator[Any, Any, Any]:
@@ -157,9 +158,10 @@ async def _finish_async_generator(
         stack.push_async_exit(owned)
         stack.push_async_callback(generator.aclose)
         yield
-        async for item in generator:
-            yield item
-        resources.finished(None)
+        last = None
+        async for last in generator:
+            yield last
+        resources.finished(last)
 
 
 def _started(generator: Any) -> Any:

@@ -3,12 +3,23 @@
 import copy
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from inspect import cleandoc
-from typing import TYPE_CHECKING, Any, Concatenate, Generic, NoReturn, Protocol, Self, overload
+from types import MappingProxyType
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    Concatenate,
+    Generic,
+    NoReturn,
+    Protocol,
+    Self,
+    cast,
+    overload,
+)
 
 from typing_extensions import ParamSpec, TypeVar
 
 from toolveil._errors import ArgumentError
-from toolveil._live.definition import Definition, Options, excluded_names
+from toolveil._live.definition import Definition, Options, excluded_names, listing_metadata
 from toolveil._markers import UNSET
 from toolveil._tool.call import run, run_directly, run_off_the_loop
 from toolveil._tool.pickling import joined, load_binding, reduce_tool, stored
@@ -75,6 +86,7 @@ class Tool(Generic[P, R, H]):
         parameters: Mapping[str, Any],
         description: str = "",
         exclude_params: Iterable[str] = (),
+        metadata: Mapping[str, Any] | None = None,
     ) -> "Tool[..., _Result]":
         """Makes a tool from a JSON schema and a function, plain or async, that takes one dict.
 
@@ -90,10 +102,13 @@ class Tool(Generic[P, R, H]):
         Raises:
             ValueError: The schema is invalid, or past the limit of size or depth.
         """
+        from toolveil._from_schema.definition import Source
         from toolveil._from_schema.interface import binding_from_schema
 
-        excluded = excluded_names(exclude_params)
-        binding = binding_from_schema(call, name, parameters, description, excluded)
+        options = Options(excluded_names(exclude_params), metadata=listing_metadata(metadata))
+        binding = binding_from_schema(
+            Source(call, name, cast(Any, parameters), description), options
+        )
         for finding in binding.definition.findings:
             warn(finding)
         return Tool(binding)
@@ -107,6 +122,11 @@ class Tool(Generic[P, R, H]):
     @property
     def description(self) -> str:
         return self._toolveil_binding.interface.view.description
+
+    @property
+    def metadata(self) -> Mapping[str, Any]:
+        """The rest of the tool's MCP listing, such as `title` and `annotations`. Read-only."""
+        return MappingProxyType(copy.deepcopy(self._toolveil_binding.definition.options.metadata))
 
     @property
     def hidden(self) -> frozenset[str]:

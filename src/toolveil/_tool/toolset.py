@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeAlias, TypeVar, g
 
 from toolveil._arguments.refusal import unknown_tool
 from toolveil._errors import ArgumentError
-from toolveil._live.definition import Hook, Options, excluded_names
+from toolveil._live.definition import Hook, Options, excluded_names, listing_metadata
 from toolveil._markers import UNSET
 from toolveil._schema.formats import Format
 from toolveil._tool.decorator import Names, ToolDecorator, make_tool
@@ -108,6 +108,7 @@ class Toolset(Generic[V]):
         agent_type: type | None = None,
         name: str | None = None,
         description: str | None = None,
+        metadata: Mapping[str, Any] | None = None,
     ) -> Tool[P, R]: ...
 
     @overload
@@ -121,6 +122,7 @@ class Toolset(Generic[V]):
         agent_type: type | None = None,
         name: str | None = None,
         description: str | None = None,
+        metadata: Mapping[str, Any] | None = None,
     ) -> ToolDecorator: ...
 
     def tool(
@@ -134,6 +136,7 @@ class Toolset(Generic[V]):
         agent_type: type | None = None,
         name: str | None = None,
         description: str | None = None,
+        metadata: Mapping[str, Any] | None = None,
     ) -> Tool | ToolDecorator:
         """`toolveil.tool`, with the fields excluded. Adds the tool to this set, and returns it.
 
@@ -145,6 +148,7 @@ class Toolset(Generic[V]):
         options = Options(excluded, context_name(context), agent_type, name, description)._replace(
             toolset_fields=self._fields + self._properties,
             fields=mapped,
+            metadata=listing_metadata(metadata),
             around=tuple((hook, self._class) for hook in self._around),
             on_refusal=tuple((listener, self._class) for listener in self._on_refusal),
         )

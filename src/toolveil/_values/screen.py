@@ -14,6 +14,7 @@ from toolveil._markers import PerCall
 from toolveil._masking.errors import masked_error
 from toolveil._masking.mask import Mask
 from toolveil._masking.values import secrets_in, texts_of
+from toolveil._results import Carrier, plain_result
 from toolveil._values.control_flow import pauses_or_ends_the_run
 
 
@@ -40,19 +41,21 @@ class Screen:
 
     def error(self, error: BaseException) -> BaseException:
         """Returns the error as the model may read it. The log gets the original, less secrets."""
-        values = self._hidden.values() if self._definition.is_from_schema else ()
-        made = [value for value in values if type(value) is not PerCall]
-        secrets = self._find_secrets()
-        mask = Mask(texts_of(made), secrets)
+        mask = self._of_failures()
         if not mask or pauses_or_ends_the_run(error):
             return error
         original = "".join(traceback.format_exception(error)).rstrip()
         chain = (error, error.__cause__, error.__context__)
         masked = masked_error(error, mask)
         if chain != (masked, masked.__cause__, masked.__context__):
-            logging.getLogger("toolveil").error(
-                'Tool "%s" failed: %s', self._definition.name, Mask((), secrets).text(original)
-            )
+            self._log(original)
+        return masked
+
+    def failure(self, report: Any) -> Any:
+        """Masks a result in which a framework reports a failure."""
+        masked = self._of_failures().data(report)
+        if masked is not report:
+            self._log(str(report))
         return masked
 
     def without_secrets(self, error: BaseException) -> BaseException:
@@ -69,7 +72,20 @@ class Screen:
             return self._iterated(result)
         if inspect.isasyncgen(result):
             return self._iterated_async(result)
-        return self._secrets.data(result) if self._definition.is_from_schema else result
+        if not self._definition.is_from_schema:
+            return result
+        if isinstance(result, Carrier):
+            return plain_result(self._secrets.data(result.whole))
+        return self._secrets.data(result)
+
+    def _of_failures(self) -> Mask:
+        values = self._hidden.values() if self._definition.is_from_schema else ()
+        made = [value for value in values if type(value) is not PerCall]
+        return Mask(texts_of(made), self._find_secrets())
+
+    def _log(self, original: str) -> None:
+        text = Mask((), self._find_secrets()).text(original)
+        logging.getLogger("toolveil").error('Tool "%s" failed: %s', self._definition.name, text)
 
     @cached_property
     def _secrets(self) -> Mask:

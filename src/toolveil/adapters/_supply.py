@@ -1,24 +1,49 @@
 """What the adapters share."""
 
 import inspect
-from collections.abc import Callable, Collection, Mapping, Sequence
+import sys
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from toolveil._arguments.refusal import refusal, unknown_key
-from toolveil._errors import ArgumentError, ToolError
+from toolveil._errors import ArgumentError
 from toolveil._live.definition import Definition
-from toolveil._tool.as_function import model_parameters
+from toolveil._tool.as_function import finished
 from toolveil._tool.call import run_for_framework
 from toolveil._tool.refusals import refused
 from toolveil._tool.tool import Tool
+from toolveil._tool.warn import warn
 from toolveil._values.binding import Binding
 from toolveil.frameworks.model import Framework
+from toolveil.rules import name as name_rule
 from toolveil.rules.members import context_type, context_types
 
 _Made = TypeVar("_Made")
 
 CONTEXT = "_toolveil_context"
 """The name under which an adapter asks its framework for the context."""
+
+
+@contextmanager
+def needing_extra(extra: str, package: str) -> Iterator[None]:
+    """Names the extra to install if the package is absent. Any other failure stays as it is."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        if str(error.name).partition(".")[0] != package or sys.modules.get(package):
+            raise
+        message = f"This adapter needs {package}: install the extra toolveil[{extra}]"
+        raise ModuleNotFoundError(message, name=error.name) from error
+
+
+def prepare_to_serve(binding: Binding, name: str | None) -> None:
+    """Refuses a tool that only its own framework can run. Warns of a name that providers refuse."""
+    definition: Any = binding.definition
+    if definition.is_from_schema:
+        definition.refuse_if_bound_to_framework()
+        for finding in name_rule.check(name or definition.name, (), "openai"):
+            warn(finding)
 
 
 def context_parameters(definition: Definition, framework: Framework) -> list[str]:
@@ -50,9 +75,12 @@ def invoke_for_model(
     given: Mapping[str, Any],
     runner: Callable[..., Any] = run_for_framework,
 ) -> Any:
-    """`Tool.invoke` for a framework. It returns a coroutine if there is anything to await."""
+    """`Tool.invoke` for a framework. It returns a coroutine if there is anything to await.
+
+    The agent's own gates have judged the arguments as they were sent, so none is decoded.
+    """
     try:
-        values = binding.interface.read(arguments)
+        values = binding.interface.reader.read(arguments, decodes=False)
     except ArgumentError as error:
         return refused(binding, arguments, error).report()
     return runner(binding.definition, values, binding.resolve(given))
@@ -65,29 +93,19 @@ def refuse_unknown_keys(tool_name: str, sent: object, shown: Collection[str]) ->
         raise refusal(tool_name, (unknown_key(key, shown) for key in unknown), len(unknown))
 
 
-def not_adoptable(name: str, cause: str) -> TypeError:
-    return TypeError(
-        f'Tool "{name}" cannot be adopted, because it {cause}, which only its own framework\'s '
-        "loop would honour; give it to the framework as it is"
-    )
-
-
-def text_or_blocks(blocks: Sequence[Mapping[str, Any]]) -> Any:
-    """Returns the text of a result's content, if that is all there is."""
-    texts = [each.get("text") for each in blocks]
-    return "\n".join(map(str, texts)) if None not in texts else list(blocks)
-
-
-def failure_from(blocks: Sequence[Mapping[str, Any]]) -> ToolError:
-    texts = filter(None, (each.get("text") for each in blocks))
-    return ToolError("\n".join(texts) or "The tool failed.")
+def finished_now(result: Any, tool_name: str) -> Any:
+    """Runs a coroutine to its end, for a framework's call that can await nothing."""
+    if inspect.iscoroutine(result := finished(result)):
+        result.close()
+        raise TypeError(f'Tool "{tool_name}" is asynchronous; in an event loop, use ainvoke()')
+    return result
 
 
 def naming_the_culprit(
     binding: Binding, framework: Framework, make: Callable[[list[inspect.Parameter]], _Made]
 ) -> _Made:
     """Makes the framework's tool. Its errors rarely name a parameter, so each is tried alone."""
-    parameters = model_parameters(binding.definition)
+    parameters = binding.interface.function_parameters()[0]
     try:
         return make(parameters)
     except Exception as error:

@@ -2,23 +2,25 @@
 
 import asyncio
 import inspect
-from collections.abc import AsyncIterator, Coroutine
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterable
 from functools import partial
 from typing import Any
 
 from toolveil._errors import ToolError
+from toolveil._live.definition import Options, excluded_names
+from toolveil._results import plain_result
 from toolveil._tool.tool import Tool
-from toolveil.adapters._supply import failure_from, text_or_blocks
+from toolveil._tool.warn import warn
+from toolveil.adapters._supply import needing_extra
+from toolveil.rules import signature
 
-try:
+with needing_extra("mcp", "mcp"):
     from mcp import types
     from mcp.shared import exceptions
-except ModuleNotFoundError as error:
-    if error.name != "mcp":  # it is installed, and its own import is broken
-        raise
-    raise ModuleNotFoundError(
-        "toolveil.adapters.mcp needs mcp: install the extra toolveil[mcp]", name=error.name
-    ) from error
+
+    from toolveil._from_schema.definition import Source
+    from toolveil._from_schema.interface import binding_from_schema
+    from toolveil._from_schema.listing import is_for_the_model, rest_of
 
 __all__ = ["adopt"]
 
@@ -28,11 +30,18 @@ _SECONDS_FOR_THE_LOOP = 10
 _PROTOCOL_ERROR: type[Exception] = vars(exceptions).get("MCPError") or vars(exceptions)["McpError"]
 
 
-async def adopt(client: Any) -> list[Tool[..., Coroutine[Any, Any, Any]]]:
+async def adopt(
+    client: Any, *, meta: Iterable[str] = ()
+) -> list[Tool[..., Coroutine[Any, Any, Any]]]:
     """Returns a `Tool` for each tool of the server that `client` is connected to.
 
     A call returns the server's text, or else its content blocks or structured content. An error
-    result raises `ToolError`. Calls run on the event loop that adopted the tool.
+    result raises `ToolError`. Calls run on the event loop that adopted the tool. A tool whose
+    schema cannot be used is left out with a warning, and one for the app alone in silence.
+
+    Args:
+        client: A client or a session of the MCP SDK, or a client of FastMCP.
+        meta: Hidden parameters to give every tool, which are sent in the request's `_meta`.
 
     Example:
         async with Client(url) as client:
@@ -40,25 +49,39 @@ async def adopt(client: Any) -> list[Tool[..., Coroutine[Any, Any, Any]]]:
                 tools.tool(remote)
     """
     loop = asyncio.get_running_loop()
-    listed = {each["name"]: each async for each in _listed(client)}
-    return [
-        Tool.from_schema(
-            partial(_call_on, loop, client, name),
-            name=name,
-            parameters=each["inputSchema"],
-            description=each.get("description") or "",
+    beside = excluded_names(meta)
+    call_tool = getattr(client, "call_tool_mcp", None) or client.call_tool
+    if beside and "meta" not in inspect.signature(call_tool).parameters:
+        raise TypeError("meta= needs a newer MCP client: this one's call_tool() cannot send _meta")
+    listed = {listing["name"]: listing async for listing in _listed(client)}
+    adopted = []
+    for name, listing in listed.items():
+        if not is_for_the_model(listing):
+            continue
+        call = partial(_call_on, loop, call_tool, name)
+        source = Source(
+            call, name, listing["inputSchema"], listing.get("description", ""), beside=beside
         )
-        for name, each in listed.items()
-    ]
+        try:
+            binding = binding_from_schema(source, Options(metadata=rest_of(listing)))
+        except ValueError as error:
+            warn(signature.left_out(name, str(error)))
+            continue
+        for finding in binding.definition.findings:
+            warn(finding)
+        adopted.append(Tool(binding))
+    return adopted
 
 
 async def _listed(client: Any) -> AsyncIterator[dict[str, Any]]:
     cursors: list[str | None] = [None]
     while len(cursors) <= _MAX_PAGES:
-        page = (await _page(client, cursors[-1])).model_dump(by_alias=True)
-        for each in page["tools"]:
-            yield each
-        if (cursor := page.get("nextCursor") or None) in cursors:
+        page = await _page(client, cursors[-1])
+        listings = page.model_dump(mode="json", by_alias=True, exclude_none=True)
+        for listing in listings["tools"]:
+            yield listing
+        # Only an absent cursor ends the list: an empty one is a cursor like any other.
+        if (cursor := listings.get("nextCursor")) in cursors:
             return
         cursors.append(cursor)
     raise ValueError(f"The server lists its tools on more than {_MAX_PAGES:,} pages")
@@ -78,17 +101,17 @@ async def _page(client: Any, cursor: str | None) -> Any:
 
 
 async def _call_on(
-    loop: asyncio.AbstractEventLoop, client: Any, name: str, arguments: dict[str, Any]
+    loop: asyncio.AbstractEventLoop, call_tool: Callable[..., Any], name: str, *request: Any
 ) -> Any:
     """A client's streams belong to one loop. From another, a call would never be answered."""
     if asyncio.get_running_loop() is loop:
-        return await _call(client, name, arguments)
+        return await _call(call_tool, name, *request)
     if not await _is_responsive(loop):
         raise RuntimeError(
             f'Tool "{name}" cannot run, because the event loop that adopted it is closed or '
             "blocked; await the agent there, or run it with asyncio.to_thread()"
         )
-    running = asyncio.run_coroutine_threadsafe(_call(client, name, arguments), loop)
+    running = asyncio.run_coroutine_threadsafe(_call(call_tool, name, *request), loop)
     return await asyncio.wrap_future(running)
 
 
@@ -100,15 +123,13 @@ async def _is_responsive(loop: asyncio.AbstractEventLoop) -> bool:
     return not answer.cancel()
 
 
-async def _call(client: Any, name: str, arguments: dict[str, Any]) -> Any:
-    call_tool = getattr(client, "call_tool_mcp", None) or client.call_tool
+async def _call(
+    call_tool: Callable[..., Any], name: str, arguments: dict[str, Any], meta: object = None
+) -> Any:
     try:
-        answer = await call_tool(name, arguments)
+        answer = await call_tool(name, arguments, **({"meta": meta} if meta else {}))
     except _PROTOCOL_ERROR as error:
-        raise ToolError(str(error)) from None
+        raise ToolError(str(error)) from error
     result = answer.model_dump(mode="json", by_alias=True, exclude_none=True)
-    blocks = result.get("content", [])
-    if result.get("isError"):
-        raise failure_from(blocks)
-    structured = result.get("structuredContent")
-    return text_or_blocks(blocks) if blocks or structured is None else structured
+    result.pop("resultType", None)
+    return plain_result(result)

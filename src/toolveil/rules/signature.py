@@ -41,3 +41,8 @@ def _method_in_toolset(case: Case) -> Iterator[Finding]:
                 "so the toolset has no instance to call it on; add the bound method, as in "
                 "tools.tool(service.method)",
             )
+
+
+def left_out(name: str, reason: str) -> Finding:
+    """Reports a server's tool whose schema cannot be used."""
+    return Finding(CODE, name, "{reason}, so the tool is left out", {"reason": reason})

@@ -1,15 +1,15 @@
 """Strands' `tool` with `exclude_params`, and one of Strands' tools as a `Tool`."""
 
 import inspect
-from collections.abc import Callable, Coroutine, Generator
+from collections.abc import Awaitable, Callable, Coroutine, Generator
 from functools import partial
-from typing import Any, ParamSpec, Protocol, TypedDict, TypeVar, Unpack, overload
-from uuid import uuid4
+from typing import Any, ParamSpec, Protocol, TypedDict, TypeVar, Unpack, cast, overload
 
 from toolveil._arguments.refusal import refusal
 from toolveil._errors import ArgumentError
 from toolveil._live.definition import Definition, Host, Options, excluded_names
 from toolveil._live.signature import VARIADIC
+from toolveil._results import whole_of
 from toolveil._tool.as_function import make_wrapper, without_omitted
 from toolveil._tool.call import run_directly, run_for_framework, run_off_the_loop
 from toolveil._tool.decorator import Names, define
@@ -19,30 +19,26 @@ from toolveil._values.binding import Binding
 from toolveil.adapters._supply import (
     CONTEXT,
     context_parameters,
-    failure_from,
     invoke_for_model,
     naming_the_culprit,
-    not_adoptable,
+    needing_extra,
+    prepare_to_serve,
     refuse_unknown_keys,
-    text_or_blocks,
 )
+from toolveil.adapters.strands._adopted import AdoptedFromStrands
+from toolveil.adapters.strands._content import to_strands
 from toolveil.frameworks.strands import STRANDS
 from toolveil.rules.catalog import RULES
 from toolveil.rules.roles import context_name
 
-try:
+with needing_extra("strands", "strands"):
     import strands
     from strands.tools.decorator import DecoratedFunctionTool
-    from strands.types.tools import AgentTool, ToolUse
-except ModuleNotFoundError as error:
-    if error.name != "strands":  # it is installed, and its own import is broken
-        raise
-    raise ModuleNotFoundError(
-        "toolveil.adapters.strands needs strands-agents: install the extra toolveil[strands]",
-        name=error.name,
-    ) from error
+    from strands.types.tools import AgentTool
 
 __all__ = ["adopt", "tool"]
+
+_call = AdoptedFromStrands  # the name that pickles have for it
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
@@ -77,7 +73,8 @@ def tool(
     """Makes a Strands tool from a function or a `Tool`, with `exclude_params` hidden.
 
     The other keywords are those of `strands.tool`. `agent` receives the invoking agent. The
-    parameter that `context=` names, and any annotated `ToolContext`, receives the context.
+    parameter that `context=` names, and any annotated `ToolContext`, receives the context. A tool
+    that was adopted from Strands comes back as a copy of the original, with all that it could do.
 
     Example:
         @tool(exclude_params=["user_id"])
@@ -95,15 +92,7 @@ def tool(
             description = binding.interface.view.without_hidden(func.tool_spec["description"])
             defaults = {"name": func.tool_name, "description": description.text}
         if binding.definition.is_from_schema:
-            source = Tool(binding)
-            if keywords.get("inputSchema"):
-                raise TypeError(
-                    f'Tool "{source.name}" has a schema already, so it takes no inputSchema=; '
-                    "give yours to Tool.from_schema()"
-                )
-            defaults = {"description": source.description or source.name} | keywords
-            defaults["inputSchema"] = {"json": source.schema()["parameters"]}
-            return strands.tool(context=CONTEXT, **defaults)(_from_schema(binding))
+            return cast("DecoratedFunctionTool[_P, _R]", _of_schema(binding, keywords))
         given = defaults | keywords
         if given.get("inputSchema"):
             given["inputSchema"] = _less_hidden(given["inputSchema"], binding.definition.hidden)
@@ -111,6 +100,9 @@ def tool(
         made: DecoratedFunctionTool[_P, _R] = naming_the_culprit(
             binding, STRANDS, lambda shown: make(_for_strands(binding, shown))
         )
+        _keep_listing(made, binding)
+        if given.get("typed_input"):
+            _pass_shadowed_names(made)
         if binding.definition.on_refusal:
             _report_refusals(made, binding)
         return made
@@ -121,37 +113,60 @@ def tool(
 def adopt(ready_made: AgentTool, /) -> Tool[..., Coroutine[Any, Any, Any]]:
     """Makes a `Tool` from one of Strands'.
 
+    One that takes the agent or a `ToolContext`, or that ends the run, runs only under `tool`.
+
     Example:
         tools.tool(adopt(vendor_tool), fields={"workspace": "tenant"})
-
-    Raises:
-        TypeError: The tool takes the agent or a `ToolContext`.
     """
+    from toolveil._from_schema.interface import binding_from_schema
+
     if not isinstance(ready_made, AgentTool):
         raise TypeError(f"adopt() takes a Strands tool, not {type(ready_made).__name__}")
-    name, spec = ready_made.tool_name, ready_made.tool_spec
-    function = getattr(ready_made, "_tool_func", None)
-    context = getattr(getattr(ready_made, "_metadata", None), "_context_param", None)
-    for key in inspect.signature(function).parameters if function else ():
-        if key in ("agent", context):
-            raise not_adoptable(name, "takes the agent" if key == "agent" else "takes the context")
-    schema = spec["inputSchema"].get("json", spec["inputSchema"])
-    return Tool.from_schema(
-        partial(_call, ready_made), name=name, parameters=schema, description=spec["description"]
-    )
+    adopted = AdoptedFromStrands(ready_made)
+    return Tool(binding_from_schema(adopted.source(), Options(metadata=adopted.metadata())))
 
 
-async def _call(ready_made: AgentTool, arguments: dict[str, Any]) -> Any:
-    use: ToolUse = {"toolUseId": uuid4().hex, "name": ready_made.tool_name, "input": arguments}
-    last: Any = None
-    async for event in ready_made.stream(use, {}):
-        last = event
-    result = getattr(last, "tool_result", last)
-    if "status" not in result:
-        raise not_adoptable(ready_made.tool_name, "interrupts the agent")
-    if result["status"] == "error":
-        raise failure_from(result["content"])
-    return text_or_blocks(result["content"])
+def _of_schema(binding: Binding, keywords: dict[str, Any]) -> Any:
+    source = Tool(binding)
+    if keywords.get("inputSchema"):
+        raise TypeError(
+            f'Tool "{source.name}" has a schema already, so it takes no inputSchema=; '
+            "give yours to Tool.from_schema()"
+        )
+    made: DecoratedFunctionTool[..., Any]
+    if isinstance(adopted := getattr(binding.definition, "adopted", None), AdoptedFromStrands):
+        from toolveil.adapters.strands._veiled import veiled
+
+        changes = {key: keywords[key] for key in ("name", "description") if keywords.get(key)}
+        made = veiled(adopted.original, binding, changes)
+    else:
+        prepare_to_serve(binding, keywords.get("name"))
+        options: dict[str, Any] = {"description": source.description or source.name} | keywords
+        options["inputSchema"] = {"json": source.schema()["parameters"]}
+        made = strands.tool(context=CONTEXT, **options)(_from_schema(binding))
+    _keep_listing(made, binding)
+    return made
+
+
+def _keep_listing(made: AgentTool, binding: Binding) -> None:
+    """Puts a listing's hints where Strands' own MCP client does."""
+    listing = Tool(binding).metadata
+    if "annotations" in listing:
+        made.tool_spec["annotations"] = listing["annotations"]
+    if "outputSchema" in listing:
+        made.tool_spec.setdefault("outputSchema", {"json": listing["outputSchema"]})
+
+
+def _pass_shadowed_names(made: DecoratedFunctionTool[..., Any]) -> None:
+    """With `typed_input`, Strands would pass BaseModel's own `model_extra` for that argument."""
+    model = made._metadata.input_model
+    for name in model.model_fields:
+        if isinstance(inspect.getattr_static(model, name, None), property):
+            setattr(model, name, property(partial(_field_of, name)))
+
+
+def _field_of(name: str, instance: object) -> object:
+    return vars(instance)[name]
 
 
 def _from_schema(binding: Binding) -> Callable[..., Any]:
@@ -160,10 +175,20 @@ def _from_schema(binding: Binding) -> Callable[..., Any]:
     def call(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         if CONTEXT not in kwargs:
             return run_directly(binding, args, kwargs, run_for_framework)
-        return _on_the_loop(invoke_for_model(binding, kwargs[CONTEXT].tool_use["input"], {}, _run))
+        result = invoke_for_model(binding, kwargs[CONTEXT].tool_use["input"], {}, _run)
+        return _on_the_loop(_later(result)) if inspect.isawaitable(result) else _converted(result)
 
     context = inspect.Parameter(CONTEXT, inspect.Parameter.KEYWORD_ONLY)
     return make_wrapper(call, binding, inspect.Signature([context]))
+
+
+def _converted(result: Any) -> Any:
+    whole = whole_of(result)
+    return result if whole is None else to_strands(whole)
+
+
+async def _later(result: Awaitable[Any]) -> Any:
+    return _converted(await result)
 
 
 def _less_hidden(schema: dict[str, Any], hidden: frozenset[str]) -> dict[str, Any]:

@@ -18,8 +18,11 @@ def steps_of(reference: str) -> list[str]:
 
 def target_of(reference: str, root: Schema) -> Any:
     """Returns what a reference points to, or None if that is no part of `root`."""
-    if reference != "#" and not reference.startswith("#/"):
+    if not reference.startswith("#"):
         return None
+    if reference != "#" and not reference.startswith("#/"):
+        names = ((f"#{part.get('$anchor')}", part.get("$id"), part) for part in subschemas(root))
+        return next((part for *anchors, part in names if reference in anchors), None)
     found: Any = root
     try:
         for step in steps_of(reference):
@@ -27,6 +30,46 @@ def target_of(reference: str, root: Schema) -> Any:
     except (LookupError, TypeError, ValueError):
         return None
     return found if isinstance(found, dict | bool) else None
+
+
+def is_opaque(root: Schema) -> bool:
+    """True if a reference may lead somewhere that `target_of` does not follow it to."""
+    parts = list(subschemas(root))
+    references = [part["$ref"] for part in parts if "$ref" in part]
+    # An `$id` further in changes what the references below it mean.
+    has_own_base = any(not str(part.get("$id", "#")).startswith("#") for part in parts[1:])
+    return (
+        any("$dynamicRef" in part or "$recursiveRef" in part for part in parts)
+        or (has_own_base and bool(references))
+        or any(target_of(reference, root) is None for reference in references)
+    )
+
+
+def pointers_in(data: Any, pointer: str = "#") -> dict[int, str]:
+    """Returns the JSON pointer of each object in the data, under the object's id."""
+    pointers = {id(data): pointer} if isinstance(data, dict) else {}
+    for key, part in data.items() if isinstance(data, dict) else enumerate(data):
+        if isinstance(part, dict | list):
+            step = str(key).replace("~", "~0").replace("/", "~1")
+            pointers |= pointers_in(part, f"{pointer}/{step}")
+    return pointers
+
+
+def takes_null(schema: Any, root: Schema) -> bool:
+    """Whether null meets the schema, as far as its types, values and options tell."""
+    if not isinstance(schema, dict):
+        return schema is not False
+    if schema.get("nullable") is True:
+        return True
+    options = schema.get("anyOf") or schema.get("oneOf") or [True]
+    further = [target_of(schema.get("$ref", ""), root), *schema.get("allOf", ())]
+    return (
+        "null" in schema.get("type", "null")
+        and None in schema.get("enum", [None])
+        and schema.get("const") is None
+        and any(takes_null(option, root) for option in options)
+        and all(takes_null(part, root) for part in further)
+    )
 
 
 def beside(schema: Schema, root: Schema) -> list[Schema]:
@@ -49,11 +92,15 @@ def applying(schema: Schema, root: Schema) -> Iterator[Schema]:
 
 
 def drop_unused_definitions(root: Schema) -> None:
+    if root.keys().isdisjoint(DEFINITIONS):
+        return
+    pointers = pointers_in(root)  # an anchor does not say where its target is
     used: set[tuple[str, ...]] = set()
     pending = [{key: each for key, each in root.items() if key not in DEFINITIONS}]
     while pending:
         for part in subschemas(pending.pop()):
-            place = tuple(steps_of(part.get("$ref", ""))[:2])
+            target = target_of(part["$ref"], root) if "$ref" in part else None
+            place = tuple(steps_of(pointers.get(id(target)) or part.get("$ref", ""))[:2])
             if len(place) == 2 and place[0] in DEFINITIONS and place not in used:
                 used.add(place)
                 pending.append({"not": root[place[0]][place[1]]})  # it may be a plain `true`
