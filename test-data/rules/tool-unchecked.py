@@ -26,7 +26,7 @@ if TYPE_CHECKING:
         def aliased(query: str) -> None: ...
         mcp.run(fine)
         for each in made:
-            server.add_tool(each)
+            server.add_tool(each)  # E: tool-unchecked (command only)
 
     @server.tool
     @erasing  # E: tool-unchecked (command only)

@@ -31,7 +31,7 @@ def trees(folder):
 
 
 def fate(file, tool, report, parsed):
-    for each in report["tools"]:
+    for each in (listed for listed in report["tools"] if not listed["unknown"]):
         is_here = each["file"] == file and each["line"] in tool.lines
         if is_here and tool.way in ("decorator", "call", "hand-written"):
             return "checked"
@@ -44,6 +44,8 @@ def fate(file, tool, report, parsed):
         # A function that is registered by name is listed at its definition, or under that name.
         if tool.way in ("call", "list") and tool.name in (each["name"], _defined_at(parsed, each)):
             return "checked"
+    if any(tool.name in (each["name"], _defined_at(parsed, each)) for each in report["tools"]):
+        return "listed as unchecked"
     for each in report["unchecked"]:
         is_whole_file = "cannot parse" in each["reason"]
         if each["file"] == file and (is_whole_file or each["line"] in tool.scope):

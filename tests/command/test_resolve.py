@@ -32,8 +32,8 @@ def held(tmp_path):
         modules = Modules(paths, lambda _: (), {})
         assert all(modules.load(str(each)) for each in paths)
         resolver = Resolver(modules, {})
-        sys.setrecursionlimit(max(sys.getrecursionlimit(), 6000))
-        resolver.callers.link()
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), 8000))
+        resolver.link()
         [site] = [
             each
             for each in modules.index.other_calls
@@ -43,7 +43,7 @@ def held(tmp_path):
         is_starred = type(argument).__name__ == "Starred"
         term = Spread(Written(argument.value, frame)) if is_starred else Written(argument, frame)
         names = {name_of(each) for each in resolver.values(term)}
-        assert resolver.steps < 5000
+        assert resolver.answers.steps < 5000
         return "".join(sorted(names))
 
     return held

@@ -136,3 +136,13 @@ def test_an_absent_framework_loses_nothing(project, bare_python):
     refused = project.command(*absent, "--update-snapshot")
     assert (refused.returncode, "without langchain" in refused.stderr) == (2, True)
     assert (project.folder / "s").read_text() == written
+
+
+def test_a_snapshot_that_release_0_3_wrote_holds_and_is_written_again_unchanged(project):
+    stored = ROOT / "test-data/snapshots/2ecf54e"
+    shutil.copytree(stored, project.folder, dirs_exist_ok=True)
+    options = ("--private", "user_id", "--snapshot", "tools.snapshot")
+    assert outcome(project, *options) == (0, [])
+    assert project.command(*options, "--update-snapshot").returncode == 0
+    written = project.folder / "tools.snapshot"
+    assert written.read_bytes() == (stored / "tools.snapshot").read_bytes()

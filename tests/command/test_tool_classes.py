@@ -22,5 +22,5 @@ def test_a_schema_that_is_given_at_construction_counts(check):
 
 def test_a_schema_that_cannot_be_told_leaves_each_parameter_unknown(check):
     checked = check(f"{HEAD}Base(name='search', args_schema=make())")
-    assert checked.having("unknown") == {"Base": ["query", "user_id"]}
+    assert checked.having("unknown") == {"Base": ["query", "user_id", "*"]}
     assert len(checked.unknown) == 1

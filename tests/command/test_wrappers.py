@@ -104,7 +104,7 @@ def test_the_configuration_says_what_a_signature_loses(check, config):
 
 
 def test_the_remedy_names_the_decorator(check):
-    assert '"app.inject" = [...] under [tool.toolveil.removes]' in check(REMOVING).reasons[0]
+    assert '"app.inject" = [] under [tool.toolveil.removes]' in check(REMOVING).reasons[0]
 
 
 def test_a_function_that_is_marked_for_a_registry_that_cannot_be_followed_is_listed(check):

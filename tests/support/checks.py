@@ -17,12 +17,11 @@ from toolveil._static.config import Config
 class Checked:
     """What the command finds in a folder. `libraries` are by default this environment's."""
 
-    def __init__(self, folder, private=("user_id",), libraries=None):
+    def __init__(self, folder, private=("user_id",), libraries=None, order=list):
         libraries = environments.libraries(sys.executable) if libraries is None else libraries
         settings = Settings(Config(private=private, enable=("tool-unbound",)))
-        found = find_tools(
-            source_files([folder], settings), lambda _: libraries, settings, Progress(), {}
-        )
+        files = order(source_files([folder], settings))
+        found = find_tools(files, lambda _: libraries, settings, Progress(), {})
         self.tools = [each for each in found if isinstance(each, ToolSpec)]
         self.unknown = [each for each in found if not isinstance(each, ToolSpec)]
         self.names = sorted({each.name for each in self.tools})

@@ -3,14 +3,17 @@
 import ast
 from collections.abc import Container, Iterator
 
+from toolveil._check.inspection import Inspector, Registration
 from toolveil._check.read.options import Options
 from toolveil._check.resolve import containers
 from toolveil._check.resolve.callers import call_at
 from toolveil._check.resolve.names import ADOPTING
 from toolveil._check.resolve.resolver import Resolver
 from toolveil._check.resolve.values import Arguments, Collection, Instance, MadeTool, Spread, Value
-from toolveil._check.specs import Place, Unknown, place_of, spelling
+from toolveil._check.specs import Found, Place, ToolSpec, Unknown, place_of, spelling
 from toolveil.rules import unchecked
+from toolveil.rules.facts import NO_METADATA
+from toolveil.rules.fields import Field, Schema
 
 
 def adoption_of(value: Value) -> Arguments | None:
@@ -21,11 +24,22 @@ def adoption_of(value: Value) -> Arguments | None:
     return value.arguments if is_adopted and isinstance(value, Instance) else None
 
 
-def registered(resolver: Resolver, adoption: Arguments, options: Options, place: Place) -> Unknown:
+def registered(
+    inspector: Inspector, adoption: Arguments, options: Options, place: Place
+) -> list[Found]:
     """Describes an adopted tool that is given to `tool`, to a toolset or to an adapter."""
-    hidden = [*_excluded(resolver, adoption), *options.usage(()).excluded]
-    hidden += [each for each in options.toolset_fields() or () if each not in options.mapped()]
-    return Unknown(unchecked.adopted(spelling(adoption.call.node), hidden), place)
+    usage = options.usage(())
+    hidden = [*_excluded(inspector.resolver, adoption), *usage.excluded]
+    hidden += usage.toolset_fields
+    found: list[Found] = [Unknown(unchecked.adopted(spelling(adoption.call.node), hidden), place)]
+    # All that is known of its schema is what `fields={"user_id": None}` leaves to the model.
+    left = [name for name, field in options.mapped().items() if name and field is None]
+    schema = Schema(
+        [Field((name,), (), lambda: NO_METADATA) for name in left], is_complete=False, is_json=True
+    )
+    name = options.name() or spelling(adoption.call.node)
+    tools = inspector.schema(name, usage._replace(schema=schema), place, Registration(place))
+    return found + [tool for tool in tools if isinstance(tool, ToolSpec) and tool.findings]
 
 
 def others(resolver: Resolver, listed: Container[ast.AST]) -> Iterator[Unknown]:

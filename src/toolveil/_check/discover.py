@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
-from toolveil._check import adopted, doubts
+from toolveil._check import adopted, doubts, net
 from toolveil._check.inspection import Inspector
 from toolveil._check.leftovers import leftovers
 from toolveil._check.project.scopes import Site, last_name
@@ -18,16 +18,18 @@ from toolveil._check.resolve.values import (
     Constant,
     EntryPoint,
     External,
+    Function,
     MadeTool,
     Value,
     Written,
+    innermost,
 )
-from toolveil._check.specs import Found, ToolSpec, place_of
+from toolveil._check.specs import Found, ToolSpec, Unknown, place_of
 from toolveil._check.tool_classes import tool_classes
 from toolveil._check.tool_dicts import tool_dicts
 from toolveil._static.entries import REGISTRARS
 from toolveil.frameworks.table import FRAMEWORKS
-from toolveil.rules import exposed, private
+from toolveil.rules import exposed, private, unchecked
 from toolveil.rules.visibility import Visibility
 
 Reached = Mapping[Site, Sequence[Value]]
@@ -44,7 +46,7 @@ def discover(inspector: Inspector, progress: Progress, with_uses: bool = False) 
     `with_uses` also looks at each use of a toolveil tool, for values that are not bound.
     """
     resolver = inspector.resolver
-    resolver.callers.link(partial(progress.over, text="Following calls"))
+    resolver.link(partial(progress.over, text="Following calls"))
     reached = _reached(resolver)
     inspector.shared_caches = dict(_shared_caches(resolver, reached))
     registering = {
@@ -64,12 +66,12 @@ def discover(inspector: Inspector, progress: Progress, with_uses: bool = False) 
     found += _uses(inspector, reached, with_uses)
     for site, callees in registering.items():
         found = _reshaped(resolver, site, callees, found)
-    return [
-        *found,
+    found += [
         *adopted.others(resolver, inspector.adoptions),
         *doubts.of_calls(resolver, others, registering),
         *leftovers(resolver, reached, found),
     ]
+    return [*found, *net.caught(resolver, registering, found)]
 
 
 def _reached(resolver: Resolver) -> Reached:
@@ -124,16 +126,29 @@ def _reshaped(
     if not frameworks:
         return found
     tools = [each for each in found if isinstance(each, ToolSpec) and each.framework in frameworks]
-    words = {
-        last_name(node) or getattr(node, "value", None)
-        for node in ast.walk(site.node)
-        if isinstance(node, ast.Name | ast.Constant)
+    call, frame = call_at(site), resolver.any_run(site.scope)
+    given = [*call.args, *(keyword.value for keyword in call.keywords if keyword.arg != "name")]
+    held = [value for node in given for value in resolver.nearby(Written(node, frame))]
+    made = (innermost(value.function if isinstance(value, MadeTool) else value) for value in held)
+    places = {
+        place_of(inner.scope.node, inner.scope) for inner in made if isinstance(inner, Function)
     }
-    named = [each for each in tools if each.name in words]
-    changed = named or [each for each in tools if each.registered.path == site.scope.source.path]
-    return [
-        _unknown(each) if isinstance(each, ToolSpec) and each in changed else each for each in found
+    words = {
+        node.value for part in given for node in ast.walk(part) if isinstance(node, ast.Constant)
+    }
+    beside = [tool for tool in tools if tool.registered.path == site.scope.source.path]
+    # A tool is meant by its function, or else by its name: first of all, one in the same file.
+    changed = (
+        [tool for tool in tools if tool.defined in places]
+        or [tool for tool in beside if tool.name in words]
+        or [tool for tool in tools if tool.name in words]
+        or beside
+    )
+    kept = [
+        _unknown(item) if isinstance(item, ToolSpec) and item in changed else item for item in found
     ]
+    doubts = (Unknown(unchecked.schema_changed(tool.name), tool.defined) for tool in changed)
+    return [*kept, *doubts]
 
 
 def _unknown(tool: ToolSpec) -> ToolSpec:
@@ -143,4 +158,4 @@ def _unknown(tool: ToolSpec) -> ToolSpec:
     states: dict[str, Visibility] = {
         name: "unknown" if state == "visible" else state for name, state in tool.parameters.items()
     }
-    return tool._replace(parameters=states, paths={}, findings=findings)
+    return tool._replace(parameters=states, paths={}, findings=findings, is_whole=False)

@@ -25,6 +25,7 @@ from toolveil._check.resolve.values import (
     Frame,
     Function,
     Instance,
+    MadeTool,
     Unresolved,
     Value,
     Written,
@@ -38,10 +39,9 @@ from toolveil.rules import unchecked
 from toolveil.rules.facts import Finding
 
 _NAMES_A_TOOL = re.compile(r"(?:^|_)tool(?:$|_)|^kernel_function$|^ai_function$|Tool$")
-_NAMES_A_TEST = re.compile(r"(?:^|\.)(?:tests?|conftest|test_\w+|\w+_test)(?:$|\.)")
 _LOADERS = ("json.load", "json.loads", "yaml.load", "yaml.safe_load")
 # Of the entries' methods, those whose name alone says that they register a tool.
-_REGISTERING = {name for name in METHODS if "tool" in name or name == "add_function"}
+REGISTERING = {name for name in METHODS if "tool" in name or name == "add_function"}
 
 
 def of_calls(
@@ -66,7 +66,7 @@ def of_calls(
         if not is_read and (reason := _doubt(resolver, site, helpers)):
             yield Unknown(reason, place_of(site.node, site.scope))
     takers = {each.scope for each in registering if _registers_its_parameter(each)}
-    for name in sorted({*_REGISTERING, "function_tool", *(each.name for each in takers)}):
+    for name in sorted({*REGISTERING, "function_tool", *(each.name for each in takers)}):
         for change in index.changes.get(name, ()):
             if change.kind == "pass" and _is_handed_on(
                 resolver, change.target, change.site, takers
@@ -79,7 +79,7 @@ def of_calls(
 
 def _is_likely(call: ast.Call, helpers: Collection[str]) -> bool:
     name = last_name(getattr(call.func, "func", call.func))
-    is_named = name in helpers or name in _REGISTERING
+    is_named = name in helpers or name in REGISTERING
     return (
         is_named
         or isinstance(call, Decoration)
@@ -94,20 +94,20 @@ def _doubt(resolver: Resolver, site: Site, helpers: Collection[str]) -> Finding 
         return unchecked.unknown_function(spelling(loaded))
     written = call.func.func if isinstance(call.func, ast.Call) else call.func
     name = last_name(written)
-    callees = [each for each in resolver.read(written, frame) if not _is_double(each, site)]
+    callees = [each for each in resolver.read(written, frame) if not is_double(each, site)]
     # An entry point was out of reach when the registrations were sought.
     is_unread = all(_is_unread(each) or isinstance(each, EntryPoint) for each in callees)
     if call in resolver.modules.index.callees or not is_unread:
         return _vendored(resolver, site)
     origins = [last_name(each.node) for each in callees if isinstance(each, Unresolved)]
     is_named = any(
-        each in _REGISTERING or each in helpers or _NAMES_A_TOOL.search(each)
+        each in REGISTERING or each in helpers or _NAMES_A_TOOL.search(each)
         for each in (name, *origins)
     )
     given = [*call.args, *(each.value for each in call.keywords)] if is_named else _tools_of(call)
     is_decorating = isinstance(call, Decoration) and is_named
     if not is_decorating and not any(
-        _holds_function(resolver, Written(each, frame), name in _REGISTERING) for each in given
+        _holds_function(resolver, Written(each, frame), name in REGISTERING) for each in given
     ):
         return None
     return _cause(resolver, site, written, callees)
@@ -121,7 +121,7 @@ def _cause(
         if isinstance(written, ast.Attribute)
         else ()
     )
-    for value in (each for each in (*callees, *owners) if not _is_double(each, site)):
+    for value in (each for each in (*callees, *owners) if not is_double(each, site)):
         cls = value.cls if isinstance(value, Instance) else value
         if isinstance(cls, Class) and not cls.scope.source.is_project:
             return None  # a library's object, which has no such entry
@@ -134,11 +134,14 @@ def _cause(
                 return None
             if framework := framework_of(cls.fullname):
                 # The table has every method that registers on the classes that it knows.
-                is_method = last_name(written) not in _REGISTERING and value is not cls
+                is_method = last_name(written) not in REGISTERING and value is not cls
                 if framework is PROVIDER_API or is_method:
                     return None
                 return unchecked.missing_framework(framework.distribution)
-            return unchecked.unknown_library(cls.fullname)
+            is_method = isinstance(written, ast.Attribute) and value is not cls
+            return unchecked.unknown_library(
+                cls.fullname, last_name(written) if is_method else None
+            )
     return unchecked.unknown_owner(
         spelling(written.value if isinstance(written, ast.Attribute) else written)
     )
@@ -185,15 +188,13 @@ def _scope_of(value: Value) -> Scope | None:
     return inner.scope if isinstance(inner, Function) else None
 
 
-def _is_double(value: Value, site: Site) -> bool:
+def is_double(value: Value, site: Site) -> bool:
     """True for a mock or a fake that a test passes in. It says nothing of the real object."""
     cls = value.cls if isinstance(value, Instance) else value
     scope = cls.scope if isinstance(cls, Class) else _scope_of(value)
-    return (is_mock(cls) or (scope is not None and _is_test(scope))) and not _is_test(site.scope)
-
-
-def _is_test(scope: Scope) -> bool:
-    return _NAMES_A_TEST.search(scope.source.module) is not None
+    return (
+        is_mock(cls) or (scope is not None and scope.source.is_test)
+    ) and not site.scope.source.is_test
 
 
 def _is_unread(callee: Value) -> bool:
@@ -204,7 +205,8 @@ def _is_unread(callee: Value) -> bool:
 
 def _holds_function(resolver: Resolver, argument: Written, or_unknown: bool) -> bool:
     return any(
-        is_function(each) or (or_unknown and isinstance(each, Unresolved))
+        is_function(each)
+        or (or_unknown and isinstance(each, Unresolved | Class | Instance | MadeTool))
         for each in resolver.nearby_with_items(argument)
     )
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from toolveil._check.read.options import Options
 from toolveil._check.read.signature import SourceDetails, read_function
+from toolveil._check.ready_made import ReadyMade
 from toolveil._check.resolve.entry_points import given_to
 from toolveil._check.resolve.resolver import Resolver
 from toolveil._check.resolve.values import Arguments, MadeTool, Value, Written
@@ -18,7 +19,9 @@ from toolveil.rules.facts import Case, Finding, Function, Usage
 from toolveil.rules.members import context_type
 from toolveil.rules.reuse import findings_of_as_function
 from toolveil.rules.roles import case_of
-from toolveil.rules.visibility import Surface
+from toolveil.rules.visibility import ANY_NAME, Surface
+
+_UNKNOWN_NAME = "?"
 
 
 class Registration(NamedTuple):
@@ -46,6 +49,8 @@ class Inspector:
         """By framework: a cache that the project turns on for all of that framework's tools."""
         self.adoptions: set[ast.AST] = set()
         """The calls of `adopt` and `from_schema` whose tools have been listed."""
+        self.ready_made: list[ReadyMade] = []
+        """The libraries' tools that have been registered. They are checked last."""
         self._private_in = private_in
 
     def private(self, *places: Place) -> list[str]:
@@ -79,14 +84,16 @@ class Inspector:
                 yield from _described(subject, findings, registration, options)
 
     def schema(
-        self, name: str, usage: Usage, defined: Place, registration: Registration
+        self, name: str | None, usage: Usage, defined: Place, registration: Registration
     ) -> Iterator[Found]:
-        """Yields a tool that is a schema, with no function to go with it."""
+        """Yields a tool that is a schema with no function. None stands for an unknown name."""
         usage = usage._replace(own_schema=True, private=self.private(defined, registration.place))
         case = case_of(Function([], lambda _: None, all_names_known=False), usage)
-        return _described(
-            _Subject(name, case, None, defined), findings_of(case, RULES), registration
-        )
+        subject = _Subject(name or _UNKNOWN_NAME, case, None, defined)
+        found = list(_described(subject, findings_of(case, RULES), registration))
+        if name is None and len(found) == 1:
+            found.append(Unknown(unchecked.unknown_name(subject.name), defined))
+        return iter(found)
 
     def use_of(self, tool: MadeTool, place: Place, cache: str | None = None) -> Iterator[Found]:
         """Checks a toolveil tool where it is invoked, or where it is put under a cache."""
@@ -117,6 +124,9 @@ class Inspector:
         function, details = read_function(self.resolver, unwrapped)
         usage, name = options.usage(private), options.name()
         details.toolset_fields = options.toolset_fields() or {}
+        details.shows_plain_classes = any(
+            shows.models == "by name" for shows in options.framework.shows
+        )
         tool = unwrapped.tool
         while tool:  # `tool(earlier, ...)` adds to the earlier one's options
             earlier = self._options_of(tool, unwrapped)
@@ -184,13 +194,20 @@ def _described(
         case.usage.framework.name.removeprefix("the "),
         defined,
         registration.place,
-        {**surface.parameters, **dict.fromkeys(removed, "hidden")},
+        {
+            **surface.parameters,
+            **dict.fromkeys(removed, "hidden"),
+            **({ANY_NAME: "unknown"} if surface.may_have_more else {}),
+        },
         {".".join(each.path): place(each.parameter) or defined for each in surface.shown},
         tuple(Placed(each, place_of_finding(each)) for each in findings),
         registration.mentions,
         options.absent if options else None,
         frozenset(each.origin.path for each in surface.shown if isinstance(each.origin, Place)),
+        not surface.doubts,
     )
+    if options and options.is_name_unknown() and not surface.doubts:
+        yield Unknown(unchecked.unknown_name(name), defined)
     if surface.doubts:
         yield Unknown(unchecked.unknown_parameters(name, surface.doubts), defined)
 

@@ -2,7 +2,6 @@
 
 import ast
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from functools import partial
 
 from toolveil._check.project.scopes import (
     Decoration,
@@ -18,7 +17,6 @@ from toolveil._check.resolve.resolver import Resolver
 from toolveil._check.resolve.values import (
     Class,
     External,
-    Frame,
     Function,
     Term,
     Value,
@@ -37,7 +35,6 @@ _STANDARD = {*dir(last_name), "__signature__", "__wrapped__"}
 """The attributes of a function that Python gives a meaning to."""
 _SCHEMAS = ("args_schema", "inputs", "params_json_schema", "tool_spec", *SCHEMA_KEYS)
 """Where the frameworks' tool objects keep their schemas."""
-_ADDING = ("append", "extend", "insert", "add")
 _OPAQUE_BASES = {name for each in FRAMEWORKS for name in each.opaque_bases}
 
 
@@ -54,7 +51,6 @@ def leftovers(
     for site, term in (
         *_kept_as_tools(resolver),
         *_marked(resolver, reached, unresolved_in),
-        *_added_beside_tools(resolver, reached, defined),
     ):
         functions = _functions_in(resolver, term)
         if names := [each.name for each in functions if place_of(each.node, each) not in defined]:
@@ -67,37 +63,6 @@ def _functions_in(resolver: Resolver, term: Term) -> list[Scope]:
     """Returns the function that a term holds, or those in its collection."""
     inner = map(values.innermost, filter(is_function, resolver.nearby_with_items(term)))
     return [each.scope for each in inner if isinstance(each, Function)]
-
-
-def _added_beside_tools(
-    resolver: Resolver, reached: Mapping[Site, Sequence[Value]], tools: Collection[Place]
-) -> Iterator[tuple[Site, Term]]:
-    """Yields what is added to a list that has tools in it, under whichever name for that list."""
-    by_name = (site for name in _ADDING for site in resolver.modules.index.calls.get(name, ()))
-    bound = (site for site, callees in reached.items() if any(map(_list_added_to, callees)))
-    for site in dict.fromkeys((*by_name, *bound)):
-        call, frame = call_at(site), resolver.any_run(site.scope)
-        if not any(_names_a_function(resolver, each, frame) for each in call.args[-1:]):
-            continue
-        lists = filter(None, map(_list_added_to, resolver.nearby(Written(call.func, frame))))
-        held = (function for each in lists for function in _functions_in(resolver, each))
-        if any(place_of(each.node, each) in tools for each in held):
-            yield site, Written(call.args[-1], frame)
-
-
-def _names_a_function(resolver: Resolver, node: ast.expr, frame: Frame) -> bool:
-    """A quick test for `f` or `[f]`, since nearly every call of `append` adds data."""
-    parts = getattr(node, "elts", [node])
-    names = (each for each in parts if isinstance(each, ast.Name | ast.Attribute | Definition))
-    read = partial(resolver.values, values.OneOf(tuple(Written(each, frame) for each in names)))
-    return any(map(is_function, resolver.within(0, read, values.Values())))
-
-
-def _list_added_to(callee: Value) -> Value | None:
-    match callee:
-        case values.Method(values.Constant(name), values.Collection() as held) if name in _ADDING:
-            return held
-    return None
 
 
 def _unsupported(resolver: Resolver) -> Iterator[Unknown]:

@@ -24,6 +24,9 @@ class CommandLine(NamedTuple):
     update_snapshot: bool
     format: str
     list: bool
+    accept_findings: bool = False
+    changed: Sequence[Path] | None = None
+    """With `--changed`, the files that were named, which `paths` are then derived from."""
 
 
 class _Parser(argparse.ArgumentParser):
@@ -41,7 +44,8 @@ def parse(arguments: Sequence[str]) -> CommandLine:
         prog="toolveil",
         description="Check the LLM tools in a project, without running it.",
         epilog="Exit status: 1 with findings. Else 2 if the command was wrong, a file could not be "
-        "read, or a place is unchecked while private names or a snapshot are in force. Else 0.",
+        "read, or, with private names or a snapshot, a place is unchecked or there is no tool. "
+        "Else 0.",
     )
     add = parser.add_argument
     add("command", choices=["check"])
@@ -58,7 +62,17 @@ def parse(arguments: Sequence[str]) -> CommandLine:
     add(
         "--update-snapshot",
         action="store_true",
-        help="accept what is found, and write the snapshot",
+        help="write new tools and paths to the snapshot",
+    )
+    add(
+        "--accept-findings",
+        action="store_true",
+        help="with --update-snapshot, also accept findings and unchecked places",
+    )
+    add(
+        "--changed",
+        action="store_true",
+        help="PATHs are changed files of any kind, as from pre-commit",
     )
     add("--format", choices=["text", "json", "sarif", "github"], default="text")
     add("--list", action="store_true", help="show each tool, and what the model sees of it")
@@ -75,7 +89,9 @@ def parse(arguments: Sequence[str]) -> CommandLine:
     except ValueError as error:
         raise UsageError(f"{error}; the form is --private user_id") from None
     paths = [Path(os.path.abspath(each)) for each in given.paths or ["."]]
-    for path, text in zip(paths, given.paths, strict=False):
+    if given.accept_findings and not given.update_snapshot:
+        raise UsageError("--accept-findings goes with --update-snapshot")
+    for path, text in () if given.changed else zip(paths, given.paths, strict=False):
         if not os.path.exists(path):
             raise UsageError(f"{text}: no such file or folder")
         if not path.is_dir() and (path.suffix not in _NAMED_SUFFIXES or not path.is_file()):
@@ -91,6 +107,8 @@ def parse(arguments: Sequence[str]) -> CommandLine:
         given.update_snapshot,
         given.format,
         given.list,
+        given.accept_findings,
+        paths if given.changed and given.paths else None,
     )
 
 

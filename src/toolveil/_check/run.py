@@ -2,17 +2,18 @@
 
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, partial
 from pathlib import Path
 
+from toolveil._check import ready_made
 from toolveil._check.cache import cached
 from toolveil._check.discover import discover
 from toolveil._check.errors import UsageError
 from toolveil._check.inspection import Inspector
 from toolveil._check.options import CommandLine
 from toolveil._check.project.environments import Environments
-from toolveil._check.project.files import project_of, source_files
+from toolveil._check.project.files import is_python, project_of, source_files
 from toolveil._check.project.inputs import Inputs
 from toolveil._check.project.modules import Module, Modules
 from toolveil._check.project.scopes import Scope, Variable
@@ -23,10 +24,10 @@ from toolveil._check.reports.review import Review
 from toolveil._check.reports.snapshot import Snapshot
 from toolveil._check.resolve.resolver import MAX_DEPTH, Resolver
 from toolveil._check.specs import Found, Place, Unknown
-from toolveil._static.config import Config
+from toolveil._static.config import CONFIGURATION_FILES, Config
 from toolveil.rules import unbound
 
-_FRAMES_FOR_EACH_LEVEL = 40
+_FRAMES_FOR_EACH_LEVEL = 20
 
 
 def check(command: CommandLine, progress: Progress) -> Result:
@@ -34,6 +35,10 @@ def check(command: CommandLine, progress: Progress) -> Result:
         Config(private=command.private, enable=command.enable, disable=command.disable)
     )
     environments = Environments(command.python)
+    if command.changed is not None:
+        command = command._replace(paths=_bearing_on(command.changed, settings))
+        if not command.paths:
+            return Result(0, [], [], [], 0, [])
     path = command.snapshot or settings.in_folder(_common_folder(command.paths)).snapshot
     if command.update_snapshot and path is None:
         raise UsageError(
@@ -54,7 +59,7 @@ def check(command: CommandLine, progress: Progress) -> Result:
     has_its_folder = path is not None and path.parent in command.paths
     review = Review(found, reported, settings, has_its_folder or len(reported) == len(files))
     if snapshot and command.update_snapshot:
-        return review.updating(snapshot)
+        return review.updating(snapshot, command.accept_findings or not snapshot.path.exists())
     return review.against(snapshot)
 
 
@@ -104,7 +109,59 @@ def find_tools(
         for file in map(str, files)
         for line, reason in modules.failures[file]
     ]
-    return [*unreadable, *discover(Inspector(resolver, private_in), progress, with_uses)]
+    inspector = Inspector(resolver, private_in)
+    found = discover(inspector, progress, with_uses)
+    _require_a_match(resolver, scopes, settings)
+
+    @cache
+    def of_libraries(
+        paths: tuple[str, ...], libraries: tuple[str, ...], private: tuple[str, ...]
+    ) -> list[Found]:
+        own = Modules([*map(Path, paths)], lambda _: libraries, inputs)
+        for path in paths:
+            own.load(path)
+        theirs = Inspector(Resolver(own, {}), lambda _: private)
+        return [
+            *discover(theirs, Progress()),
+            *ready_made.checked(theirs.ready_made, lambda *_: []),
+        ]
+
+    def read(paths: list[str], place: Place) -> list[Found]:
+        return of_libraries(
+            tuple(paths), libraries_of(Path(place.path)), tuple(private_in(place.path))
+        )
+
+    return [*unreadable, *found, *ready_made.checked(inspector.ready_made, read)]
+
+
+def _require_a_match(resolver: Resolver, scopes: Mapping[str, Scope], settings: Settings) -> None:
+    """Raises UsageError for a declared decorator that is nowhere, as after a typo or a move."""
+    matched: dict[str, bool] = {}
+    for file, scope in scopes.items():
+        for name in settings.of(file).decorators:
+            if not matched.get(name):
+                found = _definition(resolver.modules, scope, name)
+                is_defined = isinstance(found, Variable) and found.name in found.scope.bindings
+                matched[name] = is_defined or found.name in resolver.names.declarations_met
+    for name in (name for name, is_matched in matched.items() if not is_matched):
+        raise UsageError(
+            f'the configuration declares "{name}", which the project neither defines nor uses; '
+            "correct the name, or remove it"
+        )
+
+
+def _bearing_on(changed: Sequence[Path], settings: Settings) -> list[Path]:
+    """Returns what to report on, when these files of any kind have changed."""
+    paths = []
+    for file in changed:
+        snapshot = settings.of(file).snapshot
+        if file.name in CONFIGURATION_FILES:
+            paths.append(file.parent)
+        elif snapshot and os.path.normpath(snapshot) == str(file):
+            paths.append(project_of(file))
+        elif is_python(file):
+            paths.append(file)
+    return paths
 
 
 def _common_folder(paths: Sequence[Path]) -> Path:

@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from toolveil._check.project.scopes import Scope
 from toolveil.rules.facts import Finding
@@ -41,6 +41,8 @@ class ToolSpec(NamedTuple):
     """Its framework's distribution, if that is not installed."""
     sources: frozenset[str] = frozenset()
     """The files of the models and schemas that it shows."""
+    is_whole: bool = True
+    """All of its parameters are known, at any depth."""
 
 
 class Unknown(NamedTuple):
@@ -82,19 +84,34 @@ def spelling(node: ast.AST) -> str:
     return "..."
 
 
-def with_twins(found: list[Found], twins: list[Found]) -> list[Found]:
-    """Adds what `coroutine=` gives to what `func=` gave, so that the two are listed as one tool."""
-    index = next((i for i, each in enumerate(found) if isinstance(each, ToolSpec)), None)
-    if index is None or not isinstance(first := found[index], ToolSpec):
-        return found + twins
-    findings = [placed for each in twins if isinstance(each, ToolSpec) for placed in each.findings]
-    mentions = [place for each in twins if isinstance(each, ToolSpec) for place in each.mentions]
-    merged = first._replace(
-        findings=(*first.findings, *findings), mentions=(*first.mentions, *mentions)
+def with_twins(found: list[Found], twins: list[Found], by_name: bool = False) -> list[Found]:
+    """Adds what `coroutine=` gives to what `func=` gave, so that the two are listed as one tool.
+
+    In a list of several tools, twins are paired `by_name`.
+    """
+    joined = list(found)
+    for twin in twins:
+        for index, first in enumerate(found):
+            are_tools = isinstance(first, ToolSpec) and isinstance(twin, ToolSpec)
+            if are_tools and (not by_name or first[0] == twin[0]):
+                joined[index] = _joined(cast(ToolSpec, joined[index]), cast(ToolSpec, twin))
+                break
+        else:
+            joined.append(twin)
+    return joined
+
+
+def _joined(tool: ToolSpec, twin: ToolSpec) -> ToolSpec:
+    """The model sees what either one shows."""
+    shown = {name: state for name, state in twin.parameters.items() if state != "hidden"}
+    return tool._replace(
+        parameters={**tool.parameters, **shown},
+        paths={
+            **tool.paths,
+            **{path: place for path, place in twin.paths.items() if path not in tool.paths},
+        },
+        findings=tool.findings + twin.findings,
+        mentions=tool.mentions + twin.mentions,
+        sources=tool.sources | twin.sources,
+        is_whole=tool.is_whole and twin.is_whole,
     )
-    return [
-        *found[:index],
-        merged,
-        *found[index + 1 :],
-        *(each for each in twins if isinstance(each, Unknown)),
-    ]

@@ -195,7 +195,8 @@ class _ToolClass:
                     if is_property
                     else resolver.attributes.in_class(cls, name)
                 )
-            values = values or list(resolver.attributes.stored(Instance(self._own[0]), [cls], name))
+            # What `__init__` assigns comes after what the class's body has said.
+            values += resolver.attributes.stored(Instance(self._own[0]), [cls], name)
             if values:
                 return distinct(default for each in values for default in self._default_of(each))
         return ()

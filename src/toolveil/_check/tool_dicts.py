@@ -3,36 +3,64 @@
 import ast
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import islice
 
 from toolveil._check.inspection import Inspector, Registration
 from toolveil._check.project.scopes import Site
 from toolveil._check.read.json_schemas import is_providers_dict, keys_of, read_schema
 from toolveil._check.resolve.resolver import Resolver
-from toolveil._check.resolve.values import Class, Collection, Constant, Frame, Values
+from toolveil._check.resolve.values import Class, Collection, Constant, Frame
 from toolveil._check.specs import Found, ToolSpec, Unknown, place_of
 from toolveil.frameworks.schemas import PROVIDER_API, SCHEMA_KEYS
 from toolveil.frameworks.strands import STRANDS
 from toolveil.rules import unchecked
 from toolveil.rules.facts import Usage
 
+_MAX_CALLERS = 500
+_STEPS_FOR_A_DICT = 5_000
+"""What is not read within these is unresolved, and so is listed like any unknown schema."""
+_STEPS_FOR_EACH_TOOL = 200
+
 
 def tool_dicts(inspector: Inspector, earlier: Sequence[Found]) -> list[Found]:
     """`earlier` are the tools found so far. One of them may have taken a dict for its schema."""
     resolver = inspector.resolver
     tools = [each for each in earlier if isinstance(each, ToolSpec)]
-    taken = {(each.name, each.registered.path) for each in tools}
-    found = [
-        each
-        for site in resolver.modules.index.with_schema
-        if _may_be_a_dict(resolver, site)
-        for frame in resolver.callers.turns(site, resolver.any_run(site.scope))
-        for each in _tool(inspector, site, frame)
-    ]
+    taken = {(tool.name, tool.registered.path, *tool.paths.values()) for tool in tools}
+    sites = [site for site in resolver.modules.index.with_schema if _may_be_a_dict(resolver, site)]
     return [
-        each
-        for each in found
-        if isinstance(each, Unknown) or (each.name, each.defined.path) not in taken
+        found
+        for site in sites
+        for found in _within_budget(inspector, site)
+        if isinstance(found, Unknown)
+        or (found.name, found.defined.path, *found.paths.values()) not in taken
     ]
+
+
+def _within_budget(inspector: Inspector, site: Site) -> list[Found]:
+    answers = inspector.resolver.answers
+    with answers.budget(_STEPS_FOR_A_DICT):
+        return _tools_at(inspector, site)
+
+
+def _tools_at(inspector: Inspector, site: Site) -> list[Found]:
+    """Reads a dict once or, if that leaves something unknown, for each subclass or caller."""
+    callers = inspector.resolver.callers
+    frames = callers.turns(site, inspector.resolver.any_run(site.scope))
+    merged = [found for frame in frames for found in _tool(inspector, site, frame)]
+    if not any(isinstance(found, Unknown) for found in merged):
+        return merged
+    by_class = [inner for frame in frames for inner in callers.by_receiver(frame)]
+    if by_class == frames:
+        by_class = list(islice(callers.frames(site, 1), _MAX_CALLERS + 1))
+    readings = [list(_tool(inspector, site, frame)) for frame in by_class[:_MAX_CALLERS]]
+    has_tool = [any(isinstance(found, ToolSpec) for found in reading) for reading in readings]
+    if len(by_class) > _MAX_CALLERS or not any(has_tool):
+        return merged
+    # A base class that leaves its subclasses to say what the tool is, is no tool itself.
+    is_whole = [not any(isinstance(found, Unknown) for found in reading) for reading in readings]
+    is_abstract = by_class[0].call is None and not is_whole[0] and any(is_whole)
+    return [found for reading in readings[is_abstract:] for found in reading]
 
 
 def _may_be_a_dict(resolver: Resolver, site: Site) -> bool:
@@ -40,7 +68,7 @@ def _may_be_a_dict(resolver: Resolver, site: Site) -> bool:
     if not isinstance(site.node, ast.Call):
         return True
     read = partial(resolver.read, site.node.func, resolver.any_run(site.scope))
-    callees = (getattr(each, "fullname", "") for each in resolver.within(0, read, Values()))
+    callees = (getattr(each, "fullname", "") for each in resolver.answers.within(0, read))
     return any(each == "builtins.dict" or is_providers_dict(each) for each in callees)
 
 
@@ -61,10 +89,15 @@ def _tool(inspector: Inspector, site: Site, frame: Frame) -> Iterator[Found]:
         )
         schema = read_schema(resolver, value) if is_schema else None
         if schema:
+            resolver.answers.grant(_STEPS_FOR_EACH_TOOL * schema.is_complete)
             framework = STRANDS if inner and "json" in inner else PROVIDER_API
             usage = Usage(framework, framework.entries[0], schema=schema)
             yield from inspector.schema(
-                str(name.value) if name else "...", usage, place, Registration(place)
+                str(name.value) if name else None, usage, place, Registration(place)
             )
-        elif name and is_tool and (is_schema or not isinstance(value, Collection)):
-            yield Unknown(unchecked.unknown_parameters(str(name.value), ["its schema"]), place)
+        elif is_tool and (is_schema or not isinstance(value, Collection)):
+            # With no name to go by, it has to say that it is a tool, or where its schema is from.
+            is_named = name or is_function or "parameters" not in keys
+            if is_named or "schema" in ast.unparse(site.node):
+                label = str(name.value) if name else "?"
+                yield Unknown(unchecked.unknown_parameters(label, ["its schema"]), place)

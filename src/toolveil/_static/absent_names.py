@@ -23,7 +23,7 @@ def absent_names(
         place: name
         for place, annotation in (annotations | {"return": function.returns}).items()
         for name in _names_in(annotation, in_arguments)
-        if name in imported and _is_absent(module, name, guarded)
+        if name in imported and _is_absent(module, name)
     }
 
 
@@ -40,13 +40,16 @@ def _under_type_checking(module: ast.Module) -> tuple[set[str], set[ast.AST]]:
     return {name for node in guarded for name in _bound_by(node)}, guarded
 
 
-def _is_absent(module: ast.Module, name: str, guarded: set[ast.AST]) -> bool:
+@lru_cache(maxsize=64)
+def _bound_at_run_time(module: ast.Module) -> set[str]:
+    _, guarded = _under_type_checking(module)
+    return {name for node in ast.walk(module) if node not in guarded for name in _bound_by(node)}
+
+
+def _is_absent(module: ast.Module, name: str) -> bool:
     # A star import, or a use of globals(), may bind any name.
     binding = {name, "*", "globals()"}
-    others = (node for node in ast.walk(module) if node not in guarded)
-    return not hasattr(builtins, name) and all(
-        binding.isdisjoint(_bound_by(each)) for each in others
-    )
+    return not hasattr(builtins, name) and binding.isdisjoint(_bound_at_run_time(module))
 
 
 def _is_type_checking(test: ast.expr) -> bool:

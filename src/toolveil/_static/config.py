@@ -4,7 +4,7 @@ import configparser
 import os
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,7 +17,7 @@ _KNOWN = {
     name: entry.fullname
     for framework in FRAMEWORKS
     for entry in reversed(framework.entries)
-    if entry.kind == "function"
+    if entry.kind == "function" and not entry.fullname.rpartition(".")[2][0].isupper()
     for name in (entry.public_name, entry.fullname)
 }
 _TOML_FORM = """\
@@ -32,8 +32,9 @@ _INI_FORM = """\
     decorators =
         myapp.tools.traced_tool = strands.tool
 """
-_FILES = ("mypy.ini", ".mypy.ini", "pyproject.toml", "setup.cfg")
+CONFIGURATION_FILES = ("mypy.ini", ".mypy.ini", "pyproject.toml", "setup.cfg")
 _LISTS = ("private", "exclude", "enable", "disable")
+_NEARLY_OURS = re.compile(r"\s*(?:tools?[.:])?tool[-_]?veil\s*", re.I)
 _GLOB = re.compile(r"[\w*?\[\]!-]*[^\W_][\w*?\[\]!-]*")
 
 
@@ -66,7 +67,11 @@ def read(config_file: str | None) -> Config:
 
 def in_folder(folder: Path) -> Config:
     """Returns a folder's own configuration, from the first file that has one."""
-    files = (os.path.relpath(folder / name) for name in _FILES if os.path.isfile(folder / name))
+    files = (
+        os.path.relpath(folder / name)
+        for name in CONFIGURATION_FILES
+        if os.path.isfile(folder / name)
+    )
     return next((each for each in map(read, files) if each != Config()), Config())
 
 
@@ -102,16 +107,29 @@ def private_entry(entry: object) -> str:
 def _text(path: Path) -> str:
     """Reads a file that mentions toolveil. Any other may be a template, and not parse."""
     content = path.read_bytes() if path.is_file() else b""
-    return content.decode("utf-8-sig") if b"toolveil" in content else ""
+    return content.decode("utf-8-sig") if b"veil" in content.replace(b"\0", b"").lower() else ""
 
 
 def _toml_table(path: Path) -> object:
-    return tomllib.loads(_text(path)).get("tool", {}).get("toolveil", {})
+    document = tomllib.loads(_text(path))
+    for name, table in document.items():
+        headings = [f"{name}.{key}" for key in table] if isinstance(table, dict) else []
+        _refuse_near_misses([name, *headings], "tool.toolveil")
+    tools = document.get("tool")
+    return tools.get("toolveil", {}) if isinstance(tools, dict) else {}
+
+
+def _refuse_near_misses(headings: Iterable[str], right: str) -> None:
+    """Settings under a heading that is nearly right would be passed over in silence."""
+    for heading in headings:
+        if heading != right and _NEARLY_OURS.fullmatch(heading):
+            raise ValueError(f"[{heading}] is not read; in this file, the heading is [{right}]")
 
 
 def _ini_section(path: Path) -> dict[str, Any] | None:
     parser = configparser.RawConfigParser(inline_comment_prefixes=("#", ";"), default_section="")
     parser.read_string(_text(path), str(path))
+    _refuse_near_misses(parser.sections(), "toolveil")
     if not parser.has_section("toolveil"):
         return None
     section: dict[str, Any] = dict(parser["toolveil"])

@@ -128,6 +128,7 @@ AGNO = Framework(
     evaluates=(Evaluates(EMPTY, EMPTY, EMPTY, EMPTY),),
     schema_options=("parameters", "requires_user_input"),
     shows=(Shows(skips=False, typed_dicts=False, unsure_prefix="_agno_"),),
+    exclude_option="user_input_fields",
     cache=Cache("cache_results"),
     omit_option="exclude_tools",
     reshaping_options=("include_tools",),

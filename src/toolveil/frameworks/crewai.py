@@ -24,6 +24,8 @@ CREWAI = Framework(
         ),
         Entry("crewai.tools.base_tool.Tool", "crewai.tools.base_tool.Tool", own_schema=True),
         Entry(_STRUCTURED, _STRUCTURED, own_schema=True),
+        Entry("crewai.Agent", "crewai.agent.core.Agent", takes_list=True, only_made_tools=True),
+        Entry("crewai.Task", "crewai.task.Task", takes_list=True, only_made_tools=True),
         *entries_of(
             _STRUCTURED,
             _STRUCTURED,

@@ -1,5 +1,6 @@
 """What stands in for the source of a framework that is not installed."""
 
+import re
 from pathlib import Path
 
 _LANGCHAIN = "langchain_core.tools.base"
@@ -36,6 +37,17 @@ BASES = {
     ),
 }
 """The base class, where a rule or an entry depends on it."""
+
+
+def base_of(fullname: str) -> str | None:
+    """Returns the base class of a class that is not installed, if it is known."""
+    package, name = fullname.partition(".")[0], fullname.rpartition(".")[2]
+    # Each provider has a package of its own, such as langchain_openai with its ChatOpenAI.
+    is_chat_model = package.startswith("langchain") and re.fullmatch(
+        r"(Azure)?Chat(?!Prompt|Message)[A-Z]\w+", name
+    )
+    return _CHAT_MODEL if is_chat_model else BASES.get(fullname)
+
 
 RETURNS = {"langchain.chat_models.base.init_chat_model": _CHAT_MODEL}
 """The class that a function returns an instance of."""

@@ -61,7 +61,10 @@ LANGCHAIN = Framework(
     distribution="langchain",
     entries=(
         Entry(
-            f"{_TOOLS}.tool", f"{_TOOLS}.convert.tool", positional=("name_or_callable", "runnable")
+            f"{_TOOLS}.tool",
+            f"{_TOOLS}.convert.tool",
+            positional=("name_or_callable", "runnable"),
+            takes_models=True,
         ),
         *entries_of(
             f"{_TOOLS}.StructuredTool",
@@ -70,13 +73,6 @@ LANGCHAIN = Framework(
             positional=("func", "coroutine", "name", "description", "return_direct", "args_schema"),
         ),
         Entry(f"{_TOOLS}.StructuredTool", f"{_TOOLS}.structured.StructuredTool", own_schema=True),
-        *entries_of(
-            _CONVERTERS,
-            _CONVERTERS,
-            "convert_to_openai_tool",
-            "convert_to_openai_function",
-            takes_models=True,
-        ),
         _list_entry(
             "langchain.agents.create_agent", "langchain.agents.factory.create_agent", "model"
         ),
@@ -85,10 +81,6 @@ LANGCHAIN = Framework(
             "langgraph.prebuilt.create_react_agent",
             "langgraph.prebuilt.chat_agent_executor.create_react_agent",
             "model",
-        ),
-        _list_entry(
-            "langchain_core.language_models.BaseChatModel.bind_tools",
-            "langchain_core.language_models.chat_models.BaseChatModel.bind_tools",
         ),
         schema_entry(
             "langchain_core.runnables.Runnable.as_tool",
@@ -146,6 +138,25 @@ LANGCHAIN_SIMPLE = LANGCHAIN._replace(
     shows=(Shows(single_input="__arg1"),),
     limits=(),
     schema_must_match=False,
+)
+
+# These only write a schema. They know the markers on a function's parameters, and no context class.
+LANGCHAIN_CONVERTERS = LANGCHAIN._replace(
+    entries=(
+        *entries_of(
+            _CONVERTERS,
+            _CONVERTERS,
+            "convert_to_openai_tool",
+            "convert_to_openai_function",
+            takes_models=True,
+            shows_whole_models=True,
+        ),
+        _list_entry(
+            "langchain_core.language_models.BaseChatModel.bind_tools",
+            "langchain_core.language_models.chat_models.BaseChatModel.bind_tools",
+        )._replace(shows_whole_models=True),
+    ),
+    contexts=(_RUNTIME,),
 )
 
 LANGCHAIN_CLASSES = LANGCHAIN._replace(

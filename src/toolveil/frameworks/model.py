@@ -71,6 +71,8 @@ class Entry(NamedTuple):
     """In place of the framework's."""
     takes_models: bool = False
     """It also makes a tool of a pydantic model or a TypedDict."""
+    shows_whole_models: bool = False
+    """No marker hides a field of such a model."""
 
 
 class Framework(NamedTuple):

@@ -22,6 +22,7 @@ OPENAI_AGENTS = Framework(
         Entry("agents.function_tool", "agents.tool.function_tool"),
         Entry("agents.decorators.tool", "agents.decorators.tool"),
         Entry(_ADAPTER, _ADAPTER, is_ours=True),
+        Entry("agents.Agent", "agents.agent.Agent", takes_list=True, only_made_tools=True),
         schema_entry(
             "agents.FunctionTool",
             "agents.tool.FunctionTool",

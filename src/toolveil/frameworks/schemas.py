@@ -54,3 +54,27 @@ UNSUPPORTED = {
     "pipecat": "Pipecat",
 }
 """By package: libraries that are known to make tools, and are not in the table."""
+
+_HOSTED = {
+    "agents": (
+        "CodeInterpreterTool",
+        "FileSearchTool",
+        "ImageGenerationTool",
+        "ToolSearchTool",
+        "WebSearchTool",
+    ),
+    "google": (
+        "GoogleSearch",
+        "GoogleSearchTool",
+        "Tool",
+        "UrlContextTool",
+        "VertexAiSearchTool",
+        "google_search",
+        "url_context",
+    ),
+}
+
+
+def is_hosted(fullname: str) -> bool:
+    """True for a tool that the provider runs, and that so has no parameters of the project's."""
+    return fullname.rpartition(".")[2] in _HOSTED.get(fullname.partition(".")[0], ())

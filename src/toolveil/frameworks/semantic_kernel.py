@@ -35,6 +35,7 @@ SEMANTIC_KERNEL = Framework(
             "shows it to the model and then overwrites the model's value",
             (cls,),
             is_shown=True,
+            hiding='Annotated[..., {"include_in_function_choices": False}]',
         )
         for name, cls in _TAKEN.items()
     ),

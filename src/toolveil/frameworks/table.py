@@ -17,6 +17,7 @@ from toolveil.frameworks.langchain import (
     DEEP_AGENTS,
     LANGCHAIN,
     LANGCHAIN_CLASSES,
+    LANGCHAIN_CONVERTERS,
     LANGCHAIN_SIMPLE,
 )
 from toolveil.frameworks.livekit import LIVEKIT
@@ -36,6 +37,7 @@ FRAMEWORKS: Final = (
     OPENAI_AGENTS,
     LANGCHAIN,
     LANGCHAIN_CLASSES,
+    LANGCHAIN_CONVERTERS,
     LANGCHAIN_SIMPLE,
     PYDANTIC_AI,
     MCP,

@@ -58,6 +58,8 @@ class Reserved(NamedTuple):
     releases: Releases = Releases()
     is_shown: bool | None = False
     """It is in the schema all the same. None if that varies."""
+    hiding: str | None = None
+    """What even the intended use needs, or the model is shown the framework's own object."""
 
 
 Shape = Literal[

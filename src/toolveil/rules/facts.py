@@ -76,6 +76,10 @@ class Details:
         """The alias in its `Field` (None if unknown), and whether that `Field` is the default."""
         return None
 
+    def other_aliases(self, name: str) -> tuple[str, ...]:
+        """The names of its `AliasChoices` after the first."""
+        return ()
+
     def is_in_doubt(self, name: str) -> bool:
         """Whether it is declared in a way that frameworks differ on, such as a `type` statement."""
         return False

@@ -18,6 +18,7 @@ class Field(NamedTuple):
     is_sure: bool = True
     """False if its name in the schema could not be told."""
     in_typed_dict: bool = False
+    other_aliases: tuple[str, ...] = ()
 
 
 class Schema(NamedTuple):

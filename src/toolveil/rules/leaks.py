@@ -7,9 +7,10 @@ from toolveil.rules.context import marker_in_union
 from toolveil.rules.exposed import CODE
 from toolveil.rules.facts import Case, Finding, Parameter
 from toolveil.rules.private import entry_for, private_entry
-from toolveil.rules.roles import is_marked
+from toolveil.rules.roles import is_marked, may_be_hidden
 from toolveil.rules.visibility import Surface
 
+_INJECTED = "langchain_core.tools.base.InjectedToolArg"
 _USE_TOOLVEIL = "hide it with exclude_params under toolveil.tool or an adapter"
 
 
@@ -73,6 +74,8 @@ def _leak(parameter: Parameter, case: Case) -> Finding | None:
     if finding := marker_in_union(parameter, case):
         # The same mistake is a `tool-context` where the framework was to fill the parameter.
         return None if framework.shows_marker_in_union else finding._replace(code=CODE)
+    if finding := _idle_marker(parameter, case):
+        return finding
     if parameter.default in ("required", "per call"):
         if is_marked(parameter, case) is not False or "excluded" in usage.unknown:
             return None
@@ -87,6 +90,33 @@ def _leak(parameter: Parameter, case: Case) -> Finding | None:
     if is_private and framework.hiding_key and is_marked(parameter, case):
         return _still_settable(name, framework.hiding_key, framework, _USE_TOOLVEIL)
     return None
+
+
+def _idle_marker(parameter: Parameter, case: Case) -> Finding | None:
+    """Finds one of LangChain's markers where it hides nothing."""
+    framework = case.usage.framework
+    if any(_INJECTED in member.mro for member in parameter.members):
+        text = (
+            'The marker of "{name}" is written as its type, where it hides nothing; '
+            "write Annotated[T, marker]"
+        )
+        return Finding(CODE, parameter.name, text)
+    if any(marker.fullname == _INJECTED for marker in framework.markers):
+        return None
+    metadata = case.function.details.metadata(parameter.name)
+    if (
+        metadata is None
+        or _INJECTED not in (metadata.outermost or ())
+        or may_be_hidden(parameter, case)
+    ):
+        return None
+    return Finding(
+        CODE,
+        parameter.name,
+        'Parameter "{name}" has a marker of LangChain, which means nothing to {framework}, so '
+        "the model sees it; {remedy}",
+        {"framework": framework.name, "remedy": _USE_TOOLVEIL},
+    )
 
 
 def _beside_schema(parameter: Parameter, case: Case) -> Finding | None:

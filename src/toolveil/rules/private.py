@@ -11,6 +11,7 @@ CODE = "tool-private"
 _WORD_BOUNDARY = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _PARAMETER = 'Parameter "{name}" is private ({entry}), but the model sees it and sets it; {hiding}'
 _FIELD = 'Field "{path}" is private ({entry}), but the model sees it and sets it; {hiding}'
+_TAKE_OUT = "take it out of the schema, and supply it where the call is run"
 
 
 def check(case: Case) -> Iterator[Finding]:
@@ -27,7 +28,7 @@ def check(case: Case) -> Iterator[Finding]:
 
 def entry_for(shown: Shown, private: Sequence[str]) -> str | None:
     """Returns the entry that makes something private, under its own name or its alias."""
-    names = [] if shown.path[-1] == "*" else [shown.written[-1], shown.path[-1]]
+    names = [] if shown.path[-1] == "*" else [shown.written[-1], shown.path[-1], *shown.other_keys]
     return next(filter(None, (private_entry(each, shown.members, private) for each in names)), None)
 
 
@@ -44,8 +45,9 @@ def _finding(shown: Shown, usage: Usage) -> Finding | None:
         is_sure = "excluded" not in usage.unknown
         return lookalike(shown.written, usage.toolset_fields, usage.mapped) if is_sure else None
     hiding = "add that to exclude_params" if is_ours else usage.framework.hiding
-    if usage.schema and usage.schema.is_json:
-        hiding = "take it out of the schema, and supply it where the call is run"
+    is_whole_model = usage.entry.shows_whole_models and usage.own_schema
+    if is_whole_model or (usage.schema and usage.schema.is_json):
+        hiding = _TAKE_OUT
     elif not (usage.own_schema and len(shown.written) == 1):
         hiding = f"make it a parameter of its own, and {hiding}"
     data = {"path": ".".join(shown.written), "entry": entry, "hiding": hiding}

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from toolveil.frameworks.traits import Reserved
 from toolveil.rules.facts import ANYTHING, Case, Finding, Parameter
-from toolveil.rules.members import may_hold, may_hold_one_of
+from toolveil.rules.members import context_type, may_hold, may_hold_one_of
 from toolveil.rules.reserved import CODE
-from toolveil.rules.roles import filled_by_name
+from toolveil.rules.roles import filled_by_name, is_marked
 
 
 def check(case: Case) -> Iterator[Finding]:
@@ -19,6 +19,20 @@ def check(case: Case) -> Iterator[Finding]:
                 'Parameter name "{name}" is reserved by {framework}, which {effect}; rename it',
                 {"framework": case.usage.framework.name, "effect": reserved.effect},
             )
+        elif reserved.hiding and _is_shown_whole(reserved, parameter, case):
+            yield Finding(
+                CODE,
+                parameter.name,
+                'Parameter "{name}" is filled by {framework}, which also shows it to the model '
+                "with all its fields; mark it {hiding}",
+                {"framework": case.usage.framework.name, "hiding": reserved.hiding},
+            )
+
+
+def _is_shown_whole(reserved: Reserved, parameter: Parameter, case: Case) -> bool:
+    """True if a parameter has the class that its name is meant for, and nothing hides it."""
+    is_meant = context_type(parameter.members, reserved.receives) is not None
+    return is_meant and is_marked(parameter, case) is False
 
 
 def _reservation(parameter: Parameter, case: Case) -> Reserved:

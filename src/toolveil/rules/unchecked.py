@@ -42,7 +42,7 @@ def _remedy_for_a_decorator(fullname: str | None) -> str:
     if fullname is None:
         return "register a plain function that has the parameters written out"
     return (
-        'list the parameters that it removes, if any, as "{fullname}" = [...] under '
+        'list the parameters that it removes, if any, in "{fullname}" = [] under '
         "[tool.toolveil.removes]"
     )
 
@@ -85,12 +85,37 @@ def passed_on(entry: str) -> Finding:
     return _reason("`{name}` is handed to a library", "call it on each tool directly", entry)
 
 
-def unknown_library(callee: str) -> Finding:
+def unknown_library(owner: str, method: str | None) -> Finding:
     return _reason(
         "`{name}` is from a library that toolveil does not know",
-        f"if it behaves like a known decorator, declare it under {_DECLARE}",
-        callee,
+        f'if it shows the model every parameter, add "{{key}}" = "{{like}}" under {_DECLARE}',
+        owner,
+        key=f"{owner}.{method}" if method else owner,
+        like="fastmcp.FastMCP.tool" if method else "fastmcp.tools.tool",
     )
+
+
+def ready_made(tool: str, is_installed: bool) -> Finding:
+    if is_installed:
+        return _reason(
+            "not all that the library's `{name}` shows the model can be told", _REVIEW, tool
+        )
+    remedy = "install it, or name its environment with --python"
+    return _reason("`{name}` comes from a library that is not installed", remedy, tool)
+
+
+def unknown_name(tool: str) -> Finding:
+    return _reason("the name of the tool `{name}` cannot be told", "write the name out", tool)
+
+
+def lost_behind(entry: str) -> Finding:
+    remedy = "register the function with the framework's own object"
+    return _reason("what `{name}` does with its argument cannot be told", remedy, entry)
+
+
+def out_of_steps(entry: str) -> Finding:
+    remedy = "name the functions where they are registered"
+    return _reason("following what `{name}` is given takes too many steps", remedy, entry)
 
 
 def vendored(fullname: str, like: str) -> Finding:

@@ -19,6 +19,7 @@ from toolveil.rules.roles import filled_by_name, is_marked, may_be_hidden
 
 Visibility = Literal["visible", "hidden", "unknown"]
 
+ANY_NAME = "*"
 OPEN_MAPPINGS = ("builtins.dict", "typing.Mapping", "collections.abc.Mapping")
 
 
@@ -34,6 +35,8 @@ class Shown(NamedTuple):
     """The parameter that it is, or is inside of."""
     is_parameter: bool = False
     origin: object = None
+    other_keys: tuple[str, ...] = ()
+    """The further aliases that validation accepts, though the schema does not show them."""
 
 
 class Surface:
@@ -47,6 +50,8 @@ class Surface:
         """What `SkipJsonSchema` keeps out of the schema. Validation still accepts it."""
         self.doubts: list[str] = []
         """The paths that may or may not be shown, or may have more inside them."""
+        self.may_have_more = False
+        """Its schema could not be read whole, so even the names of its parameters are in doubt."""
         self._case = case
         function, usage, roles = case
         self._shows = _OURS if usage.entry.is_ours else next(iter(usage.framework.shows), _USUAL)
@@ -73,7 +78,7 @@ class Surface:
             if is_used is None or (is_used and alias[0] is None):
                 self.doubts.append(name)
             elif is_used and alias[0]:
-                shown = shown._replace(path=(alias[0],))
+                shown = shown._replace(path=(alias[0],), other_keys=details.other_aliases(name))
         if state != "visible":
             self._set(name, state)
             return
@@ -116,6 +121,7 @@ class Surface:
             return
         if schema is None or not schema.is_complete:
             self.doubts.append("its schema")
+            self.may_have_more = True
         fields = schema.fields if schema else ()
         states = {
             each.path[0]: _of_field(each, self._case) for each in fields if len(each.path) == 1
@@ -144,7 +150,12 @@ class Surface:
                 continue
             path = (*shown_as[field.path[:-1]], field.alias or field.path[-1])
             shown = Shown(
-                path, field.path, field.members, parameter or field.path[0], origin=field.origin
+                path,
+                field.path,
+                field.members,
+                parameter or field.path[0],
+                origin=field.origin,
+                other_keys=field.other_aliases,
             )
             metadata = field.metadata()
             is_skipped = metadata is not None and SKIP_JSON_SCHEMA in (metadata.outermost or ())

@@ -30,6 +30,15 @@ def source_files(paths: Sequence[Path], settings: Settings) -> list[Path]:
     return sorted(each for each in {*found} if not settings.is_excluded(each))
 
 
+def is_python(file: Path) -> bool:
+    """True for a module or a notebook, and for a script whose first line names Python."""
+    if file.suffix or not file.is_file():
+        return file.suffix in SUFFIXES
+    with file.open("rb") as script:
+        first = script.readline(200)
+    return first.startswith(b"#!") and b"python" in first
+
+
 def repository_of(path: Path) -> Path | None:
     return next((each for each in (path, *path.parents) if os.path.exists(each / ".git")), None)
 

@@ -128,9 +128,11 @@ class Modules:
             return self.home(variable, seen)
         for statement in scope.star_imports:
             module = self.imported(scope.source, statement.module or "", statement.level)
-            found = self.member(module, name, seen | {variable})
-            if isinstance(found, Variable) or found.places:
-                return found
+            for exporter in self.scopes_of(module):
+                if found := self.global_of(exporter, name, seen | {variable}):
+                    return found
+            if (submodule := self.submodule(module, name)).places:
+                return submodule
         return None
 
     def home(

@@ -7,7 +7,11 @@ import re
 LINES_IN_A_CELL = 100_000
 """Line 7 of the third cell is line 300,007 of the module."""
 
-_MAGIC = re.compile(r"(\s*)(?:([\w.]+\s*=\s*)?[%!].*|\?.*|[\w.]+\?+\s*|(?:pip|uv|conda|cd|ls) .*)")
+_MAGIC = re.compile(r"(\s*)(?:([\w., ]+=\s*)?[%!].*|\?.*|[\w.]+\?+\s*|(?:pip|uv|conda|cd|ls) .*)")
+_TIMED_LINE = re.compile(
+    r"(\s*(?:[\w., ]+=\s*)?)%(?:time|timeit|prun|memit) +(?:-[a-z] ?\d* +)*([^-].*)"
+)
+_TIMED_CELL = re.compile(r"%%(?:time|timeit|capture|prun|memit|debug)\b")
 
 
 def code_cells(content: bytes) -> dict[int, str]:
@@ -30,13 +34,17 @@ def code_cells(content: bytes) -> dict[int, str]:
 def parse_cell(number: int, text: str) -> list[ast.stmt]:
     """Parses a cell without its magics. Raises SyntaxError."""
     lines = re.split(r"\r\n?|\n", text)
-    is_under_magic = text.lstrip().startswith("%%")
+    # `%%bash` has a body in another language, and `%%time` has one in Python.
+    is_under_magic = text.lstrip().startswith("%%") and not _TIMED_CELL.match(text.lstrip())
     while True:
         try:
             tree = ast.parse("\n".join(lines))
         except SyntaxError as error:
             # Only a line that Python refuses is tried as a magic: `% 2` may continue an expression.
             index = min(error.lineno or 1, len(lines)) - 1
+            if timed := _TIMED_LINE.fullmatch(lines[index]):
+                lines[index] = timed[1] + timed[2]
+                continue
             if not (magic := _MAGIC.fullmatch(lines[index])):
                 if is_under_magic:  # as `%%bash`, whose body is in another language
                     return []

@@ -1,9 +1,14 @@
 """What one walk over a file records: its scopes, their bindings, its calls and its changes."""
 
 import ast
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
 from typing import Literal, NamedTuple
+
+_NAMES_A_TEST = re.compile(r"(?:^|\.)(?:tests?|conftest|test_\w+|\w+_test)(?:$|\.)")
 
 END = 10**9
 """A line past any file's last. Code in another scope sees a variable as it is there."""
@@ -17,6 +22,16 @@ class Source:
     """False in an installed library, whose functions are never followed."""
     libraries: tuple[str, ...]
     """The folders that its environment installs packages in."""
+
+    @cached_property
+    def is_test(self) -> bool:
+        return _NAMES_A_TEST.search(self.module) is not None
+
+    @cached_property
+    def speaks_of_tools(self) -> bool:
+        """False if no word in the file suggests a tool, so that less of it need be followed."""
+        text = Path(self.path).read_bytes().lower()
+        return any(word in text for word in (b"tool", b"mcp", b"agent", b"kernel"))
 
 
 class Guard(NamedTuple):
@@ -126,12 +141,18 @@ class Index:
     """The calls of an attribute, as in `server.tool(...)`."""
     other_calls: list[Site] = field(default_factory=list)
     changes: defaultdict[str, list[Change]] = field(default_factory=lambda: defaultdict(list))
+    additions: list[Change] = field(default_factory=list)
+    """The changes that add to a collection, whatever expression names it."""
+    function_names: set[str] = field(default_factory=set)
     stores: defaultdict[str, list[tuple[ast.expr, Binding]]] = field(
         default_factory=lambda: defaultdict(list)
     )
     """For `owner.name = value`: the owner, and the binding."""
-    member_names: set[str] = field(default_factory=set)
-    """The names under which a module, class or instance keeps a class, or an expression's value."""
+    member_names: dict[str, bool] = field(default_factory=dict)
+    """The names under which a module, class or instance keeps a class, or an expression's value.
+
+    Each comes with whether a file that speaks of tools has done so.
+    """
     imported: dict[str, Site] = field(default_factory=dict)
     """Each module that is imported by its absolute name, and where it first is."""
     with_schema: list[Site] = field(default_factory=list)

@@ -22,6 +22,14 @@ from toolveil._check.project.scopes import (
 from toolveil._static.functions import FunctionSyntax, parameters_of
 from toolveil.frameworks.schemas import SCHEMA_KEYS
 
+_ONLY_READING = frozenset(
+    {
+        *("all", "any", "bool", "dict", "enumerate", "float", "frozenset", "getattr", "hasattr"),
+        *("int", "isinstance", "len", "list", "max", "min", "print", "range", "repr", "reversed"),
+        *("set", "sorted", "str", "sum", "tuple", "type", "zip"),
+    }
+)
+"""The builtins that neither change nor call what they are given."""
 _CHANGING_METHODS: dict[str, Literal["add", "extend", "remove", "drop"]] = {
     **dict.fromkeys(("append", "appendleft", "add", "insert", "setdefault"), "add"),
     **dict.fromkeys(("extend", "update"), "extend"),
@@ -178,9 +186,18 @@ class _Walk:
         if isinstance(node, ast.ClassDef):
             inner = self._enter(site)
             self._index.classes.append(inner._scope)
-            self._index.member_names.add(node.name)
+            self._note_member(node.name)
             inner.block(node.body, (), END)
+            # `@tool` makes a tool of a model. What other decorators do to a class is not followed.
+            for decorator in node.decorator_list if self._is_project else ():
+                if last_name(getattr(decorator, "func", decorator)) == "tool":
+                    self._expression(decorator, site.guards)
+                    self._call(
+                        ast.copy_location(Decoration(decorator, [value], []), decorator),
+                        site.guards,
+                    )
         else:
+            self._index.function_names.add(node.name)
             for decorator in reversed(node.decorator_list) if self._is_project else ():
                 self._expression(decorator, site.guards)
                 value = ast.copy_location(Decoration(decorator, [value], []), decorator)
@@ -209,14 +226,14 @@ class _Walk:
             case ast.Name(id=name):
                 self._bind(name, binding)
                 if may_be_callable and not self._scope.is_function:
-                    self._index.member_names.add(name)
+                    self._note_member(name)
                 if isinstance(value, _ALIASED) and isinstance(binding.site.node, ast.Assign):
                     self._change(Change("alias", value, target, binding.site))
             case ast.Attribute(value=owner, attr=name):
                 self._index.stores[name].append((owner, binding))
                 self._change(Change("set", owner, value, binding.site, ast.Constant(name)))
                 if may_be_callable and last_name(owner) in ("self", "cls"):
-                    self._index.member_names.add(name)
+                    self._note_member(name)
             case ast.Subscript(value=container, slice=key):
                 self._change(Change("add", container, value, binding.site, key))
             case ast.Tuple(elts=parts) | ast.List(elts=parts):
@@ -227,10 +244,16 @@ class _Walk:
             case ast.Starred(value=rest):
                 self._assign(rest, binding._replace(indices=binding.indices[:-1]))
 
+    def _note_member(self, name: str) -> None:
+        if self._is_project and not self._index.member_names.get(name):
+            self._index.member_names[name] = self._scope.source.speaks_of_tools
+
     def _bind(self, name: str, binding: Binding) -> None:
         self._declared.get(name, self._scope).bindings.setdefault(name, []).append(binding)
 
     def _change(self, change: Change) -> None:
+        if change.value and change.kind in ("add", "extend") and not change.is_within:
+            self._index.additions.append(change)
         if not change.is_within and type(change.target) in (ast.Subscript, ast.Call):
             self._change_of_schema(change)
         match change.target:
@@ -322,6 +345,8 @@ class _Walk:
             self._index.other_calls.append(site)
         if node.keywords:
             self._note_dict(site)
+        if isinstance(callee, ast.Name) and callee.id in _ONLY_READING:
+            return
         for argument in (*node.args, *[each.value for each in node.keywords if each.arg]):
             if isinstance(argument, _REFERENCES):
                 self._change(Change("pass", argument, None, site))

@@ -41,7 +41,7 @@ _WITH_FIELDS = {*_MODELS, "typing.TypedDict", "typing.NamedTuple"}
 _SCHEMA_HOOKS = {"__get_pydantic_core_schema__", "__get_validators__", "__init_subclass__"}
 _SCHEMA_WRITERS = {*_SCHEMA_HOOKS, "__get_pydantic_json_schema__", "model_json_schema"}
 _SCHEMA_SETTINGS = ("model_config", "Config", *_SCHEMA_WRITERS)
-_INERT = {"final", "runtime_checkable", "total_ordering", "unique"}
+_INERT = {"final", "runtime_checkable", "total_ordering", "unique", "tool"}
 _MAX_FIELDS = 1_000
 
 
@@ -55,9 +55,14 @@ def is_model(member: SourceMember) -> bool:
     return any(each.fullname in _MODELS for each in member.bases)
 
 
-def declared_fields(resolver: Resolver, member: SourceMember) -> dict[str, DeclaredField]:
+def declared_fields(
+    resolver: Resolver, member: SourceMember, of_any_class: bool = False
+) -> dict[str, DeclaredField]:
     """Returns the fields of a pydantic model, a dataclass, a TypedDict or a NamedTuple."""
-    is_derived = any(each.fullname in _WITH_FIELDS for each in member.bases)
+    is_own = isinstance(member.cls, Class) and member.cls.scope.source.is_project
+    is_derived = (of_any_class and is_own) or any(
+        each.fullname in _WITH_FIELDS for each in member.bases
+    )
     fields = {}
     for cls, variables in reversed(list(_with_variables(resolver, member))):
         frame = resolver.any_run(cls.scope, cls.closure)
@@ -87,12 +92,14 @@ def toolset_fields(resolver: Resolver, member: SourceMember) -> dict[str, Annota
     return found
 
 
-def fields_within(resolver: Resolver, annotation: Annotation, path: tuple[str, ...]) -> list[Field]:
+def fields_within(
+    resolver: Resolver, annotation: Annotation, path: tuple[str, ...], of_any_class: bool = False
+) -> list[Field]:
     """Returns the fields of the models in an annotation, at any depth."""
     found: list[Field] = []
     at_path: set[object] = set()
     for member in members_of(resolver, annotation):
-        _add_fields(resolver, member, path, (), found, at_path)
+        _add_fields(resolver, member, path, (), found, at_path, of_any_class)
     return found
 
 
@@ -137,6 +144,19 @@ def alias_in(resolver: Resolver, options: Mapping[str, Term]) -> tuple[str | Non
             if value != Constant(None):
                 return (str(value.value), True) if isinstance(value, Constant) else (None, False)
     return None
+
+
+def other_aliases_in(resolver: Resolver, options: Mapping[str, Term]) -> tuple[str, ...]:
+    """Returns the names of an `AliasChoices` after the first, which is the one in the schema."""
+    choices = (
+        value
+        for value in resolver.values(options.get("validation_alias", OneOf(())))
+        if isinstance(value, Instance)
+    )
+    later = (
+        term for value in choices if value.arguments for term in value.arguments.positional[1:]
+    )
+    return tuple(str(name.value) for name in map(resolver.constant, later) if name)
 
 
 def _generated_alias(
@@ -198,6 +218,7 @@ def _add_fields(
     outer: tuple[object, ...],
     found: list[Field],
     at_path: set[object],
+    of_any_class: bool = False,
 ) -> None:
     """`outer` has the types around this one, and `at_path` those already read at its path."""
     # A generic model may hold itself with other arguments, and an alias may hold itself.
@@ -209,7 +230,7 @@ def _add_fields(
         return
     outer = (*outer, identity)
     at_path.add(identity)
-    fields = declared_fields(resolver, member)
+    fields = declared_fields(resolver, member, of_any_class)
     if _ROOT_MODEL in member.bases[1:]:
         root = fields.pop("root", None)
         parts = [root.annotation] if root else [*_arguments(resolver, member).get(_ROOT_MODEL, ())]
@@ -218,7 +239,7 @@ def _add_fields(
     for inner in (each for part in parts for each in members_of(resolver, part)):
         if not inner.mro:
             found.append(_unknown_field(path))
-        _add_fields(resolver, inner, path, outer, found, at_path)
+        _add_fields(resolver, inner, path, outer, found, at_path, of_any_class)
     if any(_reshapes(each.scope, bool(fields)) for each in member.bases if isinstance(each, Class)):
         found.append(_unknown_field(path))
     is_typed_dict = External("typing.TypedDict") in member.bases
@@ -232,10 +253,21 @@ def _add_fields(
             partial(metadata_of, resolver, annotation),
         )
         is_sure = is_sure and not (default and adds_properties(default.node))
-        found.append(Field((*path, name), members, metadata, alias, place, is_sure, is_typed_dict))
+        found.append(
+            Field(
+                (*path, name),
+                members,
+                metadata,
+                alias,
+                place,
+                is_sure,
+                is_typed_dict,
+                other_aliases_in(resolver, options),
+            )
+        )
         at_field: set[object] = set()
         for inner in members:
-            _add_fields(resolver, inner, (*path, name), outer, found, at_field)
+            _add_fields(resolver, inner, (*path, name), outer, found, at_field, of_any_class)
 
 
 def _with_variables(

@@ -22,6 +22,7 @@ from toolveil._check.resolve.values import (
     Term,
     Unresolved,
     Value,
+    is_function,
 )
 from toolveil.frameworks import TOOLVEIL
 from toolveil.rules.facts import Finding, Usage
@@ -41,6 +42,7 @@ class Options:
         self._resolver = resolver
         self._entry_point = entry_point
         self._given = given
+        self._scope = scope
         registrar = resolver.names.as_installed(scope, entry_point.registrar)
         self.framework, self.entry, self._is_wrapper = registrar
         is_there = (
@@ -59,6 +61,28 @@ class Options:
             self.value(each) for each in keywords if each.partition(".")[0] in self._given.options
         )
         return next((each for each in names if isinstance(each, str)), None)
+
+    def is_name_unknown(self) -> bool:
+        """True if the tool is given a name, and it cannot be told which."""
+        given = self._given.options.get(self.framework.name_keyword)
+        if given is None or self.entry.takes_list or self.name():
+            return False
+        return any(
+            value != NONE and not is_function(value) for value in self._resolver.values(given)
+        )
+
+    def named(self, name: Term) -> "Options":
+        """Returns these options for one function of a list, which has a name of its own."""
+        registrar = self._entry_point.registrar
+        single = registrar._replace(entry=registrar.entry._replace(takes_list=False))
+        given = self._given._replace(
+            options={**self._given.options, self.framework.name_keyword: name}
+        )
+        options = Options(
+            self._resolver, EntryPoint(single, self._entry_point.owner), given, self._scope
+        )
+        options.entry = single.entry
+        return options
 
     def schemas(self) -> dict[str, Value | None]:
         """Returns each option that is given in place of the signature. None is an unknown value."""

@@ -125,6 +125,8 @@ class SourceDetails(Details):
             for name, each in functions.defaults_of(self._signature).items()
         }
         self.toolset_fields: Mapping[str, Annotation] = {}
+        self.shows_plain_classes = False
+        """The framework shows the annotations of any class as its fields."""
         self._fields: dict[str, list[Field]] = {}
 
     def place(self, name: str) -> Place | None:
@@ -163,11 +165,19 @@ class SourceDetails(Details):
                 return alias[0], is_default
         return None
 
+    def other_aliases(self, name: str) -> tuple[str, ...]:
+        options = models.field_options(
+            self._resolver, self.annotations[name], self.defaults.get(name)
+        )
+        return models.other_aliases_in(self._resolver, options)
+
     def is_in_doubt(self, name: str) -> bool:
         reading = Reading(self._resolver, self.annotations[name])
         marks = (classes_of(self._resolver, each.value) or () for each in reading.markers)
         is_special = context_type(self.members(name)) or any(
-            framework_of(each[0]) for each in marks if each
+            framework_of(mark[0]) or "." not in mark[0]
+            for mark in marks
+            if mark  # or a dict's key
         )
         # A FastMCP dependency's own `CallArgument()` is added to the schema.
         made = [
@@ -245,7 +255,9 @@ class SourceDetails(Details):
     def fields(self, name: str) -> Iterable[Field]:
         if name not in self._fields:
             path = () if self._is_unpacked(name) else (name,)
-            self._fields[name] = models.fields_within(self._resolver, self.annotations[name], path)
+            self._fields[name] = models.fields_within(
+                self._resolver, self.annotations[name], path, self.shows_plain_classes
+            )
         return self._fields[name]
 
     def only_for_checkers(self, in_arguments: bool = True) -> Mapping[str, str]:

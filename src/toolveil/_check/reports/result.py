@@ -35,6 +35,7 @@ class ListedTool(NamedTuple):
     hidden: tuple[str, ...]
     unknown: tuple[str, ...]
     paths: tuple[str, ...]
+    is_whole: bool
 
 
 class Reported(NamedTuple):
@@ -78,8 +79,10 @@ class Result(NamedTuple):
     """How many findings and unchecked places the snapshot has silenced."""
     changes: list[str] | None = None
     """After an update of the snapshot: each line that was added or removed, with its sign."""
+    lacks_tools: bool = False
+    """Private names or a snapshot are in force, and the project has nothing to apply them to."""
 
     def exit_status(self) -> int:
         if self.findings:
             return 1
-        return 2 if any(each.is_blocking for each in self.unchecked) else 0
+        return 2 if self.lacks_tools or any(each.is_blocking for each in self.unchecked) else 0

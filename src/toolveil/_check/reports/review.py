@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from toolveil._check.errors import UsageError
 from toolveil._check.project.settings import Settings
@@ -45,6 +45,7 @@ class Review:
         self._tools = sorted(
             (each for each in found if isinstance(each, ToolSpec)), key=lambda each: each.registered
         )
+        self._is_empty = not found
         unknown = (each for each in found if isinstance(each, Unknown))
         self._unknown = [
             each for each in unknown if not self._is_ignored(unchecked.CODE, [each.place])
@@ -76,13 +77,28 @@ class Review:
             )
             findings += [self._reported(each) for each in place if self._is_on(each)]
         findings += map(self._reported, self._unused_ignores())
-        first = {each[:5]: each for each in reversed(findings)}
+        first: dict[tuple[object, ...], Reported] = {}
+        for finding in findings:
+            first.setdefault(
+                (
+                    finding.location,
+                    finding.column,
+                    finding.end_column,
+                    finding.code,
+                    finding.message,
+                ),
+                finding,
+            )
         return self._result([first[key] for key in sorted(first)], sorted(places))._replace(
-            accepted_count=accepted
+            accepted_count=accepted,
+            lacks_tools=self._is_empty and bool(snapshot or self._private_names()),
         )
 
-    def updating(self, snapshot: Snapshot) -> Result:
-        """Writes what is found in the chosen files to the snapshot, and keeps its other lines."""
+    def updating(self, snapshot: Snapshot, accepts_findings: bool) -> Result:
+        """Writes the chosen files' tools and paths to the snapshot, and reports what is left.
+
+        Only if it `accepts_findings` does it add findings and unchecked places too.
+        """
         facts, lines = self._facts(snapshot), snapshot.lines.copy()
         for line in self._stale(snapshot, facts):
             if absent := self._may_be_lost(line):
@@ -93,11 +109,12 @@ class Review:
             lines[line] = len(facts.get(line, ()))
         for line, same in facts.items():
             chosen = sum(self._is_chosen(each.source) for each in same)
-            lines[line] = max(lines[line], min(len(same), lines[line] + chosen))
+            if accepts_findings or line[0] == "tool":
+                lines[line] = max(lines[line], min(len(same), lines[line] + chosen))
         snapshot.write(lines)
         changes = [f"- {as_text(each)}" for each in sorted((snapshot.lines - lines).elements())]
         changes += [f"+ {as_text(each)}" for each in sorted((lines - snapshot.lines).elements())]
-        return self._result([], [])._replace(changes=changes)
+        return self.against(Snapshot.read(snapshot.path))._replace(changes=changes)
 
     def _facts(self, snapshot: Snapshot | None) -> dict[Line, list[_Fact]]:
         every = [fact for tool in self._tools for fact in self._facts_of(tool)]
@@ -110,13 +127,14 @@ class Review:
                 "tool" if is_a_tools else Path(os.path.relpath(each.place.path, folder)).as_posix()
             )
             every.append(_Fact(("unchecked", file, each.reason.name), each.place, each))
-        facts: defaultdict[Line, dict[Place, _Fact]] = defaultdict(dict)
+        # Two tools may share a name and a model, so a place alone does not tell facts apart.
+        facts: defaultdict[Line, dict[tuple[Place, Place], _Fact]] = defaultdict(dict)
         for fact in every:
             same = facts[fact.line]
-            if fact.place not in same or self._is_chosen(fact.source) > self._is_chosen(
-                same[fact.place].source
-            ):
-                same[fact.place] = fact
+            is_path = fact.line[0] == "tool" and isinstance(fact.source, ToolSpec)
+            key = (fact.place, cast(ToolSpec, fact.source).defined if is_path else fact.place)
+            if key not in same or self._is_chosen(fact.source) > self._is_chosen(same[key].source):
+                same[key] = fact
         return {line: [*same.values()] for line, same in facts.items()}
 
     def _facts_of(self, tool: ToolSpec) -> Iterator[_Fact]:
@@ -211,16 +229,19 @@ class Review:
 
     def _result(self, findings: list[Reported], places: list[Unchecked]) -> Result:
         tools = [each for each in self._tools if self._is_chosen(each)]
-        names = {
-            name
-            for file in self._files
-            for name in self._settings.of(file).private
-            if name[0] != "!"
-        }
         absent = sorted({each.absent for each in tools if each.absent})
         return Result(
-            len(self._files), sorted({*map(_listed, tools)}), findings, places, len(names), absent
+            len(self._files),
+            sorted({*map(_listed, tools)}),
+            findings,
+            places,
+            len(self._private_names()),
+            absent,
         )
+
+    def _private_names(self) -> set[str]:
+        in_force = (name for file in self._files for name in self._settings.of(file).private)
+        return {name for name in in_force if not name.startswith("!")}
 
     def _is_chosen(self, found: Found) -> bool:
         """True if PATH has any file that the tool is written, registered or shaped in."""
@@ -287,4 +308,5 @@ def _listed(tool: ToolSpec) -> ListedTool:
         hidden,
         unknown,
         (*tool.paths,),
+        tool.is_whole,
     )

@@ -31,7 +31,7 @@ def render(result: Result) -> str:
     notifications = [
         {
             "level": "error" if each.is_blocking else "warning",
-            "message": {"text": with_cell(each.reason, each.location)},
+            "message": _message(with_cell(each.reason, each.location)),
             "locations": [_at(each.location)],
         }
         for each in result.unchecked
@@ -64,7 +64,7 @@ def _result(finding: Reported, seen: Counter[str]) -> dict[str, object]:
         "ruleId": finding.code,
         "ruleIndex": [*rules.CODES].index(finding.code),
         "level": "error",
-        "message": {"text": with_cell(finding.with_origin(), finding.location)},
+        "message": _message(with_cell(finding.with_origin(), finding.location)),
         "locations": [
             _at(finding.location, startColumn=finding.column, endColumn=finding.end_column)
         ],
@@ -88,3 +88,8 @@ def _help_uri(origin: dict[str, Any], code: str) -> str:
     if commit and url.hostname:
         return f"https://{url.hostname}{url.path.removesuffix('.git')}/blob/{commit}/docs/rules/{code}.md"
     return f"urn:toolveil:rules:{code}"
+
+
+def _message(text: str) -> dict[str, str]:
+    """In SARIF, a single brace opens a placeholder."""
+    return {"text": text.replace("{", "{{").replace("}", "}}")}

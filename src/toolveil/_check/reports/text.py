@@ -6,7 +6,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import TextIO
 
+from toolveil._check.reports.hint import likely_private
 from toolveil._check.reports.result import ListedTool, Reported, Result, Unchecked
+from toolveil.rules.visibility import ANY_NAME
 
 _BOLD, _DIM, _RED, _YELLOW = "1", "2", "1;31", "33"
 _MAX_SOURCE = 160
@@ -56,10 +58,18 @@ def summary(result: Result) -> str:
         counts.append(f"{count(len(result.unchecked), 'place')} unchecked")
     if result.accepted_count:
         counts.append(f"{result.accepted_count:,} accepted by the snapshot")
-    tools, files = count(len(result.tools), "tool"), count(result.file_count, "file")
-    sentences = [f"Checked {tools} in {files}: {', '.join(counts)}."]
+    whole = sum(tool.is_whole for tool in result.tools)
+    in_part = f", and {len(result.tools) - whole:,} in part" if whole < len(result.tools) else ""
+    files = count(result.file_count, "file")
+    sentences = [f"Checked {count(whole, 'tool')} in {files}{in_part}: {', '.join(counts)}."]
+    if result.lacks_tools:
+        sentences.append("No tool was found, so nothing is vouched for.")
     if result.private_count:
         sentences.append(f"{count(result.private_count, 'private name')} in force.")
+    elif likely := likely_private(result.tools):
+        counted = ", ".join(f"{name} ({count(tools, 'tool')})" for name, tools in likely)
+        option = ",".join(name for name, _ in likely)
+        sentences.append(f"No private names. The model sets {counted}: try --private {option}")
     else:
         sentences.append("No private names: name one with --private user_id.")
     if result.absent:
@@ -96,10 +106,13 @@ def _unchecked(places: list[Unchecked], paint: Paint) -> Iterator[str]:
 
 def _table(tools: list[ListedTool], paint: Paint) -> str:
     rows = [["Tool", "Where", "Framework", "The model sees", "Hidden", "Unknown"]]
-    for location, name, framework, visible, hidden, unknown, _ in tools:
-        names = (", ".join(each) or "-" for each in (visible, hidden, unknown))
-        rows.append([name, str(location), framework, *names])
-    if not any(each.unknown for each in tools):
+    for tool in tools:
+        # Where the schema itself is unknown, the model may see anything.
+        visible = [*tool.visible, "?"] if ANY_NAME in tool.unknown else tool.visible
+        unknown = ["?" if name == ANY_NAME else name for name in tool.unknown]
+        names = (", ".join(listed) or "-" for listed in (visible, tool.hidden, unknown))
+        rows.append([tool.name, str(tool.location), tool.framework, *names])
+    if not any(tool.unknown for tool in tools):
         rows = [row[:-1] for row in rows]
     cells = [[printable(cell) for cell in row] for row in rows]
     widths = [min(_MAX_ALIGNED, max(map(_width, column))) for column in zip(*cells, strict=True)]

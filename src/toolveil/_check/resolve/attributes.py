@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from typing import TYPE_CHECKING, TypeVar
 
 from toolveil._check.project.modules import Module
@@ -20,6 +21,7 @@ from toolveil._check.resolve.values import (
     Descriptor,
     EntryPoint,
     External,
+    Frame,
     Function,
     Instance,
     MadeTool,
@@ -37,7 +39,7 @@ from toolveil._check.resolve.values import (
     is_function,
 )
 from toolveil._static.entries import REGISTRARS, TOOL_CLASSES
-from toolveil.frameworks.exports import BASES
+from toolveil.frameworks.exports import base_of
 
 if TYPE_CHECKING:
     from toolveil._check.resolve.resolver import Resolver
@@ -101,11 +103,11 @@ class Attributes:
     def mro(self, cls: Base) -> Sequence[Base]:
         """Returns a class and its bases, each after all that derive from it."""
         if isinstance(cls, External):
-            base = BASES.get(cls.fullname)
+            base = base_of(cls.fullname)
             return [cls, External(base)] if base else [cls]
         if cls.scope not in self._orders:
             self._orders[cls.scope] = [cls, UNKNOWN_BASE]  # for a class that is its own base
-            bases = self._resolver.afresh(lambda: [*self.bases(cls)])
+            bases = self._resolver.answers.on_its_own(lambda: [*self.bases(cls)])
             inherited = [each for base in bases for each in self.mro(base)]
             self._orders[cls.scope] = [cls, *distinct(reversed(inherited))[::-1]]
         return self._orders[cls.scope]
@@ -132,16 +134,21 @@ class Attributes:
     def family(self, cls: Class) -> tuple[Class, ...]:
         """Returns a class and its subclasses in the project."""
         if self._subclasses is None:
-            self._subclasses = defaultdict(list)
-            for each in self.project_classes():
-                read = partial(list[Base], self.bases(each, is_read=False))
-                for base in self._resolver.afresh(read):
-                    if isinstance(base, Class):
-                        self._subclasses[base.scope].append(each)
+            self._subclasses = {}  # until all are known, so that their order does not matter
+            self._subclasses = self._resolver.answers.on_its_own(self._find_subclasses)
         found = [cls]
         for each in found:
             found += [sub for sub in self._subclasses.get(each.scope, ()) if sub not in found]
         return tuple(found)
+
+    def _find_subclasses(self) -> dict[Scope, list[Class]]:
+        subclasses = defaultdict(list)
+        for cls in self.project_classes():
+            for base in self.bases(cls, is_read=False):
+                if isinstance(base, Class):
+                    subclasses[base.scope].append(cls)
+        self._resolver.answers.forget()  # they were given as if no class had a subclass
+        return subclasses
 
     def project_classes(self) -> list[Class]:
         resolver = self._resolver
@@ -176,14 +183,14 @@ class Attributes:
             if name not in resolver.modules.index.stores:
                 return declared
             stored = partial(Values, self.stored(receiver, classes, name))
-            others = resolver.within(resolver.hops - 1, stored, Values())
+            others = resolver.answers.further(1, stored, Values())
             functions = (each.function if isinstance(each, Descriptor) else each for each in others)
             return distinct([*declared, *filter(is_function, functions)])
         if not classes[0].scope.source.is_project:  # its defaults say nothing of an instance
             return tuple(each for each in declared if not isinstance(each, Constant | Collection))
         unresolved = Unresolved(ast.Name(name), classes[0].scope)
-        return resolver.within(
-            resolver.hops - 1,
+        return resolver.answers.further(
+            1,
             lambda: self._state(receiver, classes, name, declared),
             declared or (unresolved,),
         )
@@ -262,12 +269,51 @@ class Attributes:
         written = ((owner, binding.site, binding) for owner, binding in stores)
         is_own = bool(classes) and classes[0].scope.source.is_project
         for binding in self._on_classes("stores", name, written, classes) if is_own else ():
-            frame = resolver.any_run(binding.site.scope)
-            if isinstance(receiver, Instance) and receiver.arguments:
-                for target, arguments in resolver.calls.initializers(receiver):
-                    if isinstance(target, Function) and target.scope is binding.site.scope:
-                        frame = resolver.calls.enter(target, arguments)
-            yield from resolver.variables.bound(binding, Variable(frame.scope, name), frame)
+            scope = binding.site.scope
+            frames = self._constructing(receiver, scope) or [resolver.any_run(scope)]
+            for frame in frames:
+                yield from resolver.variables.bound(binding, Variable(scope, name), frame)
+
+    def _constructing(self, receiver: Value, init: Scope) -> list[Frame]:
+        """Returns the frames in which an `__init__` runs for this very instance, if they are known.
+
+        It may be a base class's, which is given its arguments by `super().__init__("name")`.
+        """
+        resolver = self._resolver
+        if not isinstance(receiver, Instance) or init.name != "__init__":
+            return []
+        if receiver.arguments:
+            targets = resolver.calls.initializers(receiver)
+            frames = [
+                resolver.calls.enter(callee, given)
+                for callee, given in targets
+                if isinstance(callee, Function)
+            ]
+        else:
+            classes = (base.scope for base in self.mro(receiver.cls) if isinstance(base, Class))
+            inits = (
+                method
+                for cls in classes
+                for method in cls.children.values()
+                if method.name == "__init__"
+            )
+            frames = [resolver.any_run(first) for first in islice(inits, 1)]
+        for _ in self.mro(receiver.cls):
+            if not frames or any(frame.scope is init for frame in frames):
+                break
+            frames = [inner for frame in frames for inner in self._of_base_class(frame)]
+        return [frame for frame in frames if frame.scope is init]
+
+    def _of_base_class(self, frame: Frame) -> Iterator[Frame]:
+        calls = self._resolver.calls
+        for statement in getattr(frame.scope.node, "body", ()):
+            match statement:
+                case ast.Expr(ast.Call(ast.Attribute(attr="__init__")) as call) if (
+                    frame.scope.source.is_project
+                ):
+                    for callee, arguments in calls.targets(call, frame):
+                        if isinstance(callee, Function):
+                            yield calls.enter(callee, arguments)
 
     def _field(self, receiver: Value, classes: list[Class], name: str) -> Values:
         """Returns what a dataclass, a NamedTuple or a model was constructed with."""
@@ -278,6 +324,12 @@ class Attributes:
             key for each in own[::-1] for key, bound in each.bindings.items() if _is_field(bound)
         )
         if name not in fields or any("__init__" in each.bindings for each in own):
+            return ()
+        is_plain = all(isinstance(base, Class) for base in self.mro(receiver.cls)) and not any(
+            getattr(cls.scope.node, "decorator_list", ()) or not cls.scope.source.is_project
+            for cls in classes
+        )
+        if is_plain and self._has_value(classes, name):  # nothing makes a constructor for it
             return ()
         if receiver.arguments is None:
             definer = next(each for each in classes if name in each.scope.bindings)
@@ -291,6 +343,9 @@ class Attributes:
             **receiver.arguments.keywords,
         }
         return self._resolver.values(given[name]) if name in given else ()
+
+    def _has_value(self, classes: list[Class], name: str) -> bool:
+        return any(binding.value for cls in classes for binding in cls.scope.bindings.get(name, ()))
 
     def _on_classes(
         self,
@@ -318,7 +373,7 @@ class Attributes:
             return resolver.remembered((kind, name), by_class, {})
 
         # An owner that is further to seek than `self`, a constructor or an annotation is missed.
-        grouped = resolver.within(0, nearby, dict[Scope, list[_T]]())
+        grouped = resolver.answers.within(0, nearby)
         return list(distinct(each for cls in classes for each in grouped.get(cls.scope, ())))
 
 

@@ -9,7 +9,14 @@ from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from toolveil._check.project.scopes import Decoration, Scope, Site, last_name, scope_binding
+from toolveil._check.project.scopes import (
+    Decoration,
+    Scope,
+    Site,
+    Variable,
+    last_name,
+    scope_binding,
+)
 from toolveil._check.resolve import containers
 from toolveil._check.resolve.conditions import holds
 from toolveil._check.resolve.values import (
@@ -19,13 +26,15 @@ from toolveil._check.resolve.values import (
     Function,
     Instance,
     OneOf,
+    Term,
     Unresolved,
     Value,
-    Values,
     Written,
+    distinct,
     is_function,
 )
 from toolveil._static.entries import METHODS
+from toolveil._static.functions import parameters_of
 
 if TYPE_CHECKING:
     from toolveil._check.resolve.resolver import Resolver
@@ -35,6 +44,12 @@ _MAX_FRAMES = 5_000
 _ROUNDS = 3
 """How many times a function may be handed on before it is called."""
 _HOPS_TO_A_CALLEE = 2
+_STEPS_TO_A_CALLEE = 300
+_STEPS_TO_AN_ENTRY = 4_000
+_STEPS_FOR_EACH_CALLER = 8
+_DEFINING = (ast.alias, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_READING = {*dir(str), "get", "items", "keys", "pop", "read", "sort", "values", "write"}
+"""Methods that nearly always are those of a string, a collection or a file."""
 _LOOPS = (ast.For, ast.AsyncFor, ast.comprehension)
 
 
@@ -42,6 +57,9 @@ class Callers:
     def __init__(self, resolver: "Resolver") -> None:
         self._resolver = resolver
         self._callers: defaultdict[Scope, dict[Site, None]] = defaultdict(dict)
+        self._by_name: defaultdict[str, list[Site]] = defaultdict(list)
+        """The calls that are not linked, and are looked at only if a function's callers matter."""
+        self._turns: dict[tuple[Frame, ast.AST, Term], Frame] = {}
         self.linked: dict[Site, list[Value]] = {}
         """What each call reaches, but for those of a plain method, which are found by its name."""
 
@@ -51,13 +69,20 @@ class Callers:
         `each_of` runs through the calls, and may show how far it has come.
         """
         index = self._resolver.modules.index
-        sites = [each for each in index.other_calls if not _calls_a_builtin(each)]
         by_member = (
             site for name in sorted(index.member_names) for site in index.calls.get(name, ())
         )
-        sites += [each for each in by_member if _passes_more_than_data(call_at(each))]
+        sites = [site for site in index.other_calls if not _calls_a_builtin(site)]
+        sites = [site for site in sites if not self._leave_for_later(site)]
+        sites += [site for site in by_member if self._is_worth_linking(site)]
         for _ in range(_ROUNDS):
-            self.linked |= {site: self.reached(site) for site in each_of(sites)}
+            by_callee: dict[object, list[Value]] = {}
+            for site in each_of(sites):
+                call = call_at(site)
+                callee = (_global_called_at(site) or site, bool(call.args or call.keywords))
+                if not _are_known(by_callee.get(callee, [])):
+                    by_callee[callee] = self.reached(site)
+                self.linked[site] = by_callee[callee]
             found = [
                 (v.scope, site)
                 for site in sites
@@ -69,25 +94,63 @@ class Callers:
             for scope, site in found:
                 self._callers[scope][site] = None
             sites = [each for each in sites if self._may_reach_more(each)]
-            self._resolver.forget()
+            self._resolver.answers.forget()
+
+    def _leave_for_later(self, site: Site) -> bool:
+        """Files a plain call under its callee's name, if it has nothing to do with tools."""
+        if site.scope.source.speaks_of_tools or isinstance(site.node, Decoration):
+            return False
+        variable = _global_called_at(site)
+        if variable is None or self._names_a_function(call_at(site)):
+            return False
+        definition = variable.scope.bindings[variable.name][0].site.node
+        self._by_name[getattr(definition, "name", "")].append(site)
+        return True
+
+    def _is_worth_linking(self, site: Site) -> bool:
+        """True if `owner.member(...)` may hand on a tool, or what one is made from."""
+        call = call_at(site)
+        member, members = last_name(call.func), self._resolver.modules.index.member_names
+        if (site.scope.source.speaks_of_tools or members[member]) and member not in _READING:
+            return _passes_more_than_data(call)
+        return self._names_a_function(call)
+
+    def _names_a_function(self, call: ast.Call) -> bool:
+        """True if an argument, or an item of one, may be a function or a list of them."""
+        names = self._resolver.modules.index.function_names
+        given = (*call.args, *(keyword.value for keyword in call.keywords))
+        parts = (part for node in given for part in getattr(node, "elts", [node]))
+        return any(isinstance(part, ast.Lambda) or last_name(part) in names for part in parts)
 
     def of(self, function: Scope) -> list[Site]:
         """Returns the calls that may reach a function."""
 
+        names = self._names_of(function)
+
         def by_function() -> dict[Scope, list[Site]]:
             grouped = defaultdict(list)
-            for site in self._resolver.modules.index.calls.get(function.name, ()):
+            methods = self._resolver.modules.index.calls.get(function.name, ())
+            plain = (site for name in names for site in self._by_name.get(name, ()))
+            for site in (*methods, *plain):
                 for scope in self._reached(site):
                     grouped[scope].append(site)
             return grouped
 
         by_name: dict[Scope, list[Site]] = self._resolver.remembered(
-            ("callers", function.name), by_function, {}
+            ("callers", function.name, names), by_function, {}
         )
         # What is known only by its annotation may be an instance of a subclass.
         methods = [function, *self._overridden_by(function)] if by_name else []
         named = (site for each in methods for site in by_name.get(each, ()))
         return [*self._callers.get(function, {}) | dict.fromkeys(named)]
+
+    def _names_of(self, function: Scope) -> tuple[str, ...]:
+        """Returns the plain names that call a function: its own, or its class's and subclasses'."""
+        resolver, owner = self._resolver, function.parent
+        if owner and owner.is_class and owner.parent and function.name == "__init__":
+            family = resolver.attributes.family(Class(owner, resolver.any_run(owner.parent)))
+            return tuple(cls.scope.name for cls in family if cls.scope.name in self._by_name)
+        return (function.name,)
 
     def _overridden_by(self, method: Scope) -> Iterator[Scope]:
         resolver, owner = self._resolver, method.parent
@@ -101,9 +164,11 @@ class Callers:
         calls = self._resolver.calls
 
         def answer() -> list[Frame]:
+            sites = self.of(function)
+            self._resolver.answers.widen(_STEPS_FOR_EACH_CALLER * len(sites))
             entered = (
                 calls.enter(callee, arguments)
-                for site in self.of(function)
+                for site in sites
                 for frame in self.frames(_without_idle_loops(site), depth - 1)
                 for callee, arguments in calls.targets(call_at(site), frame)
                 if isinstance(callee, Function) and callee.scope is function
@@ -139,13 +204,9 @@ class Callers:
         self, loop: ast.For | ast.AsyncFor | ast.comprehension, frame: Frame
     ) -> list[Frame]:
         def answer() -> list[Frame]:
-            iterated = partial(containers.iterated, self._resolver, Written(loop.iter, frame))
-            items = self._resolver.aside(iterated)
-            outside = frame.outside_loops or frame
-            turns = [
-                replace(frame, items={**frame.items, loop: each}, outside_loops=outside)
-                for each in items
-            ]
+            listed = containers.iterated(self._resolver, Written(loop.iter, frame))
+            items = distinct(_without_turns_of(loop, item) for item in listed)
+            turns = [self._turn(frame, loop, item) for item in items]
             return (
                 turns
                 if any(not isinstance(each, Unresolved | Instance) for each in items)
@@ -154,30 +215,44 @@ class Callers:
 
         return self._resolver.remembered(("turns", loop, frame), answer, [frame])
 
+    def _turn(self, frame: Frame, loop: ast.AST, item: Term) -> Frame:
+        if (frame, loop, item) not in self._turns:
+            items, outside = {**frame.items, loop: item}, frame.outside_loops or frame
+            self._turns[frame, loop, item] = replace(frame, items=items, outside_loops=outside)
+        return self._turns[frame, loop, item]
+
+    def by_receiver(self, frame: Frame) -> list[Frame]:
+        """Splits a method's frame by the class of `self`, if it has no other parameter."""
+        scope, signature = frame.scope, getattr(frame.scope.node, "args", None)
+        if frame.arguments is not None or signature is None or len(parameters_of(signature)) != 1:
+            return [frame]
+        name = next(iter(scope.bindings))
+        receivers = self._resolver.variables.receivers(name, frame)
+        return [replace(frame, arguments={name: receiver}) for receiver in receivers] or [frame]
+
     def reached(self, site: Site) -> list[Value]:
         """Returns what a call reaches. This is asked of most calls, so it seldom looks far."""
-        resolver = self._resolver
+        resolver, answers = self._resolver, self._resolver.answers
         call, frame = call_at(site), resolver.any_run(site.scope)
         answer = partial(resolver.calls.reached, call, frame)
-        hops = _HOPS_TO_A_CALLEE if call.args or call.keywords else 0
-        found: list[Value] = resolver.within(min(resolver.hops, hops), answer, [])
-        is_known = found and not any(isinstance(each, Unresolved) for each in found)
-        return found if is_known or not self._may_register(call, frame) else answer()
+        nearby = partial(answers.within, _HOPS_TO_A_CALLEE if call.args or call.keywords else 0)
+        found: list[Value] = answers.on_a_budget(_STEPS_TO_A_CALLEE, lambda: nearby(answer))
+        if _are_known(found) or not self._may_register(call, frame):
+            return found
+        return answers.on_a_budget(_STEPS_TO_AN_ENTRY, answer)
 
     def _may_register(self, call: ast.Call, frame: Frame) -> bool:
-        if (
-            isinstance(call, Decoration)
-            or isinstance(call.func, ast.Call)
-            or last_name(call.func) in METHODS
-        ):
+        if isinstance(call, Decoration) or last_name(call.func) in METHODS:
             return True
+        if isinstance(call.func, ast.Call):
+            return bool(call.args) and _passes_more_than_data(call)
         given = OneOf(
             tuple(Written(each, frame) for each in (*call.args, *(k.value for k in call.keywords)))
         )
         return any(
             map(
                 is_function,
-                self._resolver.within(0, partial(self._resolver.values, given), Values()),
+                self._resolver.answers.within(0, partial(self._resolver.values, given)),
             )
         )
 
@@ -198,6 +273,39 @@ class Callers:
         return isinstance(call.func, ast.Name) or self._may_register(
             call, self._resolver.any_run(site.scope)
         )
+
+
+def _without_turns_of(loop: ast.AST, item: Term) -> Term:
+    """Merges the turns in which a loop has itself added an item, since they would never end.
+
+    for handler in list(queue):
+        queue.append(wrap(handler))
+    """
+    if isinstance(item, Written) and item.frame.outside_loops and _is_in_turn_of(loop, item):
+        return Written(item.node, item.frame.outside_loops)
+    return item
+
+
+def _is_in_turn_of(loop: ast.AST, item: Term) -> bool:
+    if not isinstance(item, Written):
+        return False
+    turns = item.frame.items
+    return loop in turns or any(_is_in_turn_of(loop, outer) for outer in turns.values())
+
+
+def _are_known(callees: list[Value]) -> bool:
+    return bool(callees) and not any(isinstance(callee, Unresolved) for callee in callees)
+
+
+def _global_called_at(site: Site) -> Variable | None:
+    """Returns the variable that is called, if it is a definition or an import and nothing else."""
+    callee = call_at(site).func
+    owner = scope_binding(callee.id, site.scope) if isinstance(callee, ast.Name) else None
+    if owner is None or owner.parent is not None:
+        return None
+    first, *others = owner.bindings[last_name(callee)]
+    is_fixed = not others and isinstance(first.site.node, _DEFINING)
+    return Variable(owner, last_name(callee)) if is_fixed else None
 
 
 def _runs_may_differ(scope: Scope) -> bool:

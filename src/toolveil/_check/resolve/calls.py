@@ -61,6 +61,7 @@ MAX_CALLS = 6
 class Calls:
     def __init__(self, resolver: "Resolver") -> None:
         self._resolver = resolver
+        self._frames: dict[tuple[Function, Arguments], Frame] = {}
 
     def targets(self, call: ast.Call, frame: Frame) -> list[Target]:
         """Returns each function or entry point that a call runs, a constructor's among them."""
@@ -119,7 +120,7 @@ class Calls:
             return values
         # A decorator that gives anything else has done who knows what to the function.
         understood = [each for each in values if _is_understood(each)]
-        if values and len(understood) == len(values):
+        if (values or self._resolver.answers.may_still_grow()) and len(understood) == len(values):
             return values
         below = self._resolver.read(call.args[0], frame)
         return (*understood, *(Obscured(each, Written(call.func, frame)) for each in below))
@@ -174,15 +175,16 @@ class Calls:
         if depth > MAX_CALLS or _is_running(function, arguments.call.frame):
             return merged
 
-        def answer() -> Frame:
+        # A cycle is answered until its values are the same, so one call must have one frame.
+        if (function, arguments) not in self._frames:
             bound = _bound(function, arguments)
-            return Frame(function.scope, function.closure, bound, arguments.call, depth)
-
-        return resolver.remembered((function, arguments), answer, merged)
+            frame = Frame(function.scope, function.closure, bound, arguments.call, depth)
+            self._frames[function, arguments] = frame
+        return self._frames[function, arguments]
 
     def _callees(self, call: ast.Call, frame: Frame) -> list[Target]:
         def answer() -> list[Target]:
-            callees = self._resolver.aside(partial(self._resolver.read, call.func, frame))
+            callees = self._resolver.read(call.func, frame)
             arguments = self._arguments(call, frame)
             return [each for callee in callees for each in self._unwrapped(callee, arguments)]
 
@@ -272,12 +274,15 @@ class Calls:
                 return (Collection(containers.in_doubt(map(Item, yielded))),)
             returned = (Written(value, frame) if value else NONE for _, value in results)
             # A body that returns nothing is most often abstract.
-            return resolver.values(OneOf(tuple(returned))) or (_unresolved(arguments),)
+            values = resolver.values(OneOf(tuple(returned)))
+            return (
+                values if values or resolver.answers.may_still_grow() else (_unresolved(arguments),)
+            )
 
         annotation = getattr(scope.node, "returns", None)
         unresolved: Values = (_unresolved(arguments),)
         return resolver.variables.refined(
-            lambda: resolver.within(resolver.hops - 1, read, unresolved),
+            lambda: resolver.answers.further(1, read, unresolved),
             annotation,
             function.closure,
         )

@@ -3,10 +3,11 @@
 import ast
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 from toolveil._check.project.modules import Module
-from toolveil._check.project.scopes import END, Change, Scope, Variable, scope_binding
+from toolveil._check.project.scopes import END, Binding, Change, Scope, Variable, scope_binding
 from toolveil._check.resolve import containers
 from toolveil._check.resolve.conditions import holds
 from toolveil._check.resolve.values import (
@@ -58,22 +59,16 @@ class Changes:
         if not scope.source.is_project or not any(_can_change(v, variable) for v in values):
             return values
         changes = [
-            each
-            for each in self._of(variable)
-            if each.site.scope is not scope or (since <= _start(each) and _end(each) <= until)
+            change
+            for change in self._of(variable)
+            if change.site.scope is not scope
+            or (since <= _start(change) and _end(change) <= until)
+            or _is_from_last_turn(change, since, until)
         ]
-
         if not changes and scope.is_function:
             return values
         sure = frozenset(
-            site.node
-            for kind, _, _, site, _, is_within in changes
-            if site.scope is scope
-            and not is_within
-            and kind != "pass"
-            and all(
-                until[0] in each.lines or holds(self._resolver, each, frame) for each in site.guards
-            )
+            change.site.node for change in changes if self._is_sure(change, frame, until)
         )
 
         def answer() -> Values:
@@ -86,6 +81,15 @@ class Changes:
 
         key = (variable, frame, values, len(changes), sure)
         return self._resolver.remembered(key, answer, values)
+
+    def _is_sure(self, change: Change, frame: Frame, position: tuple[int, int]) -> bool:
+        """True if every run that comes to a position has made the change."""
+        if change.site.scope is not frame.scope or change.is_within or change.kind == "pass":
+            return False
+        return _end(change) <= position and all(
+            position[0] in guard.lines or holds(self._resolver, guard, frame)
+            for guard in change.site.guards
+        )
 
     def to_attribute(
         self, values: Values, owner: Value, changes: list[Change], variable: Variable
@@ -102,6 +106,16 @@ class Changes:
         ]
         return self._applied(values, made, (), variable)
 
+    def stores_to(self, variable: Variable) -> list[Binding]:
+        """Returns each `module.name = value` for a module's variable, but those of tests."""
+        stores = self._resolver.modules.index.stores.get(variable.name, ())
+        return [
+            binding
+            for owner, binding in stores
+            if not binding.site.scope.source.is_test
+            and self._home(ast.Attribute(owner, variable.name), binding.site.scope) == variable
+        ]
+
     def _applied(
         self, values: Values, made: list[Made], sure: Container[ast.AST], shared: Variable | None
     ) -> Values:
@@ -115,38 +129,40 @@ class Changes:
                 value = self._edited(value, made, sure)
                 if shared and not value.items:  # then something that was not seen fills it
                     unresolved = Unresolved(ast.Name(shared.name), shared.scope)
-                    value = Collection((Item(Spread(unresolved)),), value.is_mapping)
+                    value = Collection(
+                        (Item(Spread(unresolved)),), value.is_mapping, origin=value.origin
+                    )
             elif isinstance(value, Class):  # it stands for the model's JSON schema
                 value = _edited_schema(value, made)
             elif is_text(value) and any(change.kind == "extend" for change, _ in made):
                 value = Instance(External("builtins.str"))
             found += self._altered(value, made) if is_function(value) else [value]
-        return distinct(found)
+        return containers.versions_merged(distinct(found))
 
     def _edited(
         self, collection: Collection, made: list[Made], sure: Container[ast.AST]
     ) -> Collection:
-        items = list(collection.items)
+        items, earlier = list(collection.items), set(collection.items) if made else set()
         for change, frame in made:
             kind, target, value, site, key, _ = change
             if kind in ("add", "extend"):
                 term = Written(value, frame) if value else Unresolved(target, frame.scope)
                 if key and not collection.is_mapping:  # `items[0] = v` puts another out
                     items = [*containers.in_doubt(items)]
-                items.append(
-                    Item(
-                        Spread(term) if kind == "extend" else term,
-                        Written(key, frame) if key and collection.is_mapping else None,
-                        site.node in sure,
-                    )
+                item = Item(
+                    Spread(term) if kind == "extend" else term,
+                    Written(key, frame) if key and collection.is_mapping else None,
+                    site.node in sure,
                 )
+                if item not in earlier:  # as it may be, from a loop's last turn
+                    items.append(item)
             elif kind in ("remove", "drop"):
                 so_far = Collection(tuple(items), collection.is_mapping)
                 items = [*self._left(so_far, change, frame, site.node in sure)]
         return (
             collection
             if items == [*collection.items]
-            else Collection(tuple(items), collection.is_mapping)
+            else Collection(tuple(items), collection.is_mapping, origin=collection.origin)
         )
 
     def _left(
@@ -176,10 +192,10 @@ class Changes:
                 # `setattr(f, name, ...)` may set anything.
                 names = self._resolver.values(_in_any(frames, key))
                 for name in distinct(getattr(each, "value", "__signature__") for each in names):
-                    found = [Altered(each, str(name), term) for each in found]
+                    found = [Altered(inner, str(name), term) for inner in found]
             elif kind == "pass" and value:
                 wrapped = self._resolver.values(term)
-                found = [Wrapper(each, inner) for each in found for inner in wrapped]
+                found = [Wrapper(outer, inner) for outer in found for inner in wrapped]
         return found
 
     def _made(self, changes: Iterable[Change], frame: Frame, seen: set[Variable]) -> Iterator[Made]:
@@ -199,9 +215,7 @@ class Changes:
         merged = [resolver.any_run(site.scope)]
         if change.kind in ("pass", "alias"):
             return merged
-        return resolver.within(
-            resolver.hops - 2, lambda: list(resolver.callers.frames(site, 1)), merged
-        )
+        return resolver.answers.further(2, lambda: list(resolver.callers.frames(site, 1)), merged)
 
     def _followed(self, change: Change, frame: Frame, seen: set[Variable]) -> Iterator[Made]:
         """Yields a change, or those that are made under the name which it hands the object to."""
@@ -222,10 +236,9 @@ class Changes:
         self, change: Change, call: ast.Call, frame: Frame, seen: set[Variable]
     ) -> Iterator[Made]:
         calls, argument = self._resolver.calls, Written(change.target, frame)
-        resolver = self._resolver
-        targets: list[Target] = resolver.within(
-            min(resolver.hops - 1, 1), lambda: calls.targets(call, frame), []
-        )
+        answers = self._resolver.answers
+        nearby = partial(answers.within, 1, partial(calls.targets, call, frame))
+        targets: list[Target] = answers.further(1, nearby, [])
         for callee, arguments in targets:
             match callee, call.args:
                 case Function(scope), _ if scope.source.is_project:
@@ -268,6 +281,16 @@ class Changes:
             return modules.global_of(scope, node.id)
         outer = self._home(node.value, scope) if isinstance(node, ast.Attribute) else None
         return modules.member(outer, vars(node)["attr"]) if isinstance(outer, Module) else None
+
+
+def _is_from_last_turn(change: Change, bound: tuple[int, int], read: tuple[int, int]) -> bool:
+    """True for a change further down a loop, if the variable is bound outside of that loop."""
+    return any(
+        isinstance(guard.clause, ast.For | ast.AsyncFor | ast.While)
+        and read[0] in guard.lines
+        and bound[0] < guard.clause.lineno
+        for guard in change.site.guards
+    )
 
 
 def _in_any(frames: list[Frame], node: ast.expr) -> Term:

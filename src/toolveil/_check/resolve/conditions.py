@@ -40,7 +40,7 @@ def truth(resolver: "Resolver", test: ast.AST, frame: Frame) -> bool | None:
     if not is_about_this_run(test, frame):
         return None
     # What settles such a test is close at hand: an argument, a default, or a function's name.
-    return resolver.within(0, lambda: _outcome(resolver, test, frame), None)
+    return resolver.answers.within(0, lambda: _outcome(resolver, test, frame))
 
 
 def is_about_this_run(test: ast.AST, frame: Frame) -> bool:

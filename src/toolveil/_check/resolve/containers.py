@@ -22,7 +22,9 @@ from toolveil._check.resolve.values import (
     Term,
     Unresolved,
     Value,
+    Values,
     Written,
+    distinct,
     is_function,
 )
 
@@ -44,7 +46,7 @@ def display(resolver: "Resolver", node: ast.AST, frame: Frame) -> Collection | N
         case ast.List(elts=parts) | ast.Tuple(elts=parts) | ast.Set(elts=parts):
             terms = [term_of(each, frame) for each in parts]
             is_in_order = not any(isinstance(each, Spread) for each in terms)
-            return Collection(tuple(map(Item, terms)), is_in_order=is_in_order)
+            return made_at(resolver, node, Collection(tuple(map(Item, terms)), False, is_in_order))
         case ast.Dict(keys=keys, values=values):
             items = (
                 Item(Written(value, frame), Written(key, frame))
@@ -52,12 +54,31 @@ def display(resolver: "Resolver", node: ast.AST, frame: Frame) -> Collection | N
                 else Item(Spread(Written(value, frame)))
                 for key, value in zip(keys, values, strict=True)
             )
-            return Collection(tuple(items), is_mapping=True, node=node)
+            return made_at(resolver, node, Collection(tuple(items), is_mapping=True))
     if node in frame.scope.children:
-        return Collection(
-            tuple(_comprehended(resolver, node, frame)), isinstance(node, ast.DictComp)
-        )
+        comprehended = tuple(_comprehended(resolver, node, frame))
+        return made_at(resolver, node, Collection(comprehended, isinstance(node, ast.DictComp)))
     return None
+
+
+def made_at(resolver: "Resolver", node: ast.AST, collection: Collection) -> Collection:
+    """Returns a new collection with its origin, and with what it gets under other names."""
+    added = resolver.added_elsewhere.get(node, ())
+    is_in_order = collection.is_in_order and not added
+    return Collection(collection.items + added, collection.is_mapping, is_in_order, node)
+
+
+def versions_merged(values: Values) -> Values:
+    """Makes one list of all the states that a list may be in, which would multiply in a loop."""
+    merged: dict[object, Value] = {}
+    for value in values:
+        if not isinstance(value, Collection) or value.is_mapping or value.is_in_order:
+            merged[value] = value
+        elif isinstance(other := merged.setdefault(value.origin or value, value), Collection):
+            both = distinct(in_doubt(other.items + value.items))
+            whole = value if other is value else Collection(both, origin=value.origin)
+            merged[value.origin or value] = whole
+    return tuple(merged.values())
 
 
 def term_of(node: ast.expr, frame: Frame) -> Term:
@@ -142,7 +163,7 @@ def subscripted(resolver: "Resolver", node: ast.Subscript, frame: Frame) -> Iter
 
 def at_key(resolver: "Resolver", mapping: Collection, key: Term) -> Term:
     """Returns the values whose key is not known to differ."""
-    wanted = resolver.within(0, lambda: resolver.constant(key), None)
+    wanted = resolver.answers.within(0, lambda: resolver.constant(key))
     return OneOf(
         tuple(
             each.value
@@ -158,7 +179,7 @@ def method_result(
     """Returns what a method of a list or a dict gives, if it is one that reads."""
     match name, arguments.positional:
         case "copy", _:
-            return collection
+            return made_at(resolver, arguments.call.node, collection)
         case "keys", _:
             return Collection((Item(Spread(collection)),))
         case "values", _:
@@ -169,6 +190,8 @@ def method_result(
             return Collection(
                 tuple(Item(_pair(key, value) if key else value) for value, key, _ in items)
             )
+        case "pop" | "popleft", _ if not collection.is_mapping:
+            return Spread(collection)
         case "get" | "pop" | "setdefault", [key, *default] if collection.is_mapping:
             found, wanted = at_key(resolver, collection, key), resolver.constant(key)
             is_there = wanted and any(
@@ -183,12 +206,14 @@ def function_result(resolver: "Resolver", name: str, arguments: Arguments) -> Te
     """Returns what a standard function that makes a collection gives."""
     given = arguments.positional
     if name in _COPYING:
-        return Collection(tuple(Item(Spread(each)) for each in given))
+        copied = Collection(tuple(Item(Spread(source)) for source in given))
+        return made_at(resolver, arguments.call.node, copied)
     if name in _MAPPINGS:
         keywords = [Item(value, Constant(key)) for key, value in arguments.keywords.items()]
-        return Collection((*(Item(Spread(each)) for each in given), *keywords), is_mapping=True)
+        items = (*(Item(Spread(source)) for source in given), *keywords)
+        return made_at(resolver, arguments.call.node, Collection(items, is_mapping=True))
     if name == "collections.defaultdict":
-        return Collection((), is_mapping=True)
+        return made_at(resolver, arguments.call.node, Collection((), is_mapping=True))
     if name == "builtins.enumerate" and given:
         number = Instance(External("builtins.int"))
         return Collection(tuple(Item(_pair(number, each)) for each in iterated(resolver, given[0])))

@@ -67,7 +67,10 @@ def result_of_entry(resolver: "Resolver", entry_point: EntryPoint, arguments: Ar
     entry, owner = entry_point.registrar.entry, entry_point.owner
     if entry.kind != "function":  # a finished tool; or for `FastMCP.from_openapi`, a server
         return (
-            Instance(owner if isinstance(owner, Class | External) else External(entry.fullname)),
+            Instance(
+                owner if isinstance(owner, Class | External) else External(entry.fullname),
+                arguments,
+            ),
         )
     if entry.takes_list:  # an agent, or a model with tools
         return (entry_point.owner or Unresolved(arguments.call.node, arguments.call.frame.scope),)
@@ -82,6 +85,8 @@ def result_of_entry(resolver: "Resolver", entry_point: EntryPoint, arguments: Ar
 def result_of_tool_method(tool: MadeTool, name: str, arguments: Arguments) -> Value | None:
     if name == "as_function":
         return replace(tool, is_as_function=True)
+    if name in ("model_copy", "copy"):  # `leftovers` lists a copy that gets another schema
+        return tool
     if name == "bind":
         is_known = tool.bound is not None and not arguments.is_open
         return replace(

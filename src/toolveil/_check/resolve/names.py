@@ -68,6 +68,8 @@ class Names:
         self._installed: dict[tuple[Source, str, bool], Registrar] = {}
         self.known_classes = {*KNOWN_CLASSES}
         """The table's, and those that the configuration names."""
+        self.declarations_met: set[str] = set()
+        """The unread libraries' names that the configuration declares, and that code has used."""
         self.declared_names = {each.name.rpartition(".")[2] for each in declared}
 
     def values(self, found: Variable | Module) -> Values:
@@ -82,6 +84,8 @@ class Names:
         if name.startswith("typing_extensions."):
             name = name.replace("typing_extensions", "typing", 1)
         name = _DEFINED_AS.get(name) or EXPORTS.get(name, name)
+        if name in self._declared:
+            self.declarations_met.add(name)
         return self._declared.get(name) or _entry_point(name) or External(name, libraries)
 
     def read(self, external: External) -> Values:

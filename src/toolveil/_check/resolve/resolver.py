@@ -1,12 +1,13 @@
 """Reads an expression in a frame, and remembers the answer."""
 
 import ast
-from collections.abc import Callable, Hashable, Iterable
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterable, Mapping
 
 from toolveil._check.project.modules import Modules
-from toolveil._check.project.scopes import Definition, Scope
+from toolveil._check.project.scopes import Definition, Scope, Site
 from toolveil._check.resolve import containers
+from toolveil._check.resolve.aliases import added_under_other_names
+from toolveil._check.resolve.answers import Answers
 from toolveil._check.resolve.attributes import Attributes
 from toolveil._check.resolve.callers import Callers
 from toolveil._check.resolve.calls import Calls
@@ -22,29 +23,34 @@ from toolveil._check.resolve.values import (
     Frame,
     Function,
     Instance,
+    Item,
+    Obscured,
     OneOf,
     Spread,
     Term,
     Unresolved,
     Value,
     Values,
+    Wrapping,
     Written,
     distinct,
+    innermost,
     is_text,
+    layers_of,
 )
 from toolveil._check.resolve.variables import Variables
 from toolveil._static.entries import framework_of
 
-_T = TypeVar("_T")
-
-MAX_DEPTH = 150
-"""How many expressions may be open at once. What lies deeper is unresolved."""
-MAX_HOPS = 6
-"""How many other functions one answer may lead through. What lies further is unresolved."""
-_STEPS = 250
-"""How many expressions may be read for an answer with no hops. Each hop doubles that."""
+MAX_DEPTH = 400
+"""How many questions may be open at once. What lies deeper is unresolved."""
+_STEPS_FOR_A_QUESTION = 4_000
+"""The budget of a question that is asked outside of any registration."""
+_STEPS_FOR_A_DOUBT = 1_000
+_VALUES_FOR_A_STEP = 4
 _MAX_DATA = 50
-_SETTLED = MAX_HOPS + 1
+_MAX_LAYERS = 24
+_MAX_VARIANTS = 8
+"""In how many ways one expression may hold the same function."""
 _TEXT = Instance(External("builtins.str"))
 _NUMBER = Instance(External("builtins.int"))
 
@@ -58,15 +64,18 @@ class Resolver:
         self.attributes = Attributes(self)
         self.calls = Calls(self)
         self.callers = Callers(self)
-        self._answers: dict[Hashable, tuple[Any, int]] = {}
-        """Each with the hops that were left for it, if it ran out of them."""
+        self.answers = Answers(_STEPS_FOR_A_QUESTION)
+        self.remembered = self.answers.remembered
+        self.added_elsewhere: Mapping[ast.AST, tuple[Item, ...]] = {}
+        """What each collection gets under other names, by the node that makes it."""
         self._frames: dict[tuple[Scope, Frame | None], Frame] = {}
-        self._depth = 0
-        self.steps = 0
-        """How many expressions have been read."""
-        self._last_step = 0
-        self._hops = MAX_HOPS
-        self._ran_out = False
+
+    def link(self, each_of: Callable[[list[Site]], Iterable[Site]] = iter) -> None:
+        """Learns what no expression tells by itself: who calls what, and who adds to what."""
+        self.callers.link(each_of)
+        self.added_elsewhere = added_under_other_names(self)
+        if self.added_elsewhere:
+            self.answers.forget()
 
     def values(self, term: Term) -> Values:
         """Returns every value that a term may hold."""
@@ -85,80 +94,42 @@ class Resolver:
         return (term,)
 
     def read(self, node: ast.AST, frame: Frame) -> Values:
-        if self._depth >= MAX_DEPTH or (self._depth and self.steps > self._last_step):
-            self._ran_out = True
-            return (Unresolved(node, frame.scope),)
-        self.steps += 1
-        if not self._depth:
-            self._last_step = self.steps + _STEPS * 2**self._hops
-        self._depth += 1
-        try:
-            return self.remembered((node, frame), lambda: _merged(self._read(node, frame)), ())
-        finally:
-            self._depth -= 1
+        """Returns every value that an expression may hold in a frame."""
+        if type(node) is ast.Constant:
+            return (Constant(node.value),)
+        answers = self.answers
+
+        def answer() -> Values:
+            if answers.is_spent() or answers.depth > MAX_DEPTH:
+                answers.cut_short()
+                return (Unresolved(node, frame.scope),)
+            values = [*self._read(node, frame)]
+            answers.steps += len(values) // _VALUES_FOR_A_STEP
+            if len(values) > _MAX_DATA and answers.is_spent():
+                answers.cut_short()
+                return (Unresolved(node, frame.scope),)
+            return _merged(_without_endless_wrapping(values, node, frame))
+
+        return answers.remembered((node, frame), answer, ())
 
     def nearby(self, term: Term) -> Values:
         """Reads a term without going back through callers, which a doubt is not worth."""
-        return self.within(1, lambda: self.values(term), Values())
+        return self.answers.within(1, lambda: self.values(term))
 
     def nearby_with_items(self, term: Term) -> Values:
         """Returns what `nearby` does, and then the items of each collection in that."""
-        held = self.nearby(term)
-        lists = (each for each in held if isinstance(each, Collection))
-        return (*held, *(item for each in lists for item in self.nearby(Spread(each))))
+
+        def answer() -> Values:
+            held = self.nearby(term)
+            lists = (value for value in held if isinstance(value, Collection))
+            return (*held, *(item for items in lists for item in self.nearby(Spread(items))))
+
+        return self.answers.on_a_budget(_STEPS_FOR_A_DOUBT, answer)
 
     def constant(self, term: Term | None) -> Constant | None:
         """Returns the one constant that a term is sure to hold."""
         values = () if term is None else self.values(term)
         return values[0] if len(values) == 1 and isinstance(values[0], Constant) else None
-
-    def remembered(self, question: Hashable, answer: Callable[[], _T], meanwhile: _T) -> _T:
-        """Answers a question once. One that leads back to itself gets `meanwhile` there."""
-        found, hops = self._answers.get(question, (meanwhile, -1))
-        if hops < self._hops:
-            self._answers[question] = found, _SETTLED
-            outer, self._ran_out = self._ran_out, False
-            found = answer()
-            hops = self._hops if self._ran_out else _SETTLED
-            self._answers[question], self._ran_out = (found, hops), outer
-        self._ran_out |= hops < _SETTLED
-        return found  # type: ignore[no-any-return]
-
-    def within(self, hops: int, answer: Callable[[], _T], otherwise: _T) -> _T:
-        """Answers with this many hops left, or gives `otherwise` if there are too few."""
-        if hops < 0:
-            self._ran_out = True
-            return otherwise
-        outer, self._hops = self._hops, min(hops, MAX_HOPS)
-        try:
-            return answer()
-        finally:
-            self._hops = outer
-
-    def aside(self, answer: Callable[[], _T]) -> _T:
-        """Answers one part of a question, and keeps half of the steps for the other parts."""
-        outer = self._last_step
-        self._last_step = (self.steps + outer) // 2
-        try:
-            return answer()
-        finally:
-            self._last_step = outer
-
-    @property
-    def hops(self) -> int:
-        return self._hops
-
-    def afresh(self, answer: Callable[[], _T]) -> _T:
-        """Answers with steps of its own, for what is kept even when all else is forgotten."""
-        outer, self._last_step = self._last_step, self.steps + _STEPS * 2**MAX_HOPS
-        try:
-            return answer()
-        finally:
-            self._last_step = outer
-
-    def forget(self) -> None:
-        """Drops every answer, after more callers have been found."""
-        self._answers.clear()
 
     def any_run(self, scope: Scope, parent: Frame | None = None) -> Frame:
         """Returns the frame that stands for every run of a scope."""
@@ -176,8 +147,6 @@ class Resolver:
             case ast.Attribute(value=owner, attr=name):
                 owners = self.read(owner, frame)
                 return [v for each in owners for v in self.attributes.of(each, name, unresolved)]
-            case ast.Constant(value=value):
-                return [Constant(value)]
             case ast.Call():
                 return self.calls.results(node, frame)
             case Definition(statement=ast.ClassDef() as statement):
@@ -242,6 +211,23 @@ class Resolver:
 
 def _is_data(value: Value) -> bool:
     return isinstance(value, Constant) or value in (_TEXT, _NUMBER)
+
+
+def _without_endless_wrapping(values: Iterable[Value], node: ast.AST, frame: Frame) -> list[Value]:
+    """Gives up on what is done to a function that a cycle wraps again and again.
+
+    self.run = with_retries(self.run)
+    """
+    found: list[Value] = []
+    variants: dict[object, int] = {}
+    for value in values:
+        if isinstance(value, Wrapping) and (layers := layers_of(value)) > 1:
+            function = innermost(value)
+            variants[function] = variants.get(function, 0) + 1
+            if layers > _MAX_LAYERS or variants[function] > _MAX_VARIANTS:
+                value = Obscured(function, Written(node, frame))
+        found.append(value)
+    return found
 
 
 def _merged(values: Iterable[Value]) -> Values:

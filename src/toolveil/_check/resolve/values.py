@@ -50,13 +50,16 @@ class Spread:
     collection: "Term"
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True)
 class Arguments:
     call: Written
     positional: "tuple[Term, ...]" = ()
     keywords: "Mapping[str, Term]" = field(default_factory=dict)
     is_open: bool = False
     """There may be other keywords, from a `**mapping` that could not be told."""
+
+    def __hash__(self) -> int:
+        return hash((self.call, len(self.positional)))
 
     def then(self, later: "Arguments") -> "Arguments":
         """Joins the arguments of a partial with those of its call."""
@@ -132,14 +135,18 @@ class Item(NamedTuple):
     """False if it is there in some runs only. Such an item may show a name, but hides none."""
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True)
 class Collection:
     items: tuple[Item, ...]
     is_mapping: bool = False
     is_in_order: bool = False
     """Each item is at the index where it is listed."""
-    node: ast.AST | None = None
-    """The dict display that it is."""
+    origin: ast.AST | None = None
+    """The display or the call that has made it, whatever has been done to it since."""
+
+    def __hash__(self) -> int:
+        # Its items may nest deeply, and the last one is enough to tell most collections apart.
+        return hash((self.origin, len(self.items), self.items[-1:]))
 
 
 @dataclass(slots=True, unsafe_hash=True)
@@ -261,6 +268,15 @@ def innermost(value: Value) -> Value:
     while isinstance(value, Wrapping):
         value = value.function
     return value
+
+
+def layers_of(value: Value) -> int:
+    """Counts the wrappers that a value is made of."""
+    count = 0
+    while isinstance(value, Wrapping):
+        count += 1 + (layers_of(value.outer) if isinstance(value, Wrapper) else 0)
+        value = value.function
+    return count
 
 
 def is_function(value: Value) -> bool:

@@ -13,6 +13,7 @@ from toolveil._check.resolve.conditions import holds
 from toolveil._check.resolve.values import (
     Alias,
     Class,
+    Collection,
     External,
     Frame,
     Instance,
@@ -20,9 +21,11 @@ from toolveil._check.resolve.values import (
     Spread,
     Term,
     Unresolved,
+    Value,
     Values,
     Written,
     distinct,
+    is_function,
 )
 from toolveil._static.entries import framework_of
 
@@ -64,8 +67,29 @@ class Variables:
         if frame.outside_loops and not any(_is_in_loop(each, frame) for each in bindings):
             frame = frame.outside_loops  # so that each turn of the loop shares the answer
         values = _without_fallbacks({each: self.bound(each, variable, frame) for each in bindings})
+        if scope.parent is None and scope.source.is_project:
+            values += self._put_in_its_place(variable, bindings)
         first = min((each.after for each in bindings), default=(0, 0))
         return resolver.changes.to_variable(values, variable, frame, first, position)
+
+    def _put_in_its_place(self, variable: Variable, bindings: list[Binding]) -> Values:
+        """Returns what `module.name = other`, or a later `import *`, may replace a global with."""
+        resolver, (module, name) = self._resolver, variable
+        found: list[Value] = []
+        for binding in resolver.changes.stores_to(variable):
+            stored = self.bound(binding, variable, resolver.any_run(binding.site.scope))
+            found += [
+                value for value in stored if is_function(value) or isinstance(value, Collection)
+            ]
+        for statement in module.star_imports:
+            if statement.lineno > bindings[-1].after[0]:
+                imported = resolver.modules.imported(
+                    module.source, statement.module or "", statement.level
+                )
+                other = resolver.modules.member(imported, name, frozenset([variable]))
+                if isinstance(other, Variable):
+                    found += resolver.names.values(other)
+        return tuple(found)
 
     def bound(self, binding: Binding, variable: Variable, frame: Frame) -> Values:
         """Returns what one binding gives. An annotation stands in for what cannot be told."""
@@ -83,7 +107,8 @@ class Variables:
             is_enough = is_parameter and frame.arguments is None
 
             def read() -> Values:
-                return self._assigned(binding, variable, frame) or (unresolved,)
+                values = self._assigned(binding, variable, frame)
+                return values if values or resolver.answers.may_still_grow() else (unresolved,)
 
             return self.refined(read, annotation, around, is_enough)
 
@@ -149,8 +174,8 @@ class Variables:
         if frame.arguments is not None:
             # Back in the caller, the hop that led here is free again.
             term = frame.arguments.get(name, OneOf(()))
-            return resolver.within(resolver.hops + 1, lambda: resolver.values(term), ())
-        if receivers := self._receivers(name, frame):
+            return resolver.answers.further(-1, lambda: resolver.values(term), ())
+        if receivers := self.receivers(name, frame):
             return receivers
         unresolved = Unresolved(ast.Name(name), scope)
 
@@ -158,9 +183,9 @@ class Variables:
             runs = [each.arguments or {} for each in resolver.callers.calls_of(scope, depth=1)]
             return resolver.values(OneOf(tuple(each.get(name, unresolved) for each in runs)))
 
-        return resolver.within(resolver.hops - _HOPS_TO_CALLERS, of_every_call, ())
+        return resolver.answers.further(_HOPS_TO_CALLERS, of_every_call, ())
 
-    def _receivers(self, name: str, frame: Frame) -> Values:
+    def receivers(self, name: str, frame: Frame) -> Values:
         """A method's first parameter is an instance of its class, or of any subclass."""
         scope, around = frame.scope, frame.parent
         if not (around and around.scope.is_class and around.parent):
@@ -246,16 +271,20 @@ def _is_frameworks(value: object) -> bool:
         and isinstance(value.cls, Class)
         and value.cls.scope.source.is_project
     )
-    return framework is not None and framework.name != "toolveil" and not is_own
+    # A tool is more than its class: it has parameters.
+    is_tool = isinstance(value, Instance) and value.cls.fullname.endswith("Tool")
+    return framework is not None and framework.name != "toolveil" and not (is_own or is_tool)
 
 
 def _is_plain(value: object) -> bool:
-    """True for an instance, unless it is toolveil's: a tool or a toolset is more than its class."""
-    return isinstance(value, Instance) and not value.cls.fullname.startswith("toolveil.")
+    """True for an instance, unless it is a tool or a toolset, which is more than its class."""
+    name = value.cls.fullname if isinstance(value, Instance) else "toolveil."
+    return not name.startswith("toolveil.") and not name.endswith("Tool")
 
 
 def _is_vague(value: object) -> bool:
     """True for what is unresolved, and for the result of a call into an unread library."""
     if isinstance(value, Instance) and isinstance(value.cls, External) and value.arguments:
-        return framework_of(value.cls.fullname) is None
+        name = value.cls.fullname
+        return framework_of(name) is None and not name.endswith("Tool")
     return isinstance(value, Unresolved)

@@ -1,0 +1,97 @@
+"""Checks the tools that a library has made, where the project registers one.
+
+    from strands_tools import shell
+
+    Agent(tools=[shell])
+
+A library's functions are not followed while the project is read. So the files of all such tools
+are read afterwards, as a project of their own, and their findings are moved to the registrations.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from toolveil._check.project.modules import Module
+from toolveil._check.project.scopes import END, Scope
+from toolveil._check.resolve.resolver import Resolver
+from toolveil._check.resolve.values import (
+    Class,
+    External,
+    Function,
+    Instance,
+    MadeTool,
+    Value,
+    innermost,
+)
+from toolveil._check.specs import Found, Place, Placed, ToolSpec, Unknown
+from toolveil.rules import unchecked
+
+
+class ReadyMade(NamedTuple):
+    """One registration of a library's tool."""
+
+    spelling: str
+    definitions: tuple[Scope, ...]
+    """Its function, its module, or its class and that one's bases. Empty if it is not installed."""
+    place: Place
+    registered: Place
+
+
+def definitions_of(resolver: Resolver, value: Value) -> tuple[Scope, ...]:
+    inner = innermost(value.function if isinstance(value, MadeTool) else value)
+    made_by: Value = inner.cls if isinstance(inner, Instance) else inner
+    if isinstance(made_by, External):
+        installed = resolver.names.read(made_by)[0]
+        # What a library's function returns is not followed.
+        is_result = isinstance(inner, Instance) and not isinstance(installed, Class)
+        is_missing = isinstance(installed, External)
+        return () if is_missing or is_result else definitions_of(resolver, installed)
+    match made_by:
+        case Module():
+            return tuple(resolver.modules.scopes_of(made_by))
+        case Function(scope):
+            return (scope,)
+        case Class():
+            bases = resolver.attributes.mro(made_by)
+            return tuple(base.scope for base in bases if isinstance(base, Class))
+    return ()
+
+
+def checked(
+    registrations: Sequence[ReadyMade], read: Callable[[list[str], Place], list[Found]]
+) -> Iterator[Found]:
+    """`read` finds the tools in some files, with the private names of a place in the project."""
+    for ready_made in registrations:
+        files = sorted(
+            {scope.source.path for other in registrations for scope in other.definitions[:1]}
+        )
+        found = read(files, ready_made.place) if ready_made.definitions else []
+        own = [item for item in found if _is_in(item, ready_made.definitions[0])]
+        tools = [item for item in own if isinstance(item, ToolSpec)]
+        yield from (_moved(tool, ready_made) for tool in tools)
+        if not tools or len(tools) < len(own):
+            is_installed = bool(ready_made.definitions)
+            yield Unknown(unchecked.ready_made(ready_made.spelling, is_installed), ready_made.place)
+
+
+def _is_in(found: Found, definition: Scope) -> bool:
+    node = definition.node
+    first = min(getattr(part, "lineno", 0) for part in (node, *getattr(node, "decorator_list", ())))
+    places = [found.place] if isinstance(found, Unknown) else [found.defined, found.registered]
+    return any(
+        place.path == definition.source.path
+        and first <= place.line <= getattr(node, "end_lineno", END)
+        for place in places
+    )
+
+
+def _moved(tool: ToolSpec, ready_made: ReadyMade) -> ToolSpec:
+    place = ready_made.place
+    return tool._replace(
+        defined=place,
+        registered=ready_made.registered,
+        paths=dict.fromkeys(tool.paths, place),
+        findings=tuple(Placed(finding, place) for finding, _ in tool.findings),
+        mentions=(),
+        sources=frozenset(),
+    )
