@@ -86,6 +86,7 @@ def test_every_file_of_the_table_is_in_it():
         "exports",
         "installed",
         "model",
+        "releases",
         "table",
         "traits",
     }:
@@ -113,9 +114,9 @@ def test_a_decorator_loads_only_what_it_needs():
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"
 
 
-def test_the_runtime_has_no_import_cycle():
-    runtime = [
-        name for name in SOURCES if name.startswith(("toolveil._tool.", "toolveil._values."))
-    ]
-    graph = {name: {*imported_by(name)} & {*runtime} for name in runtime}
-    assert sorted(TopologicalSorter(graph).static_order()) == sorted(runtime)
+def test_only_the_resolver_has_an_import_cycle():
+    # A package's own `__init__` may gather its modules.
+    modules = {name for name, path in SOURCES.items() if path.stem != "__init__"}
+    modules -= {name for name in modules if name.startswith("toolveil._check.resolve.")}
+    graph = {name: {*imported_by(name)} & modules for name in modules}
+    assert sorted(TopologicalSorter(graph).static_order()) == sorted(modules)

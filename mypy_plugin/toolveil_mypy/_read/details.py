@@ -11,8 +11,7 @@ from toolveil._static import functions
 from toolveil._static.absent_names import absent_names
 from toolveil._static.entries import framework_of
 from toolveil._static.functions import FunctionSyntax
-from toolveil.rules.facts import NO_METADATA, Default, Details, Metadata
-from toolveil.rules.fields import Field
+from toolveil.rules.facts import NO_METADATA, Default, Details, Field, Metadata
 from toolveil_mypy import _compat, _names
 from toolveil_mypy._compat import Api
 from toolveil_mypy._read import models, syntax

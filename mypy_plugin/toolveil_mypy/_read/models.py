@@ -20,8 +20,7 @@ from mypy.types import (
 )
 
 from toolveil._static.entries import framework_of
-from toolveil.rules.facts import Metadata
-from toolveil.rules.fields import Field, Schema
+from toolveil.rules.facts import Field, Metadata, Schema
 from toolveil_mypy import _compat, _names
 from toolveil_mypy._compat import Api
 from toolveil_mypy._read.annotations import members_of

@@ -12,8 +12,7 @@ from toolveil._check.resolve.resolver import Resolver
 from toolveil._check.resolve.values import Arguments, Collection, Instance, MadeTool, Spread, Value
 from toolveil._check.specs import Found, Place, ToolSpec, Unknown, place_of, spelling
 from toolveil.rules import unchecked
-from toolveil.rules.facts import NO_METADATA
-from toolveil.rules.fields import Field, Schema
+from toolveil.rules.facts import NO_METADATA, Field, Schema
 
 
 def adoption_of(value: Value) -> Arguments | None:

@@ -5,7 +5,8 @@ from functools import cache
 from typing import NamedTuple
 
 from toolveil.frameworks.installed import as_installed
-from toolveil.frameworks.model import Defines, Entry, Framework
+from toolveil.frameworks.model import Entry, Framework
+from toolveil.frameworks.releases import Defines
 from toolveil.frameworks.table import FRAMEWORKS
 
 

@@ -1,4 +1,5 @@
-from toolveil.frameworks.model import Entry, Framework, Releases, entries_of, schema_entry
+from toolveil.frameworks.model import Entry, Framework, entries_of, schema_entry
+from toolveil.frameworks.releases import Releases
 from toolveil.frameworks.traits import (
     ALIASES,
     AT_DEFINITION,

@@ -1,4 +1,5 @@
-from toolveil.frameworks.model import Entry, Framework, Releases
+from toolveil.frameworks.model import Entry, Framework
+from toolveil.frameworks.releases import Releases
 from toolveil.frameworks.traits import (
     AT_RUN,
     EMPTY,

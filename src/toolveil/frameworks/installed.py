@@ -2,7 +2,8 @@
 
 from typing import TypeVar
 
-from toolveil.frameworks.model import Defines, Framework, Releases
+from toolveil.frameworks.model import Framework
+from toolveil.frameworks.releases import Defines, Releases
 from toolveil.frameworks.traits import Context, Evaluates, Limit, Marker, Reserved, Shows
 
 _Fact = TypeVar("_Fact", Context, Reserved, Limit, Evaluates, Shows)

@@ -4,8 +4,9 @@ Classes and functions are given by the full name of their definition, so that ne
 nor the runtime imports a framework. A class that has moved is listed under each of its names.
 """
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from toolveil.frameworks.releases import Releases
 
 if TYPE_CHECKING:  # `toolveil.tool` needs none of them
     from toolveil.frameworks.traits import (
@@ -18,24 +19,6 @@ if TYPE_CHECKING:  # `toolveil.tool` needs none of them
         Shape,
         Shows,
     )
-
-Defines = Callable[[str], bool | None]
-"""Whether the installed release defines a name. None if its module is not loaded."""
-
-
-class Releases(NamedTuple):
-    """The releases in which a fact holds, told by a name that they define, or do not yet."""
-
-    since: str | None = None
-    until: str | None = None
-
-    def include(self, defines: Defines) -> bool | None:
-        """Whether the installed release is one of them. None if that cannot be told."""
-        is_new_enough = self.since is None or defines(self.since)
-        is_too_new = self.until is not None and defines(self.until)
-        if is_new_enough is False or is_too_new:
-            return False
-        return None if is_new_enough is None or is_too_new is None else True
 
 
 class Entry(NamedTuple):

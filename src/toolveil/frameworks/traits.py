@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from toolveil.frameworks.model import Releases
+from toolveil.frameworks.releases import Releases
 
 # What becomes of a tool, as the second half of a sentence.
 AT_DEFINITION = "defining the tool fails"

@@ -1,16 +1,13 @@
-"""What a reader tells the rules about a tool. The plugin and the runtime each fill these in.
+"""What a reader tells the rules about a tool. The three readers each fill these in.
 
 A fact that costs something to read is a function, which a rule calls just before it reports.
 Its default is the answer that leads to silence.
 """
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol, Self
+from typing import Literal, NamedTuple, Protocol, Self
 
 from toolveil.frameworks.model import Entry, Framework
-
-if TYPE_CHECKING:
-    from toolveil.rules.fields import Field, Schema
 
 ANYTHING = "builtins.object"
 """The MRO of `object`, of `Any` and of a missing annotation."""
@@ -60,6 +57,31 @@ class Parameter(NamedTuple):
     default: Default
     kind: Kind
     first: bool
+
+
+class Field(NamedTuple):
+    """Something that the model fills in inside a parameter, or in a schema's class."""
+
+    path: tuple[str, ...]
+    members: Sequence[UnionMember]
+    metadata: Callable[[], Metadata | None]
+    alias: str | None = None
+    origin: object = None
+    """Where it is written, in the reader's own terms."""
+    is_sure: bool = True
+    """False if its name in the schema could not be told."""
+    in_typed_dict: bool = False
+    other_aliases: tuple[str, ...] = ()
+
+
+class Schema(NamedTuple):
+    """What is given in place of the schema which the signature would make."""
+
+    fields: Sequence[Field]
+    """At any depth."""
+    is_complete: bool
+    is_json: bool = False
+    """It is a JSON schema, which most frameworks show and do not enforce."""
 
 
 class Details:
@@ -123,7 +145,7 @@ class Details:
         """A class in the annotation that pydantic cannot describe."""
         return None
 
-    def fields(self, name: str) -> Iterable["Field"]:
+    def fields(self, name: str) -> Iterable[Field]:
         """The fields of the models in the annotation, at any depth."""
         return ()
 
@@ -166,7 +188,7 @@ class Usage(NamedTuple):
     takes_context: bool | None = None
     strict: bool = True
     own_schema: bool = False
-    schema: "Schema | None" = None
+    schema: Schema | None = None
     """The own schema, if it can be read."""
     toolset_fields: Collection[str] = ()
     private: Sequence[str] = ()

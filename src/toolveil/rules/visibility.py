@@ -5,8 +5,7 @@ from typing import Literal, NamedTuple
 
 from toolveil.frameworks.traits import LOST, Shows
 from toolveil.rules import context
-from toolveil.rules.facts import NONE, Case, Parameter, UnionMember
-from toolveil.rules.fields import Field
+from toolveil.rules.facts import NONE, Case, Field, Parameter, UnionMember
 from toolveil.rules.markers import SKIP_JSON_SCHEMA
 from toolveil.rules.members import (
     context_type,

@@ -24,8 +24,7 @@ from toolveil._check.resolve.values import (
 from toolveil._check.specs import place_of
 from toolveil._static.entries import REGISTRARS
 from toolveil.frameworks.schemas import SCHEMA_KEYS, SDK_TYPES
-from toolveil.rules.facts import Metadata
-from toolveil.rules.fields import Field, Schema
+from toolveil.rules.facts import Field, Metadata, Schema
 
 Keys = Mapping[str, tuple[Term, Term | None]]
 """An object's members: each one's value, and the expression that is its key."""

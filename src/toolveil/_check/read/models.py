@@ -32,8 +32,7 @@ from toolveil._check.resolve.values import (
 )
 from toolveil._check.specs import Place, place_of
 from toolveil._static.entries import framework_of
-from toolveil.rules.facts import NO_METADATA, NONE
-from toolveil.rules.fields import Field, Schema
+from toolveil.rules.facts import NO_METADATA, NONE, Field, Schema
 
 _ROOT_MODEL = External("pydantic.RootModel")
 _MODELS = (BASE_MODEL, _ROOT_MODEL.fullname)

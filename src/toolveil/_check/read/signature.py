@@ -26,8 +26,16 @@ from toolveil._static import functions
 from toolveil._static.absent_names import absent_names
 from toolveil._static.entries import framework_of, split, top_package
 from toolveil.rules import facts
-from toolveil.rules.facts import ANYTHING, Default, Details, Function, Kind, Metadata, Parameter
-from toolveil.rules.fields import Field
+from toolveil.rules.facts import (
+    ANYTHING,
+    Default,
+    Details,
+    Field,
+    Function,
+    Kind,
+    Metadata,
+    Parameter,
+)
 from toolveil.rules.members import context_type
 
 _MAKING_DEPENDENCIES = ("fastmcp.", "docket.", "uncalled_for.", "toolveil.")

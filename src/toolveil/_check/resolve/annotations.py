@@ -65,8 +65,6 @@ class Marker(NamedTuple):
 
     value: Written | Value
     is_in_union: bool
-    is_behind_statement: bool
-    """It was reached through `type X = ...`, which most frameworks do not look into."""
 
 
 class Reading:
@@ -77,7 +75,6 @@ class Reading:
     ) -> None:
         self.members: list[Member] = []
         self.markers: list[Marker] = []
-        self.is_quoted = False
         self.has_statement = False
         self.is_ambiguous = False
         """A name in it has several meanings, by a condition or by the caller."""
@@ -99,7 +96,6 @@ class Reading:
             case ast.Constant(value=EllipsisType()):  # as in `tuple[int, ...]`
                 pass
             case ast.Constant(value=str(text)):
-                self.is_quoted = True
                 self._read(annotation.at(_parsed(text)), is_in_union)
             case ast.BinOp(op=ast.BitOr()):
                 for part in _operands(node):
@@ -166,8 +162,7 @@ class Reading:
                 self.members.append(Member(None))
 
     def _mark(self, values: Sequence[Written | Value], is_in_union: bool) -> None:
-        is_behind = any(type(each).__name__ == "TypeAlias" for each in self._open)
-        self.markers += [Marker(each, is_in_union, is_behind) for each in values]
+        self.markers += [Marker(value, is_in_union) for value in values]
 
     def _alias(
         self, node: ast.AST, frame: Frame, arguments: list[Annotation], is_in_union: bool
