@@ -8,7 +8,9 @@ import toolveil
 from toolveil._static.config import Config
 
 # A tool's findings can depend on these in another module, and mypy's types record none of them.
-_READ_FROM_SOURCE = re.compile(rb"Annotated|REQUIRED|per_call|Depends|args_schema|= *[\w.]+\.tool")
+_READ_FROM_SOURCE = re.compile(
+    rb"Annotated|SkipJsonSchema|REQUIRED|per_call|Depends|args_schema|alias|init *=|= *[\w.]+\.tool"
+)
 _IMPORT = re.compile(rb"^[ \t]*(?:from|import) .*", re.MULTILINE)
 
 
@@ -16,7 +18,7 @@ def fingerprint(config: Config) -> str:
     """Digests the configuration, the rules and the plugin. mypy itself hashes only one file."""
     runtime = Path(toolveil.__file__).parent
     folders = [
-        *(runtime / name for name in ("rules", "frameworks", "_static")),
+        *(runtime / name for name in ("rules", "frameworks", "_facts", "_static")),
         Path(__file__).parent,
     ]
     sources = [path.read_bytes() for folder in folders for path in sorted(folder.rglob("*.py"))]

@@ -6,8 +6,6 @@ TOOL: Final = "toolveil._tool.tool.Tool"
 TOOL_FUNCTION: Final = "toolveil._tool.tool.ToolFunction"
 TOOLSET: Final = "toolveil._tool.toolset.Toolset"
 PROVIDE: Final = "toolveil._values.provide.provide"
-PER_CALL: Final = "toolveil._values.per_call.per_call"
-REQUIRED: Final = "toolveil._markers.REQUIRED"
 FACTORIES: Final = (
     "toolveil._tool.decorator.ToolDecorator",
     "toolveil.adapters.strands._Decorator",
@@ -20,4 +18,3 @@ CACHED: Final = "functools._lru_cache_wrapper"
 FUNCTIONS: Final = (TOOL, TOOL_FUNCTION, PARTIAL, WRAPPED, CACHED)
 """The classes whose instances stand for the function that they were made from."""
 MODELS: Final = ("pydantic.main.BaseModel", "pydantic.v1.main.BaseModel")
-FIELDS: Final = ("pydantic.fields.Field", "pydantic.v1.fields.Field")

@@ -1,14 +1,18 @@
 """mypy and the runtime find the same things, in the same words."""
 
+import random
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from support import grammar
 from support.cases import (
     assert_readers_agree,
     both_ways,
     case_files,
     every_mark,
+    import_warnings,
     with_future_annotations,
 )
 from support.checks import assert_the_command_agrees
@@ -84,3 +88,26 @@ def test_generated_annotations(project):
     errors = project.write(files).errors()
     for name in files:
         assert_readers_agree(project.folder / name, errors)
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_generated_tools_get_the_same_codes_from_all_three_readers(project, seed):
+    rng = random.Random(seed)
+    lines = [
+        "from __future__ import annotations" if seed % 2 else "",
+        *grammar.PREAMBLE.splitlines(),
+    ]
+    tool_at = {}
+    for number in range(300):
+        own = grammar.definition(rng, number)
+        tool_at |= dict.fromkeys(range(len(lines) + 1, len(lines) + len(own) + 1), "\n".join(own))
+        lines += own
+    settings = {"mypy.ini": PLUGIN_ON + SKIP_EXTRAS}
+    errors = project.write({f"tools{seed}.py": "\n".join(lines), **settings}).errors()
+    by_mypy = {(tool_at[e.line], e.code) for e in errors if e.code.startswith("tool-")}
+    by_command = {(tool_at[line], code) for _, line, code, _ in project.command_findings()}
+    warned = import_warnings(project.folder / f"tools{seed}.py")
+    at_run_time = {(tool_at[warning.lineno], warning.message.code) for warning in warned}
+    assert len(at_run_time) > 100
+    assert sorted(by_mypy ^ at_run_time) == []
+    assert sorted(by_command ^ at_run_time) == []

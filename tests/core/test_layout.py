@@ -32,6 +32,7 @@ LAYERS = [
     ["toolveil._arguments", "toolveil._masking"],
     ["toolveil._schema"],
     ["toolveil._live"],
+    ["toolveil._facts"],
     ["toolveil.rules"],
     ["toolveil.frameworks"],
     ["toolveil._results"],

@@ -16,7 +16,7 @@ from annotated_types import Ge
 from pydantic import BaseModel, Field
 from typing_extensions import TypeAliasType
 
-from toolveil import REQUIRED, ArgumentError, per_call, tool
+from toolveil import REQUIRED, ArgumentError, ToolWarning, per_call, tool
 
 T = TypeVar("T")
 
@@ -206,9 +206,10 @@ class Row(NamedTuple):
 
 @pytest.mark.parametrize("annotation", [Query, Wrapper | None, Row])
 def test_a_hiding_default_on_a_field_is_an_error(annotation):
-    function = echo(annotation)
+    with pytest.warns(ToolWarning, match="tool-exposed"):
+        function = echo(annotation)
     for use in (function.schema, function.as_function):
-        with pytest.raises(TypeError, match=r'Field "(Query|Row).user" in parameter "value"'):
+        with pytest.raises(TypeError, match=r'Field "value(.inner)?.user"'):
             use()
 
 

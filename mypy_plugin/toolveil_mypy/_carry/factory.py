@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from mypy.types import CallableType, Instance, LiteralType, Type, get_proper_type
 
+from toolveil._facts.options import Settings
 from toolveil_mypy import _compat
 from toolveil_mypy._compat import Api
 from toolveil_mypy._read.options import CallOptions
@@ -14,7 +15,7 @@ _TYPES = CallOptions._fields[CallOptions._fields.index("agent_type") :]
 
 
 def carry(api: Api, factory: Type, options: CallOptions) -> Type:
-    text = _encode(options[: -len(_TYPES)])
+    text = _encode((options.entry, *options.settings))
     literal = LiteralType(text, api.named_generic_type("builtins.str", []))
 
     def marked(instance: Instance) -> Instance:
@@ -42,7 +43,7 @@ def carried(factory: Type | None) -> CallOptions | None:
     if not isinstance(text, LiteralType):
         return None
     types = [_compat.attached(holder, f"{_KEY} {field}") for field in _TYPES]
-    return CallOptions._make((*_decode(text.value), *types))
+    return CallOptions(*_decode(text.value), *types)
 
 
 # Most of a program's tools have the same few options.
@@ -50,5 +51,6 @@ _encode = lru_cache(json.dumps)
 
 
 @lru_cache
-def _decode(text: str) -> tuple[object, ...]:
-    return tuple(tuple(each) if isinstance(each, list) else each for each in json.loads(text))
+def _decode(text: str) -> tuple[str, Settings]:
+    entry, *settings = json.loads(text)
+    return entry, Settings._make(tuple(part) if type(part) is list else part for part in settings)

@@ -30,7 +30,8 @@ from toolveil_mypy._read import models
 from toolveil_mypy._read.annotations import members_of
 from toolveil_mypy._read.options import CallOptions, place_of_name
 from toolveil_mypy._read.program import Program
-from toolveil_mypy._read.signature import Subject, read_function
+from toolveil_mypy._read.signature import Subject, read_definition, read_function
+from toolveil_mypy._read.wrappers import function_seen
 
 
 class Registration(NamedTuple):
@@ -60,7 +61,12 @@ def check(
         # Only toolveil's own tools carry anything on their type for other modules.
         if not _compat.is_reported(api) or entry.only_made_tools or _is_no_function(typ, entry):
             return result
-    subject = read_function(api, typ, registration.decorated, registration.expression)
+    if registration.decorated and (seen := function_seen(api, registration.place)):
+        subject = read_definition(api, seen)
+        if seen is not registration.decorated:  # so a finding points at the decorator
+            registration = registration._replace(decorated=None)
+    else:
+        subject = read_function(api, typ, registration.decorated, registration.expression)
     if subject is None:
         return result
     if options.toolset_values:

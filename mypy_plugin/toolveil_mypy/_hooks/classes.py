@@ -7,6 +7,7 @@ from mypy.nodes import Context, Decorator, FuncDef, TypeInfo
 from mypy.plugin import ClassDefContext
 from mypy.types import Type
 
+from toolveil._facts.options import Settings
 from toolveil._static.entries import TOOL_CLASSES, Registrar
 from toolveil.rules import findings_of, private
 from toolveil.rules.catalog import RULES
@@ -115,9 +116,8 @@ def _schema_options(
     mentions = sum(_mentions(api, info, option) for info in own)
     overrides = any(name in info.names for info in own for name in _SCHEMA_OVERRIDES)
     is_unknown = overrides or own[0].fallback_to_any or not is_named
-    return CallOptions(
-        registrar.entry.fullname, own_schema=bool(mentions) or is_unknown, schema=schema
-    )
+    settings = Settings(own_schema=bool(mentions) or is_unknown)
+    return CallOptions(registrar.entry.fullname, settings, schema=schema)
 
 
 def _mentions(api: Api, info: TypeInfo, word: str) -> bool:

@@ -1,31 +1,38 @@
 """The facts about a function that are read only when a rule is about to report."""
 
 import ast
-from collections.abc import Collection, Iterable, Mapping
-from functools import cached_property
+from collections.abc import Collection, Mapping
+from functools import cached_property, partial
+from typing import Any
 
-from mypy.nodes import ARG_STAR2, Argument, FuncDef, TypeInfo, Var
+from mypy.nodes import ARG_STAR2, Argument, Expression, FuncDef, RefExpr, TypeInfo, Var
 from mypy.types import Instance, ParamSpecType, Type, TypedDictType, get_proper_type
 
+from toolveil._facts.details import DerivedDetails
+from toolveil._facts.forms import ABSENT, REQUIRED, UNKNOWN, Form, Slot
+from toolveil._facts.slots import kind_of_default
 from toolveil._static import functions
 from toolveil._static.absent_names import absent_names
 from toolveil._static.entries import framework_of
 from toolveil._static.functions import FunctionSyntax
-from toolveil.rules.facts import NO_METADATA, Default, Details, Field, Metadata
-from toolveil_mypy import _compat, _names
+from toolveil.rules.facts import NO_METADATA, Default, Metadata
+from toolveil_mypy import _compat
 from toolveil_mypy._compat import Api
 from toolveil_mypy._read import models, syntax
-from toolveil_mypy._read.annotations import is_untyped
-from toolveil_mypy._read.metadata import class_of_value, metadata_of
+from toolveil_mypy._read.annotations import is_untyped, members_of
+from toolveil_mypy._read.metadata import class_of_value, metadata_of, notes_of
 from toolveil_mypy._read.source import (
     Source,
     assigned_value,
     current_source,
     source_of,
 )
+from toolveil_mypy._read.values import value_in_source
+
+_MAX_CALLS = 3
 
 
-class StaticDetails(Details):
+class StaticDetails(DerivedDetails):
     def __init__(
         self,
         api: Api,
@@ -41,26 +48,43 @@ class StaticDetails(Details):
         self._is_local = is_local
         self.toolset_fields: Mapping[str, Type] = {}
 
+    def slot(self, name: str) -> Slot:
+        members, metadata = members_of(self._types[name]), partial(self.metadata, name)
+        node = self._nodes.get(name)
+        if node and self._is_plainly_typed(name) and _is_plain(node.initializer):
+            return Slot(name, members, metadata, default=UNKNOWN if node.initializer else ABSENT)
+        source, argument, default = (
+            self._source,
+            self._arguments.get(name),
+            self._defaults.get(name),
+        )
+        if source is None or argument is None:
+            return Slot(name, members, metadata, default=UNKNOWN)
+        value = value_in_source(source, default) if default else ABSENT
+        return Slot(name, members, metadata, notes_of(source, argument.annotation), value)
+
+    def form_of(self, member: Any) -> Form:
+        return models.form_of(self._api, member)
+
+    def plain_name_of(self, member: Any) -> str | None:
+        return models.plain_name_of(self._api, member)
+
+    def unpacked_parameter(self) -> str | None:
+        return self._keywords if self.unpacked_types() else None
+
     def metadata(self, name: str) -> Metadata | None:
-        # This is asked of every parameter, and parsing a module costs more than all else here.
-        if name in self._nodes and syntax.is_builtin(self._api, self._nodes[name].type_annotation):
+        if self._is_plainly_typed(name):
             return NO_METADATA
         if self._source is None or name not in self._arguments:
             return None
         return metadata_of(self._source, self._arguments[name].annotation)
 
     def default(self, name: str) -> Default:
-        """Reads a default from the text, since mypy keeps none of another module's."""
+        """Reads a default from the text, following constants. mypy's cache keeps none."""
         value = self._defaults.get(name)
         if self._source is None or value is None:
             return "other"
-        symbol = self._source.symbol(value.func if isinstance(value, ast.Call) else value)
-        kinds: dict[str, Default] = {_names.REQUIRED: "required", _names.PER_CALL: "per call"}
-        return (
-            "none"
-            if ast.unparse(value) == "None"
-            else kinds.get(symbol.fullname if symbol else "", "other")
-        )
+        return kind_of_default(value_in_source(self._source, value))
 
     def may_be_dependency(self, name: str) -> bool:
         if self._has_literal_default(name):
@@ -72,19 +96,10 @@ class StaticDetails(Details):
         value = None if self._has_literal_default(name) else self._defaults.get(name)
         return class_of_value(self._source, value) if value and self._source else ()
 
-    def has_ordinary_default(self, name: str) -> bool:
-        value = self._defaults.get(name)
-        if isinstance(value, ast.Call) and {*self.default_class(name)} & {*_names.FIELDS}:
-            return functions.field_has_default(value)
-        return not self.may_be_dependency(name)
-
     def unpacked_types(self) -> Mapping[str, Type]:
         keywords = self._types.get(self._keywords or "")
         typ = get_proper_type(keywords)
         return typ.items if isinstance(typ, TypedDictType) else {}
-
-    def unpacked_keys(self) -> Collection[str]:
-        return self.unpacked_types().keys()
 
     def takes_any_keyword(self, name: str) -> bool:
         typ = get_proper_type(self._types[name])
@@ -112,21 +127,6 @@ class StaticDetails(Details):
             return False
         return functions.is_used_as_object(self._syntax, name)
 
-    def class_without_schema(self, name: str) -> str | None:
-        found = models.class_without_schema(self._api, self._types[name])
-        metadata = self.metadata(name) if found else None
-        if metadata is None or {*(metadata.outermost or ()), *metadata.inside_union} - {
-            *_names.FIELDS
-        }:
-            return None
-        return found
-
-    def fields(self, name: str) -> Iterable[Field]:
-        is_unpacked = name == self._keywords and isinstance(
-            get_proper_type(self._types[name]), TypedDictType
-        )
-        return models.fields_within(self._api, self._types[name], () if is_unpacked else (name,))
-
     def only_for_checkers(self, in_arguments: bool = True) -> Mapping[str, str]:
         source = self._source
         if source is None or not source.mentions_type_checking or self._syntax is None:
@@ -140,6 +140,11 @@ class StaticDetails(Details):
         if _compat.is_subtype(field, declared):
             return None
         return _compat.type_text(self._api, declared), _compat.type_text(self._api, field)
+
+    def _is_plainly_typed(self, name: str) -> bool:
+        """True if the source need not be parsed, which costs more than all else here."""
+        node = self._nodes.get(name)
+        return node is not None and syntax.is_builtin(self._api, node.type_annotation)
 
     def _has_literal_default(self, name: str) -> bool:
         return name in self._nodes and syntax.is_literal(self._nodes[name].initializer)
@@ -173,7 +178,13 @@ class StaticDetails(Details):
         return functions.defaults_of(self._syntax.args) if self._syntax else {}
 
 
-def _may_be_dependency(source: Source, value: ast.expr) -> bool:
+def _is_plain(default: Expression | None) -> bool:
+    """True for a default that can be no `Field`, which could have an alias."""
+    is_required = isinstance(default, RefExpr) and default.fullname == REQUIRED
+    return default is None or is_required or syntax.is_literal(default)
+
+
+def _may_be_dependency(source: Source, value: ast.expr, depth: int = 0) -> bool:
     """False only for a default that is surely plain data, or made by a plain class."""
     symbol = source.symbol(value)
     if isinstance(symbol, Var) and (defined := assigned_value(source.api, symbol)):
@@ -185,4 +196,10 @@ def _may_be_dependency(source: Source, value: ast.expr) -> bool:
         return True
     if isinstance(symbol, TypeInfo):  # FastMCP enters any asynchronous context manager
         return symbol.fallback_to_any or bool(symbol.get("__aenter__"))
+    if isinstance(symbol, FuncDef) and symbol.fullname.startswith(f"{source.module.fullname}."):
+        # As in `user: str = current_user()`, which may or may not return `Depends(...)`.
+        written = source.definition(symbol.fullname)
+        returns = [n for n in ast.walk(written) if isinstance(n, ast.Return)] if written else []
+        if returns and depth < _MAX_CALLS:
+            return any(_may_be_dependency(source, r.value, depth + 1) for r in returns if r.value)
     return not symbol.fullname.startswith(("builtins.", "os.", "pydantic."))

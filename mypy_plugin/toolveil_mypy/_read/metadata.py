@@ -2,22 +2,25 @@
 
 import ast
 from collections.abc import Iterator
+from contextlib import suppress
 
 from mypy.nodes import Decorator, FuncDef, OverloadedFuncDef, TypeAlias, TypeInfo, Var
 from mypy.types import CallableType, Type, get_proper_type
 
+from toolveil._facts.forms import FIELD_FUNCTIONS
+from toolveil._facts.slots import Marker, metadata_from
 from toolveil.rules.facts import ANYTHING, Metadata
 from toolveil.rules.markers import MADE_BY, SKIP_JSON_SCHEMA
-from toolveil_mypy import _names
 from toolveil_mypy._read.annotations import members_of
 from toolveil_mypy._read.source import Source, assigned_value
+from toolveil_mypy._read.values import value_in_source
 
 _ANNOTATED = ("typing.Annotated", "typing_extensions.Annotated")
 _LITERAL = ("typing.Literal", "typing_extensions.Literal")
 _STANDARD = ("typing.", "typing_extensions.", "builtins.", "collections.")
 _PLAIN = (ast.Constant, ast.JoinedStr, ast.BinOp, ast.List, ast.Tuple)
 
-_Found = Iterator[tuple[bool, list[str]]]
+_Found = Iterator[tuple[Source, ast.expr, bool]]
 
 
 class _UnreadableError(Exception):
@@ -26,14 +29,20 @@ class _UnreadableError(Exception):
 
 def metadata_of(source: Source, annotation: ast.expr | None) -> Metadata | None:
     try:
-        found = list(_walk(source, annotation, is_inside=False)) if annotation else []
+        found = _walk(source, annotation, is_inside=False) if annotation else ()
+        return metadata_from(Marker(_mro(home, note), is_inside) for home, note, is_inside in found)
     except (_UnreadableError, SyntaxError, RecursionError):
         return None
-    outermost = [names for is_inside, names in found if not is_inside]
-    return Metadata(
-        {name for names in outermost for name in names} if outermost else None,
-        {name for is_inside, names in found if is_inside for name in names},
-    )
+
+
+def notes_of(source: Source, annotation: ast.expr | None) -> list[object]:
+    """Returns the values in the outermost `Annotated`, as far as they can be read."""
+    notes = []
+    with suppress(_UnreadableError, SyntaxError, RecursionError):
+        for home, note, is_inside in _walk(source, annotation, False) if annotation else ():
+            if not is_inside:
+                notes.append(value_in_source(home, note))
+    return notes
 
 
 def class_of_value(source: Source, value: ast.expr) -> list[str]:
@@ -45,7 +54,7 @@ def class_of_value(source: Source, value: ast.expr) -> list[str]:
 
 
 def _walk(source: Source, node: ast.expr, is_inside: bool, seen: tuple[object, ...] = ()) -> _Found:
-    """Each piece of metadata: whether it is inside another type, and its class's MRO."""
+    """Yields each piece of metadata with its module, and whether it is inside another type."""
     if isinstance(node, ast.Constant):
         if isinstance(node.value, str):
             parsed = ast.parse(node.value.strip(), mode="eval").body
@@ -64,9 +73,9 @@ def _walk(source: Source, node: ast.expr, is_inside: bool, seen: tuple[object, .
     if fullname in _ANNOTATED and arguments:
         yield from _walk(source, arguments[0], is_inside, seen)
         for item in arguments[1:]:
-            yield is_inside, _mro(source, item)
+            yield source, item, is_inside
     elif fullname == SKIP_JSON_SCHEMA:  # for type checkers, it is an alias that drops itself
-        yield is_inside, [fullname]
+        yield source, head, is_inside
     elif isinstance(symbol, TypeAlias) and not fullname.startswith(_STANDARD):
         if (defined := assigned_value(source.api, symbol)) is None:
             raise _UnreadableError
@@ -86,13 +95,15 @@ def _mro(source: Source, item: ast.expr) -> list[str]:
         pairs = zip(item.keys, item.values, strict=True)
         return [getattr(key, "value", "") for key, value in pairs if ast.unparse(value) == "False"]
     symbol = source.symbol(item.func if isinstance(item, ast.Call) else item)
+    if symbol and symbol.fullname == SKIP_JSON_SCHEMA:
+        return [SKIP_JSON_SCHEMA]
     if isinstance(symbol, TypeInfo) and not symbol.fallback_to_any:
         return [base.fullname for base in symbol.mro]
     if isinstance(symbol, Var) and not isinstance(item, ast.Call):
         defined = assigned_value(source.api, symbol)
         return _mro(*defined) if defined else _mro_of_type(symbol.type)
     if isinstance(symbol, (FuncDef, OverloadedFuncDef, Decorator)):
-        if symbol.fullname in _names.FIELDS:
+        if symbol.fullname in FIELD_FUNCTIONS:
             return [symbol.fullname]
         if symbol.fullname in MADE_BY:
             return [MADE_BY[symbol.fullname]]

@@ -1,31 +1,33 @@
-"""Reads a type as pydantic would: the fields that it has, or that it has no schema at all."""
+"""Translates one of mypy's types into its neutral form."""
 
 import ast
 import sys
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from mypy.nodes import Decorator, OverloadedFuncDef, TypeInfo, Var
 from mypy.types import (
     CallableType,
     Instance,
-    NoneType,
     ProperType,
     TupleType,
     Type,
     TypedDictType,
-    UnionType,
     get_proper_type,
 )
 
+from toolveil._facts.fields import fields_within
+from toolveil._facts.forms import ABSENT, UNKNOWN, Form, Kind, Slot
 from toolveil._static.entries import framework_of
-from toolveil.rules.facts import Field, Metadata, Schema
+from toolveil._static.functions import alias_generator_in
+from toolveil.rules.facts import Schema
 from toolveil_mypy import _compat, _names
 from toolveil_mypy._compat import Api
-from toolveil_mypy._read.annotations import members_of
-from toolveil_mypy._read.metadata import metadata_of
-from toolveil_mypy._read.source import source_of
+from toolveil_mypy._read.annotations import StaticMember, members_of
+from toolveil_mypy._read.metadata import metadata_of, notes_of
+from toolveil_mypy._read.source import Source, source_of
+from toolveil_mypy._read.values import value_in_source
 
 _KNOWN_TO_PYDANTIC = {
     *("builtins", "collections", "datetime", "decimal", "enum", "fractions", "ipaddress"),
@@ -36,18 +38,86 @@ _NEUTRAL_BASES = ("builtins.object", "typing.Generic", "typing.Protocol")
 _SCHEMA_HOOKS = ("__get_pydantic_core_schema__", "__get_validators__", "__dataclass_fields__")
 
 
-def own_fields(annotation: Type) -> dict[str, Type]:
-    """The fields of a pydantic model, a dataclass, a TypedDict or a NamedTuple."""
-    typ = get_proper_type(annotation)
+def form_of(api: Api, member: StaticMember) -> Form:
+    typ = member.type
+    kind, types = _own_fields(typ)
+    if kind is None:
+        contents = [members_of(part) for part in _contents(typ)]
+        kind = "mapping" if "typing.Mapping" in member.mro else "sequence"
+        return Form(typ, kind if contents else "other", contents=contents)
+    if kind == "root":
+        return Form(typ, kind, contents=[members_of(root) for root in types.values()])
+    info = _class_of(typ)
+    optional = types.keys() - typ.required_keys if isinstance(typ, TypedDictType) else ()
+    slots = [_slot_of(api, info, name, field) for name, field in types.items()]
+    slots = [slot._replace(default=UNKNOWN) if slot.name in optional else slot for slot in slots]
+    return Form(typ, kind, slots, alias_generator=_alias_generator(api, info))
+
+
+def _own_fields(typ: ProperType) -> tuple[Kind | None, dict[str, Type]]:
+    """Returns the fields of a pydantic model, a dataclass, a TypedDict or a NamedTuple."""
     if isinstance(typ, TypedDictType):
-        return typ.items
+        return "typed dict", typ.items
     if isinstance(typ, TupleType):
         names = typ.partial_fallback.type.metadata.get("namedtuple", {}).get("fields", ())
-        return dict(zip(names, typ.items, strict=False))
+        return "named tuple" if names else None, dict(zip(names, typ.items, strict=False))
     if not isinstance(typ, Instance):
-        return {}
-    members = {name: _compat.member_type(typ, name) for name in _field_names(typ.type)}
-    return {name: member for name, member in members.items() if member}
+        return None, {}
+    kind, names = _field_names(typ.type)
+    members = {name: _compat.member_type(typ, name) or _init_var(typ, name) for name in names}
+    return kind, {name: member for name, member in members.items() if member}
+
+
+def _init_var(instance: Instance, name: str) -> Type | None:
+    """mypy takes an `InitVar` out of its class, and keeps it only as a parameter of `__init__`."""
+    method = instance.type.get_method("__init__")
+    init = get_proper_type(method.type) if method else None
+    argument = init.argument_by_name(name) if isinstance(init, CallableType) else None
+    return argument.typ if argument else None
+
+
+def _class_of(typ: ProperType) -> TypeInfo:
+    if isinstance(typ, TypedDictType):
+        return typ.fallback.type
+    return typ.partial_fallback.type if isinstance(typ, TupleType) else cast(Instance, typ).type
+
+
+def _slot_of(api: Api, info: TypeInfo, name: str, typ: Type) -> Slot:
+    for source, written in _bodies(api, info):
+        for statement in written.body:
+            match statement:
+                case ast.AnnAssign(ast.Name(id=target), annotation, value) if target == name:
+                    return Slot(
+                        name,
+                        members_of(typ),
+                        partial(metadata_of, source, annotation),
+                        notes_of(source, annotation),
+                        value_in_source(source, value) if value else ABSENT,
+                    )
+    return Slot(name, members_of(typ), lambda: None, default=UNKNOWN)
+
+
+def _bodies(api: Api, info: TypeInfo) -> Iterator[tuple[Source, ast.ClassDef]]:
+    """Yields the source of a class and of its bases, but for the libraries' own."""
+    if info.module_name.partition(".")[0] in _KNOWN_TO_PYDANTIC:
+        return
+    source = source_of(api, info.fullname)
+    written = source.class_of(info) if source else None
+    if source and written:
+        yield source, written
+    # mypy's MRO of a TypedDict leaves out its bases.
+    named = (source.symbol(base) for base in written.bases) if source and written else ()
+    direct = named if info.typeddict_type else (base.type for base in info.bases)
+    for base in direct:
+        if isinstance(base, TypeInfo) and base is not info:
+            yield from _bodies(api, base)
+
+
+def _alias_generator(api: Api, info: TypeInfo) -> object:
+    for source, written in _bodies(api, info):
+        if "alias_generator" in source.text and (node := alias_generator_in(written)):
+            return value_in_source(source, node)
+    return None
 
 
 def toolset_fields(annotation: Type) -> dict[str, Type]:
@@ -55,7 +125,7 @@ def toolset_fields(annotation: Type) -> dict[str, Type]:
     typ = get_proper_type(annotation)
     instance = typ.partial_fallback if isinstance(typ, TupleType) else typ
     if not isinstance(instance, Instance):
-        return own_fields(typ)
+        return _own_fields(typ)[1]
     properties = {
         name: _compat.member_type(instance, name)
         for base in instance.type.mro
@@ -65,34 +135,22 @@ def toolset_fields(annotation: Type) -> dict[str, Type]:
         and (symbol.node.var if isinstance(symbol.node, Decorator) else symbol.node).is_property
         and not name.startswith("_")
     }
-    return own_fields(typ) | {name: member for name, member in properties.items() if member}
-
-
-def fields_within(
-    api: Api, annotation: Type, path: tuple[str, ...], seen: set[ProperType] | None = None
-) -> Iterator[Field]:
-    typ, seen = get_proper_type(annotation), set() if seen is None else seen
-    if typ in seen or len(path) > 50:
-        return
-    seen.add(typ)
-    fields = own_fields(typ)
-    declared = _dataclass_fields(typ.type) if isinstance(typ, Instance) else []
-    aliases = {each["name"]: each.get("alias") for each in declared}
-    left_out = [each["name"] for each in declared if not each["is_in_init"] and not is_model(typ)]
-    for name, field in fields.items():
-        if name not in left_out:
-            metadata = partial(_metadata, api, typ, name)
-            yield Field((*path, name), members_of(field), metadata, aliases.get(name))
-            yield from fields_within(api, field, (*path, name), seen)
-    for part in () if fields else _parts(typ):
-        yield from fields_within(api, part, path, seen)
+    only_for_init = {
+        field["name"] for field in _dataclass_fields(instance.type) if field.get("is_init_var")
+    }
+    fields = {
+        name: field for name, field in _own_fields(typ)[1].items() if name not in only_for_init
+    }
+    return fields | {name: member for name, member in properties.items() if member}
 
 
 def schema_of(api: Api, annotation: Type | None) -> Schema | None:
     typ = get_proper_type(annotation)
     if not isinstance(typ, Instance) or not is_model(typ):
         return None
-    return Schema(list(fields_within(api, typ, ())), not typ.type.fallback_to_any)
+    return Schema(
+        fields_within(members_of(typ), (), partial(form_of, api)), not typ.type.fallback_to_any
+    )
 
 
 def is_model(annotation: Type) -> bool:
@@ -100,34 +158,25 @@ def is_model(annotation: Type) -> bool:
     return isinstance(typ, Instance) and any(map(typ.type.has_base, _names.MODELS))
 
 
-def class_without_schema(api: Api, annotation: Type, depth: int = 0) -> str | None:
-    typ = get_proper_type(annotation)
-    if isinstance(typ, CallableType):
-        return "Callable"
-    if isinstance(typ, Instance) and _is_plain_class(api, typ.type):
-        return typ.type.name
-    if isinstance(typ, Instance) and not typ.args:
-        return None
-    parts = [each for each in _parts(typ) if not isinstance(get_proper_type(each), NoneType)]
-    found = (class_without_schema(api, each, depth + 1) for each in (parts if depth < 5 else ()))
-    if not isinstance(typ, UnionType):
-        return next(filter(None, found), None)
-    # pydantic leaves out of a union the members that it cannot describe.
-    first = next(found, None)
-    return first if first and all(found) else None
+def plain_name_of(api: Api, member: StaticMember) -> str | None:
+    """Returns the name of a class that gives pydantic nothing to go by."""
+    typ = member.type
+    return typ.type.name if isinstance(typ, Instance) and _is_plain_class(api, typ.type) else None
 
 
-def _parts(typ: ProperType) -> Sequence[Type]:
-    if isinstance(typ, (UnionType, TupleType)):
+def _contents(typ: ProperType) -> Sequence[Type]:
+    if isinstance(typ, TupleType):
         return typ.items
-    is_container = isinstance(typ, Instance) and typ.type.has_base("typing.Iterable")
-    return typ.args if isinstance(typ, Instance) and is_container else ()
+    return typ.args if isinstance(typ, Instance) and typ.type.has_base("typing.Iterable") else ()
 
 
-def _field_names(info: TypeInfo) -> list[str]:
+def _field_names(info: TypeInfo) -> tuple[Kind | None, list[str]]:
+    if info.has_base("pydantic.root_model.RootModel"):
+        return "root", ["root"]
     if not any(map(info.has_base, _names.MODELS)):
-        return [each["name"] for each in _dataclass_fields(info) if not each.get("is_init_var")]
-    return [
+        names = [field["name"] for field in _dataclass_fields(info)]
+        return "dataclass" if names else None, names
+    return "model", [
         name
         for base in reversed(info.mro)
         if not base.fullname.startswith("pydantic.")
@@ -136,29 +185,15 @@ def _field_names(info: TypeInfo) -> list[str]:
         and variable.is_initialized_in_class
         and not (symbol.plugin_generated or variable.is_classvar or variable.is_inferred)
         and not (name.startswith("_") or name == "model_config")
-    ] + ["root"] * info.has_base("pydantic.root_model.RootModel")
+    ]
 
 
 def _dataclass_fields(info: TypeInfo) -> list[dict[str, Any]]:
     """As a plugin has worked them out, inherited ones included."""
     if by_pydantic := info.metadata.get("pydantic-mypy-metadata"):  # its plugin replaces mypy's
-        return [{"is_in_init": True, **each} for each in by_pydantic.get("fields", {}).values()]
+        return [*by_pydantic.get("fields", {}).values()]
     found = (base.metadata["dataclass"] for base in info.mro if "dataclass" in base.metadata)
     return list(next(found, {}).get("attributes", ()))
-
-
-def _metadata(api: Api, typ: ProperType, name: str) -> Metadata | None:
-    owner = typ.type.get_containing_type_info(name) if isinstance(typ, Instance) else None
-    source = owner and source_of(api, owner.fullname)
-    written = source.class_of(owner) if source and owner else None
-    for statement in written.body if written else ():
-        if (
-            source
-            and isinstance(statement, ast.AnnAssign)
-            and ast.unparse(statement.target) == name
-        ):
-            return metadata_of(source, statement.annotation)
-    return None
 
 
 def _is_plain_class(api: Api, info: TypeInfo) -> bool:

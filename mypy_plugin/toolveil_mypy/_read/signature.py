@@ -19,6 +19,7 @@ from mypy.nodes import (
 )
 from mypy.types import CallableType, Instance, Parameters, Type, UnboundType, get_proper_type
 
+from toolveil._facts import forms
 from toolveil.rules.facts import NONE, Default, Function, Kind, Parameter
 from toolveil_mypy import _compat, _names
 from toolveil_mypy._compat import Api
@@ -51,15 +52,14 @@ class Subject(NamedTuple):
         }
 
     def with_written_defaults(self) -> Function:
-        """Returns the facts, with the defaults of another module's function read from its text."""
-        if self.is_local:
-            return self.facts
-        parameters = [
-            each._replace(default=self.details.default(each.name))
-            if each.default == "other"
-            else each
-            for each in self.facts.parameters
-        ]
+        """Returns the facts, with each default that mypy's tree leaves open read from the text."""
+        parameters = []
+        for parameter in self.facts.parameters:
+            node = self.arguments.get(parameter.name)
+            is_settled = node is not None and not isinstance(node.initializer, RefExpr | CallExpr)
+            if parameter.default == "other" and not is_settled:
+                parameter = parameter._replace(default=self.details.default(parameter.name))
+            parameters.append(parameter)
         return self.facts._replace(parameters=parameters)
 
 
@@ -92,6 +92,12 @@ def read_function(
             api, signature, named or _function(signature.definition), decorated is not None
         )
     return _read(api, signature, None, False) if isinstance(signature, Parameters) else None
+
+
+def read_definition(api: Api, function: FuncDef) -> Subject | None:
+    """Reads a function of this module as it is written, whatever type its decorators give it."""
+    signature = get_proper_type(_compat.function_type(api, function))
+    return _read(api, signature, function, True) if isinstance(signature, CallableType) else None
 
 
 def read_method(api: Api, method: FuncDef) -> Subject | None:
@@ -228,11 +234,11 @@ def _kind(kind: ArgKind, node: Argument | None) -> Kind:
 
 def _default(node: Argument | None) -> Default:
     match node and node.initializer:
-        case RefExpr(fullname=_names.REQUIRED):
+        case RefExpr(fullname=forms.REQUIRED):
             return "required"
         case RefExpr(fullname="builtins.None"):
             return "none"
-        case CallExpr(callee=RefExpr(fullname=_names.PER_CALL)):
+        case CallExpr(callee=RefExpr(fullname=forms.PER_CALL)):
             return "per call"
     return "other"
 

@@ -22,6 +22,7 @@ from toolveil._static.functions import FunctionSyntax
 from toolveil_mypy import _compat
 from toolveil_mypy._compat import Api
 from toolveil_mypy._read import syntax
+from toolveil_mypy._read.uses import Use, uses_in
 
 _recent: dict[MypyFile, "Source"] = {}
 
@@ -47,6 +48,9 @@ class Source:
     @cached_property
     def tree(self) -> ast.Module:
         return _parse(self.text)
+
+    def uses_of(self, name: str) -> list[Use]:
+        return self._uses.get(name, [])
 
     def function(self, fullname: str, line: int) -> FunctionSyntax | None:
         """Finds a function by its line, or in another module by name: the cache has no lines."""
@@ -78,6 +82,10 @@ class Source:
         return (
             _member(self.symbol(node.value), node.attr) if isinstance(node, ast.Attribute) else None
         )
+
+    @cached_property
+    def _uses(self) -> dict[str, list[Use]]:
+        return uses_in(self.tree)
 
     @cached_property
     def _functions(self) -> dict[int, ast.stmt]:

@@ -101,6 +101,10 @@ def is_literal(expression: Expression | None) -> bool:
     return isinstance(expression, (StrExpr, IntExpr, FloatExpr))
 
 
+def is_docstring(statement: Statement) -> bool:
+    return isinstance(statement, ExpressionStmt) and isinstance(statement.expr, StrExpr)
+
+
 def spelling(expression: Expression) -> str:
     """Short text for an expression, for a message."""
     match expression:

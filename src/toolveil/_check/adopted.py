@@ -11,6 +11,7 @@ from toolveil._check.resolve.names import ADOPTING
 from toolveil._check.resolve.resolver import Resolver
 from toolveil._check.resolve.values import Arguments, Collection, Instance, MadeTool, Spread, Value
 from toolveil._check.specs import Found, Place, ToolSpec, Unknown, place_of, spelling
+from toolveil._facts.options import left_to_the_model
 from toolveil.rules import unchecked
 from toolveil.rules.facts import NO_METADATA, Field, Schema
 
@@ -32,7 +33,7 @@ def registered(
     hidden += usage.toolset_fields
     found: list[Found] = [Unknown(unchecked.adopted(spelling(adoption.call.node), hidden), place)]
     # All that is known of its schema is what `fields={"user_id": None}` leaves to the model.
-    left = [name for name, field in options.mapped().items() if name and field is None]
+    left = left_to_the_model(options.entry, options.value)
     schema = Schema(
         [Field((name,), (), lambda: NO_METADATA) for name in left], is_complete=False, is_json=True
     )

@@ -184,7 +184,7 @@ def _described(
         )
 
     def place_of_finding(finding: Finding) -> Place:
-        term = options.excluded().get(finding.name) if options else None
+        term = options.place_of_excluded(finding.name) if options else None
         if finding.code == exclude_unknown.CODE and isinstance(term, Written):
             return place_of(term.node, term.frame.scope)
         return place(finding.name) or registration.place

@@ -2,7 +2,7 @@
 
 import copy
 import inspect
-from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from importlib import import_module
@@ -10,17 +10,18 @@ from typing import Any, NamedTuple, Self
 
 from pydantic_core import to_jsonable_python
 
+from toolveil._facts.fields import distinct_fields_within
+from toolveil._from_schema.forms import SchemaMember, form_of
 from toolveil._from_schema.hide import Hider
 from toolveil._from_schema.merge import Place, Step
 from toolveil._live.definition import Definition, Host, Options
-from toolveil._live.lookalikes import Part, first_lookalike
 from toolveil._live.signature import Kind, Signature, inner_kind_of, kind_of
 from toolveil._markers import REQUIRED, PerCall
 from toolveil._masking.values import revealed
-from toolveil._schema.references import DEFINITIONS, applying, beside
-from toolveil._schema.walk import Schema, children
+from toolveil._schema.references import applying
+from toolveil._schema.walk import Schema
 from toolveil._values.binding import not_set_up
-from toolveil.rules.value import captured_property, loosely, unknown_fields
+from toolveil.rules.value import captured_property, first_lookalike, loosely, unknown_fields
 
 
 class Adopted:
@@ -193,7 +194,10 @@ class SchemaDefinition(Definition):
         self.unfinished_defaults = dict.fromkeys(self.required, REQUIRED)
         self.findings = hider.findings + self.findings + unknown_fields(mapped, fields)
         if fields and not self.findings:
-            self.findings = first_lookalike([Part(None, hider.schema)], self._parts, fields, mapped)
+            aliases = self.adopted.aliases() if self.adopted else {}
+            root = SchemaMember(hider.schema, hider.schema, aliases)
+            visible = distinct_fields_within([root], (), form_of, mapped)
+            self.findings = first_lookalike(visible, fields, mapped)
 
     @cached_property
     def _guarded_places(self) -> list[Place]:
@@ -210,16 +214,6 @@ class SchemaDefinition(Definition):
     def _has_default(self, schema: Any) -> bool:
         parts = applying(schema, self.source.parameters) if isinstance(schema, dict) else ()
         return any(part.get("default") is not None for part in parts)
-
-    def _parts(self, schema: Any) -> Iterator[Part]:
-        if not isinstance(schema, dict):
-            return
-        aliases = self.adopted.aliases() if self.adopted and schema is self.hider.schema else {}
-        for key, member in schema.get("properties", {}).items():
-            yield Part(key, member, aliases.get(key, ()))
-        apart = ("properties", *DEFINITIONS)
-        inside = children({key: part for key, part in schema.items() if key not in apart})
-        yield from (Part(None, part) for part in (*inside, *beside(schema, self.hider.schema)))
 
     def _call(self, /, **arguments: Any) -> Any:
         source = self.source

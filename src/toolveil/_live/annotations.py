@@ -4,12 +4,15 @@ import ast
 import sys
 import types
 import typing
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from typing import Annotated, Any, Literal, NamedTuple, Self, get_args, get_origin
 
 import typing_extensions
+
+from toolveil._facts.slots import Marker, metadata_from
+from toolveil.rules.facts import NO_METADATA, Metadata
 
 ALIASES = (typing_extensions.TypeAliasType, getattr(typing, "TypeAliasType", ()))
 UNIONS = (typing.Union, types.UnionType)
@@ -23,6 +26,8 @@ class Scope(NamedTuple):
 
     globals: dict[str, Any]
     locals: Mapping[str, Any]
+    variables: Mapping[Any, Sequence["LiveMember"]] = {}
+    """What the type variables of a generic class or alias stand for."""
 
     def resolve(self, annotation: Any) -> Any:
         """The annotation with every forward reference evaluated. Raises if one cannot be."""
@@ -35,22 +40,33 @@ class Scope(NamedTuple):
     def members(self, annotation: Any) -> list["LiveMember"]:
         if type(annotation) is type:
             return [LiveMember(annotation, self)]
-        return [LiveMember(member, self) for member in self._members(annotation, {}, ())]
+        return list(self._members(annotation, (), []))
 
-    def metadata(self, annotation: Any) -> list[tuple[object, bool]]:
+    def notes(self, annotation: Any) -> list[tuple[object, bool]]:
         """Returns each piece of `Annotated` metadata, and whether it is inside a union."""
         found: list[tuple[object, bool]] = []
         if type(annotation) is not type:
-            list(self._members(annotation, {}, (), found))
+            list(self._members(annotation, (), found))
         return found
 
+    def metadata(self, annotation: Any) -> Metadata | None:
+        notes = self.notes(annotation)
+        if not notes:
+            return NO_METADATA
+        return metadata_from(Marker(_classes_of(note), is_in_union) for note, is_in_union in notes)
+
+    def inside(self, definition: Any, arguments: Sequence[Any]) -> "Scope":
+        """Returns the scope in which a class's or an alias's own annotations are written."""
+        declared = getattr(definition, "__parameters__", ())
+        variables = dict(zip(declared, map(self.members, arguments), strict=False))
+        if definition.__module__ == self.globals.get("__name__"):
+            return Scope(self.globals, {definition.__name__: definition, **self.locals}, variables)
+        namespace = getattr(sys.modules.get(definition.__module__ or ""), "__dict__", {})
+        return Scope(namespace, {definition.__name__: definition}, variables)
+
     def _members(
-        self,
-        annotation: Any,
-        variables: Mapping[Any, Any],
-        seen: tuple[object, ...],
-        metadata: list[tuple[object, bool]] | None = None,
-    ) -> Iterator[Any]:
+        self, annotation: Any, seen: tuple[object, ...], notes: list[tuple[object, bool]]
+    ) -> Iterator["LiveMember"]:
         if any(annotation is earlier for earlier in seen):
             return
         scope = self
@@ -60,34 +76,31 @@ class Scope(NamedTuple):
             parts = self._evaluate(annotation)
         elif isinstance(annotation, typing.ForwardRef):
             parts = [annotation.__forward_arg__]
-        elif origin in UNIONS:
+        elif origin in UNIONS or origin in QUALIFIERS:
             parts = arguments
         elif origin is Annotated:
             parts = arguments[:1]
-            if metadata is not None:
-                is_in_union = any(get_origin(outer) in UNIONS for outer in seen)
-                metadata += [(item, is_in_union) for item in arguments[1:]]
+            is_in_union = any(get_origin(outer) in UNIONS for outer in seen)
+            notes += [(note, is_in_union) for note in arguments[1:]]
         elif origin is Literal:
             parts = [type(value) for value in arguments]
         elif isinstance(annotation, typing.NewType):
             parts = [annotation.__supertype__]
         elif isinstance(annotation, typing.TypeVar):
+            yield from self.variables.get(annotation, ())
             limits = annotation.__constraints__ or [annotation.__bound__ or object]
-            parts = variables.get(annotation, limits)
+            parts = () if annotation in self.variables else limits
         elif isinstance(alias := origin or annotation, ALIASES):
-            filled = [list(self._members(argument, variables, seen)) for argument in arguments]
-            variables = dict(zip(alias.__type_params__, filled, strict=False))
-            if alias.__module__ != self.globals.get("__name__"):
-                scope = Scope(getattr(sys.modules.get(alias.__module__ or ""), "__dict__", {}), {})
+            scope = self.inside(alias, arguments)
             try:
                 parts = [alias.__value__]
             except NameError:
                 parts = [_UNKNOWN]
         else:
-            yield annotation
+            yield LiveMember(annotation, self)
             return
         for part in parts:
-            yield from scope._members(part, variables, (*seen, annotation), metadata)
+            yield from scope._members(part, (*seen, annotation), notes)
 
     def _evaluate(self, text: str) -> Sequence[Any]:
         """What `text` stands for, or its parts if some of its names are only for type checkers."""
@@ -114,13 +127,22 @@ class Scope(NamedTuple):
 class LiveMember:
     """`rules.facts.UnionMember` for a live annotation."""
 
-    __slots__ = ("_scope", "annotation", "cls", "mro")
+    __slots__ = ("annotation", "cls", "mro", "scope")
 
     def __init__(self, annotation: Any, scope: Scope) -> None:
         self.annotation = annotation
-        self._scope = scope
+        self.scope = scope
         self.cls = _class_of(annotation)
         self.mro = mro_of(self.cls) if self.cls else ()
+
+    @property
+    def identity(self) -> Hashable:
+        """The class with its type arguments. An annotation itself may not be hashable."""
+        if not get_args(self.annotation):
+            return self.cls
+        meanings = self.scope.variables.values()
+        variables = tuple(member.identity for members in meanings for member in members)
+        return self.cls, repr(self.annotation), variables
 
     def protocol_members(self) -> Collection[str] | None:
         if self.cls is None:
@@ -141,7 +163,7 @@ class LiveMember:
 
     def items(self) -> Sequence["LiveMember"]:
         arguments = get_args(self.annotation)
-        return self._scope.members(arguments[0]) if arguments else []
+        return self.scope.members(arguments[0]) if arguments else []
 
 
 def loaded_class(fullname: str) -> LiveMember | None:
@@ -162,14 +184,25 @@ def models_within(annotations: Iterable[Any]) -> Iterator[tuple[type, dict[str, 
             seen.add(cls)
             with suppress(NameError):
                 pending.append(cls.__value__)
-        elif isinstance(cls, type) and cls not in seen and has_fields(cls):
+        elif isinstance(cls, type) and cls not in seen and _has_fields(cls):
             seen.add(cls)
             hints = field_types(cls)
             pending += hints.values()
             yield cls, hints
 
 
-def has_fields(cls: type) -> bool:
+def is_field(default: object) -> bool:
+    """Whether a default is pydantic's `Field(...)`, without importing pydantic to ask."""
+    return isinstance(default, getattr(sys.modules.get("pydantic.fields"), "FieldInfo", ()))
+
+
+def _classes_of(note: object) -> Collection[str]:
+    if isinstance(note, dict):
+        return [key for key, value in note.items() if value is False]
+    return mro_of(note if isinstance(note, type) else type(note))
+
+
+def _has_fields(cls: type) -> bool:
     return (
         hasattr(cls, "__pydantic_fields__")
         or hasattr(cls, "_field_defaults")

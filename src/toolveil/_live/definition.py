@@ -4,13 +4,13 @@ import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import deepcopy
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple, NotRequired, Required, get_args, get_origin
 
 import typing_extensions
 
 from toolveil._errors import ToolWarning
-from toolveil._live.annotations import QUALIFIERS, UNPACK, models_within
+from toolveil._live.annotations import QUALIFIERS, UNPACK, is_field
 from toolveil._live.signature import (
     EMPTY,
     POSITIONAL,
@@ -19,7 +19,6 @@ from toolveil._live.signature import (
     Signature,
     inner_kind_of,
     is_awaited,
-    is_field,
     kind_of,
 )
 from toolveil._markers import REQUIRED, PerCall
@@ -37,7 +36,7 @@ from toolveil.rules import (
     without_repeats,
 )
 from toolveil.rules import signature as signature_rule
-from toolveil.rules.facts import Finding, Role, Usage
+from toolveil.rules.facts import Case, Finding, Role, Usage
 from toolveil.rules.markers import is_dependency
 from toolveil.rules.members import context_type
 from toolveil.rules.roles import case_of
@@ -47,6 +46,7 @@ _OWN_RULES = tuple(
     rule.check
     for rule in (agent, reserved, exclude_default, exposed, signature_rule, value, exclude_unknown)
 )
+_RULES_OF_FIELDS = (exposed.check, value.check)
 
 
 class Hook(NamedTuple):
@@ -133,7 +133,8 @@ class Definition:
 
         takes_self = next(iter(signature.parameters), None) == "self" and signature.is_in_class()
         is_method = takes_self or options.receiver is not None
-        case = case_of(signature.facts(is_method and not has_receiver), self._usage(host))
+        self._case_of = partial(_case_of, signature, options, host, is_method and not has_receiver)
+        case = self._case_of()
         self.findings = without_repeats(findings_of(case, host.rules))
         self.roles: dict[str, Role] = {**case.roles}
         if options.receiver:
@@ -141,7 +142,6 @@ class Definition:
         self.hidden = frozenset(self.roles)
         if options.toolset_fields:
             self.findings += value.unknown_fields(options.fields, options.toolset_fields)
-            self.findings += self._nested_lookalikes()
         self.receiver = next(iter(self._names("receiver")), None)
         self.contexts = self._names("context")
         self.context = options.context_name if options.context_name in self.contexts else None
@@ -217,22 +217,14 @@ class Definition:
         Every way of serving a model begins here, so this is where a mistake stops the tool.
         """
         # A model that is defined after the tool could not be read then.
-        self.refuse_if_stopped(self._nested_lookalikes() if self.options.toolset_fields else ())
-        visible = [
+        self.refuse_if_stopped(findings_of(self._case_of(), _RULES_OF_FIELDS))
+        return [
             each
             for name, parameter in self.signature.parameters.items()
             if name not in self.hidden
             for each in _unpacked(self._resolved(parameter))
             if each.name == name or each.name not in self.hidden_names
         ]
-        for parameter in visible:
-            for field in _fields_meant_to_be_hidden(parameter.annotation):
-                raise TypeError(
-                    f'Field "{field}" in parameter "{parameter.name}" of tool "{self.name}" has a '
-                    "default that hides only parameters, so the model would set it. Make it a "
-                    "parameter of the tool, and list it in exclude_params."
-                )
-        return visible
 
     def call_arguments(
         self, values: dict[str, Any], args: Sequence[Any], hidden: Mapping[str, Any]
@@ -257,40 +249,6 @@ class Definition:
             f'not meant to supply it, hide it with exclude_params=["{name}"].'
         )
 
-    def _usage(self, host: Host) -> Usage:
-        options = self.options
-        return Usage(
-            host.framework,
-            next(entry for entry in host.framework.entries if entry.is_ours),
-            options.excluded,
-            options.context_name,
-            self.signature.scope.members(options.agent_type) if options.agent_type else (),
-            strict=host.strict,
-            toolset_fields=options.toolset_fields,
-            mapped=options.fields,
-        )
-
-    def _nested_lookalikes(self) -> list[Finding]:
-        from toolveil._live.lookalikes import Part, aliases_in, first_lookalike, parts_of_annotation
-
-        findings = []
-        for name, parameter in self.signature.parameters.items():
-            if name in self.hidden:
-                continue
-            with suppress(Exception):  # the schema will say what is wrong
-                resolved = parameter.replace(
-                    annotation=self.signature.scope.resolve(parameter.annotation)
-                )
-                roots = [
-                    Part(each.name, each.annotation, aliases_in(each.annotation, each.default))
-                    for each in _unpacked(resolved)
-                    if each.name not in self.hidden
-                ]
-                findings += first_lookalike(
-                    roots, parts_of_annotation, self.options.toolset_fields, self.options.fields
-                )
-        return [each for each in findings if each not in self.findings]
-
     def _names(self, role: Role) -> list[str]:
         return [name for name, each in self.roles.items() if each == role]
 
@@ -313,6 +271,20 @@ class Definition:
         return parameter.replace(annotation=annotation)
 
 
+def _case_of(signature: Signature, options: Options, host: Host, is_unbound_method: bool) -> Case:
+    usage = Usage(
+        host.framework,
+        next(entry for entry in host.framework.entries if entry.is_ours),
+        options.excluded,
+        options.context_name,
+        signature.scope.members(options.agent_type) if options.agent_type else (),
+        strict=host.strict,
+        toolset_fields=options.toolset_fields,
+        mapped=options.fields,
+    )
+    return case_of(signature.facts(is_unbound_method), usage)
+
+
 def _is_required(default: Any) -> bool:
     return default is EMPTY or default is REQUIRED or (is_field(default) and default.is_required())
 
@@ -331,14 +303,3 @@ def _unpacked(parameter: inspect.Parameter) -> Iterator[inspect.Parameter]:
             hint = get_args(hint)[0]
         default = Omitted() if is_optional else EMPTY
         yield inspect.Parameter(key, parameter.KEYWORD_ONLY, default=default, annotation=hint)
-
-
-def _fields_meant_to_be_hidden(annotation: Any) -> Iterator[str]:
-    for cls, _ in models_within([annotation]):
-        fields = getattr(cls, "__pydantic_fields__", None) or getattr(
-            cls, "__dataclass_fields__", {}
-        )
-        defaults = {name: field.default for name, field in fields.items()}
-        for name, default in (defaults | getattr(cls, "_field_defaults", {})).items():
-            if default is REQUIRED or isinstance(default, PerCall):
-                yield f"{cls.__name__}.{name}"

@@ -5,7 +5,6 @@ import inspect
 import re
 import sys
 from collections.abc import Callable, Collection, Iterator
-from contextlib import suppress
 from types import (
     AsyncGeneratorType,
     CoroutineType,
@@ -14,9 +13,11 @@ from types import (
     GeneratorType,
     MethodType,
 )
-from typing import Any, Literal, ParamSpecKwargs, get_args, get_origin
+from typing import Any, Literal, ParamSpecKwargs, get_origin
 
-from toolveil._live.annotations import UNPACK, LiveMember, Scope, loaded_class, mro_of
+from toolveil._facts.details import DerivedDetails
+from toolveil._facts.forms import ABSENT, Form, Slot
+from toolveil._live.annotations import UNPACK, LiveMember, Scope, is_field, loaded_class, mro_of
 from toolveil._markers import REQUIRED, PerCall
 from toolveil.rules import facts
 
@@ -122,18 +123,33 @@ class Signature:
                 yield inherited
 
 
-class _Details(facts.Details):
+class _Details(DerivedDetails):
     def __init__(self, signature: Signature) -> None:
         self._signature = signature
         self._parameters = signature.parameters
 
-    def metadata(self, name: str) -> facts.Metadata:
-        found = self._signature.scope.metadata(self._parameters[name].annotation)
-        outermost = [_names_of_marker(item) for item, is_in_union in found if not is_in_union]
-        return facts.Metadata(
-            {name for names in outermost for name in names} if outermost else None,
-            {name for item, is_in_union in found if is_in_union for name in _names_of_marker(item)},
-        )
+    def slot(self, name: str) -> Slot:
+        from toolveil._live.forms import slot_of
+
+        parameter = self._parameters[name]
+        annotation = object if parameter.annotation is EMPTY else parameter.annotation
+        default = ABSENT if parameter.default is EMPTY else parameter.default
+        return slot_of(name, annotation, default, self._signature.scope)
+
+    def form_of(self, member: Any) -> Form:
+        from toolveil._live.forms import form_of
+
+        return form_of(member)
+
+    def unpacked_parameter(self) -> str | None:
+        for name, parameter in self._parameters.items():
+            if parameter.kind is parameter.VAR_KEYWORD:
+                members = self._signature.members(name)
+                return name if any(get_origin(m.annotation) in UNPACK for m in members) else None
+        return None
+
+    def metadata(self, name: str) -> facts.Metadata | None:
+        return self._signature.scope.metadata(self._parameters[name].annotation)
 
     def default_class(self, name: str) -> Collection[str]:
         return mro_of(type(self._parameters[name].default))
@@ -141,15 +157,6 @@ class _Details(facts.Details):
     def has_ordinary_default(self, name: str) -> bool:
         default = self._parameters[name].default
         return not (is_field(default) and default.is_required())
-
-    def unpacked_keys(self) -> Collection[str]:
-        for parameter in self._parameters.values():
-            if parameter.kind is parameter.VAR_KEYWORD:
-                with suppress(Exception):  # the schema will say what is wrong
-                    annotation = self._signature.scope.resolve(parameter.annotation)
-                    if get_origin(annotation) in UNPACK:
-                        return [*get_args(annotation)[0].__annotations__]
-        return ()
 
     def takes_any_keyword(self, name: str) -> bool:
         return any(
@@ -164,12 +171,6 @@ class _Details(facts.Details):
     def may_be_dependency(self, name: str) -> bool:
         default = self._parameters[name].default
         return not (isinstance(default, (str, int, float)) or is_field(default))
-
-
-def _names_of_marker(item: object) -> Collection[str]:
-    if isinstance(item, dict):
-        return [key for key, value in item.items() if value is False]
-    return mro_of(item if isinstance(item, type) else type(item))
 
 
 def kind_of(function: object) -> Kind:
@@ -204,11 +205,6 @@ def by_keyword_too(parameter: inspect.Parameter) -> inspect.Parameter:
     if parameter.kind is parameter.POSITIONAL_ONLY:
         return parameter.replace(kind=parameter.POSITIONAL_OR_KEYWORD)
     return parameter
-
-
-def is_field(default: object) -> bool:
-    """Whether a default is pydantic's `Field(...)`, without importing pydantic to ask."""
-    return isinstance(default, getattr(sys.modules.get("pydantic.fields"), "FieldInfo", ()))
 
 
 def frames() -> Iterator[FrameType]:

@@ -1,6 +1,7 @@
-"""Facts about a function that its syntax alone gives."""
+"""Facts about a function or a class that its syntax alone gives."""
 
 import ast
+from functools import lru_cache
 
 FunctionSyntax = ast.FunctionDef | ast.AsyncFunctionDef
 
@@ -32,12 +33,6 @@ def is_used_as_object(function: ast.AST, name: str) -> bool:
     return len(attributes) == len(uses) and not all(hasattr(dict, each) for each in attributes)
 
 
-def field_has_default(call: ast.Call) -> bool:
-    """True for `Field(1)` and `Field(default_factory=list)`, and false for `Field(...)`."""
-    keywords = [each.value for each in call.keywords if each.arg in ("default", "default_factory")]
-    return any(ast.unparse(each) != "..." for each in (*call.args, *keywords))
-
-
 def is_quoted(parameter: ast.arg, module: ast.Module) -> bool:
     """True if the annotation is a string at run time, by quotes or by the `__future__` import."""
     futures = [each for each in module.body if getattr(each, "module", None) == "__future__"]
@@ -45,3 +40,19 @@ def is_quoted(parameter: ast.arg, module: ast.Module) -> bool:
         alias.name == "annotations" for each in futures for alias in vars(each)["names"]
     )
     return is_postponed or isinstance(parameter.annotation, ast.Constant)
+
+
+@lru_cache(maxsize=1024)
+def alias_generator_in(cls: ast.AST) -> ast.expr | None:
+    """Finds a model's `alias_generator`: in its `model_config`, its `Config` or its keywords."""
+    for node in ast.walk(cls):
+        match node:
+            case ast.keyword("alias_generator", value):
+                return value
+            case ast.Assign([ast.Name("alias_generator")], value):
+                return value
+            case ast.Dict(keys, values):
+                for key, value in zip(keys, values, strict=True):
+                    if isinstance(key, ast.Constant) and key.value == "alias_generator":
+                        return value
+    return None

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from toolveil.rules.facts import Case, Finding
+from toolveil.rules.facts import Case, Finding, Parameter
 from toolveil.rules.markers import has_hiding_marker
+from toolveil.rules.members import is_scalar
 from toolveil.rules.roles import is_excluded
 
 CODE = "tool-exposed"
@@ -23,4 +24,21 @@ def check(case: Case) -> Iterator[Finding]:
                 name,
                 'Parameter "{name}" is REQUIRED but not excluded, so only its default hides it; '
                 "add it to exclude_params",
+            )
+    for parameter in (*case.having(None), *function.variadics):
+        if not is_scalar(parameter):
+            yield from _marked_fields(parameter, case)
+
+
+def _marked_fields(parameter: Parameter, case: Case) -> Iterator[Finding]:
+    """Finds `tenant: str = REQUIRED` in a model, where the default alone hides nothing."""
+    for field in case.function.details.distinct_fields(parameter.name):
+        if field.default in ("required", "per call") and field.path[0] not in case.roles:
+            yield Finding(
+                CODE,
+                parameter.name,
+                'Field "{path}" has a default that hides only parameters, so the model would set '
+                "it; make it a parameter of the tool, and list it in exclude_params",
+                {"path": ".".join(field.path)},
+                stops=True,
             )

@@ -4,7 +4,7 @@ A fact that costs something to read is a function, which a rule calls just befor
 Its default is the answer that leads to silence.
 """
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Literal, NamedTuple, Protocol, Self
 
 from toolveil.frameworks.model import Entry, Framework
@@ -59,19 +59,34 @@ class Parameter(NamedTuple):
     first: bool
 
 
+class Keys(NamedTuple):
+    """The keys under which the model can set a parameter or a field, beside its name."""
+
+    shown: str | None = None
+    """The alias that the schema has in place of the name."""
+    others: tuple[str, ...] = ()
+    """What validation also reads, though the schema does not show it."""
+    is_known: bool = True
+    is_in_default: bool = False
+    """The alias is in a `Field` that is the default, and not in one inside `Annotated`."""
+
+    def every(self) -> tuple[str, ...]:
+        return (self.shown, *self.others) if self.shown else self.others
+
+
 class Field(NamedTuple):
     """Something that the model fills in inside a parameter, or in a schema's class."""
 
     path: tuple[str, ...]
     members: Sequence[UnionMember]
     metadata: Callable[[], Metadata | None]
-    alias: str | None = None
+    keys: Keys = Keys()
     origin: object = None
     """Where it is written, in the reader's own terms."""
     is_sure: bool = True
     """False if its name in the schema could not be told."""
     in_typed_dict: bool = False
-    other_aliases: tuple[str, ...] = ()
+    default: Default = "other"
 
 
 class Schema(NamedTuple):
@@ -94,13 +109,8 @@ class Details:
         """Whether the default may be a marker such as `Depends(...)`."""
         return True
 
-    def alias(self, name: str) -> tuple[str | None, bool] | None:
-        """The alias in its `Field` (None if unknown), and whether that `Field` is the default."""
-        return None
-
-    def other_aliases(self, name: str) -> tuple[str, ...]:
-        """The names of its `AliasChoices` after the first."""
-        return ()
+    def keys(self, name: str) -> Keys:
+        return Keys()
 
     def is_in_doubt(self, name: str) -> bool:
         """Whether it is declared in a way that frameworks differ on, such as a `type` statement."""
@@ -145,8 +155,12 @@ class Details:
         """A class in the annotation that pydantic cannot describe."""
         return None
 
-    def fields(self, name: str) -> Iterable[Field]:
+    def fields(self, name: str) -> Sequence[Field]:
         """The fields of the models in the annotation, at any depth."""
+        return ()
+
+    def distinct_fields(self, name: str, along: Collection[str] = ()) -> Sequence[Field]:
+        """The same, with each class only once, but for the way to the dotted paths in `along`."""
         return ()
 
     def only_for_checkers(self, in_arguments: bool = True) -> Mapping[str, str]:

@@ -155,7 +155,7 @@ def _schema_mismatches(case: Case) -> Iterator[Finding]:
     if not function.parameters and not function.all_names_known:  # the tool has no function
         return
     listed = [field.path[0] for field in top_level]
-    aliases = [field.alias for field in top_level]
+    aliases = [field.keys.shown for field in top_level]
     data = {
         "option": usage.schema_option or framework.schema_options[0],
         "framework": framework.name,

@@ -6,9 +6,8 @@ from toolveil.frameworks import CONTEXT_TYPES
 from toolveil.frameworks.model import Framework
 from toolveil.rules.facts import ANYTHING, NONE, Function, Parameter, UnionMember
 
-_PLAIN_DATA = {
-    f"builtins.{name}" for name in ("str", "int", "float", "bool", "list", "dict", "NoneType")
-}
+_SCALARS = {f"builtins.{name}" for name in ("str", "int", "float", "bool", "NoneType")}
+_PLAIN_DATA = {*_SCALARS, "builtins.list", "builtins.dict"}
 
 
 def context_type(
@@ -38,6 +37,11 @@ def is_only_context(parameter: Parameter) -> bool:
 
 def is_plain_data(parameter: Parameter) -> bool:
     return all(member.mro and member.mro[0] in _PLAIN_DATA for member in parameter.members)
+
+
+def is_scalar(parameter: Parameter) -> bool:
+    """True if no field can be inside it, so that nothing more need be read."""
+    return all(member.mro and member.mro[0] in _SCALARS for member in parameter.members)
 
 
 def is_container(member: UnionMember) -> bool:

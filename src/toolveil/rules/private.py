@@ -3,7 +3,6 @@ from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 
 from toolveil.rules.facts import Case, Finding, UnionMember, Usage
-from toolveil.rules.value import lookalike
 from toolveil.rules.visibility import Shown, Surface
 
 CODE = "tool-private"
@@ -16,7 +15,7 @@ _TAKE_OUT = "take it out of the schema, and supply it where the call is run"
 
 def check(case: Case) -> Iterator[Finding]:
     usage = case.usage
-    if not usage.private and not usage.toolset_fields:
+    if not usage.private:
         return
     reported: list[tuple[str, ...]] = []
     for shown in Surface(case).shown:
@@ -42,8 +41,7 @@ def _finding(shown: Shown, usage: Usage) -> Finding | None:
             else None
         )
     if not entry:
-        is_sure = "excluded" not in usage.unknown
-        return lookalike(shown.written, usage.toolset_fields, usage.mapped) if is_sure else None
+        return None
     hiding = "add that to exclude_params" if is_ours else usage.framework.hiding
     is_whole_model = usage.entry.shows_whole_models and usage.own_schema
     if is_whole_model or (usage.schema and usage.schema.is_json):

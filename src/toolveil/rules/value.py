@@ -1,6 +1,6 @@
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
-from toolveil.rules.facts import Case, Finding, Parameter
+from toolveil.rules.facts import Case, Field, Finding, Parameter
 from toolveil.rules.markers import has_hiding_marker
 from toolveil.rules.roles import may_be_hidden
 from toolveil.rules.spelling import suggestion
@@ -19,8 +19,10 @@ def check(case: Case) -> Iterator[Finding]:
                 stops=True,
             )
         elif parameter.name not in case.roles and not may_be_hidden(parameter, case):
-            path, usage = (parameter.name,), case.usage
-            yield from filter(None, [lookalike(path, usage.toolset_fields, usage.mapped)])
+            yield from _lookalike_in(parameter, case)
+    for variadic in case.function.variadics if case.usage.toolset_fields else ():
+        if variadic.kind == "**" and "excluded" not in case.usage.unknown:
+            yield from _lookalike_in(variadic, case)
     for name in case.usage.toolset_fields:
         if name not in case.usage.mapped and (
             types := case.function.details.cannot_hold_field(name)
@@ -34,19 +36,28 @@ def check(case: Case) -> Iterator[Finding]:
             )
 
 
-def lookalike(
-    path: Sequence[str],
-    fields: Collection[str],
-    mapped: Collection[str],
-    aliases: Sequence[str] = (),
-) -> Finding | None:
-    """Reports a visible name such as `userId` or `filter.user_id`, beside a field `user_id`."""
-    for key in (path[-1], *aliases):
-        field = next((field for field in fields if loosely(field) == loosely(key)), None)
-        dotted = ".".join((*path[:-1], key))
-        if field is not None and dotted not in mapped and ".".join(path) not in mapped:
-            return _lookalike(path, dotted, field)
-    return None
+def first_lookalike(
+    visible: Iterable[Field], fields: Collection[str], mapped: Collection[str]
+) -> list[Finding]:
+    """Reports the shallowest name like `userId` or `filter.user_id`, beside a field `user_id`."""
+    by_loose_name = {loosely(field): field for field in fields}
+    for candidate in sorted(visible, key=lambda candidate: len(candidate.path)):
+        *parents, name = candidate.path
+        for key in (name, *candidate.keys.every()):
+            dotted, field = ".".join((*parents, key)), by_loose_name.get(loosely(key))
+            if field is not None and not {dotted, ".".join(candidate.path)} & {*mapped}:
+                return [_lookalike(candidate.path, dotted, field)]
+    return []
+
+
+def _lookalike_in(parameter: Parameter, case: Case) -> list[Finding]:
+    name, (function, usage, roles) = parameter.name, case
+    inside = function.details.distinct_fields(name, usage.mapped)
+    visible = [field for field in inside if field.path[0] not in roles]
+    if parameter.kind != "**":
+        keys = function.details.keys(name)
+        visible.append(Field((name,), parameter.members, lambda: None, keys))
+    return first_lookalike(visible, usage.toolset_fields, usage.mapped)
 
 
 def captured_property(name: str) -> Finding:
@@ -72,12 +83,6 @@ def _lookalike(path: Sequence[str], dotted: str, field: str) -> Finding:
         {"path": dotted, "field": field},
         stops=True,
     )
-
-
-def hidden_by(mapped: Mapping[str | None, object]) -> list[str | None]:
-    """Returns the names that `fields=` hides, as far as it could be read. None is any unknown."""
-    given = ((name, field) for name, field in mapped.items() if field is not None)
-    return [name if isinstance(field, str) else None for name, field in given]
 
 
 def unknown_fields(mapped: Mapping[str, str | None], fields: Collection[str]) -> list[Finding]:

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from toolveil.frameworks.traits import LOST, Shows
 from toolveil.rules import context
-from toolveil.rules.facts import NONE, Case, Field, Parameter, UnionMember
+from toolveil.rules.facts import NONE, Case, Field, Keys, Parameter, UnionMember
 from toolveil.rules.markers import SKIP_JSON_SCHEMA
 from toolveil.rules.members import (
     context_type,
@@ -72,12 +72,12 @@ class Surface:
         if metadata and SKIP_JSON_SCHEMA in (metadata.outermost or ()) and shows.skips is not False:
             state = "hidden" if shows.skips else "unknown"
             self.skipped += [shown] * bool(shows.skips)
-        elif state == "visible" and (alias := details.alias(name)):
-            is_used = shows.default_alias if alias[1] else shows.annotated_alias
-            if is_used is None or (is_used and alias[0] is None):
+        elif state == "visible" and (keys := details.keys(name)) != Keys():
+            is_used = shows.default_alias if keys.is_in_default else shows.annotated_alias
+            if is_used is None or (is_used and not keys.is_known):
                 self.doubts.append(name)
-            elif is_used and alias[0]:
-                shown = shown._replace(path=(alias[0],), other_keys=details.other_aliases(name))
+            elif is_used:
+                shown = shown._replace(path=(keys.shown or name,), other_keys=keys.others)
         if state != "visible":
             self._set(name, state)
             return
@@ -147,18 +147,18 @@ class Surface:
         for field in fields:
             if field.path[:-1] not in shown_as:  # it is inside one that is skipped
                 continue
-            path = (*shown_as[field.path[:-1]], field.alias or field.path[-1])
+            path = (*shown_as[field.path[:-1]], field.keys.shown or field.path[-1])
             shown = Shown(
                 path,
                 field.path,
                 field.members,
                 parameter or field.path[0],
                 origin=field.origin,
-                other_keys=field.other_aliases,
+                other_keys=field.keys.others,
             )
             metadata = field.metadata()
             is_skipped = metadata is not None and SKIP_JSON_SCHEMA in (metadata.outermost or ())
-            is_plain = not field.alias and not is_skipped
+            is_plain = not field.keys.shown and not is_skipped
             if (
                 not field.is_sure
                 or (is_by_name and not is_plain)

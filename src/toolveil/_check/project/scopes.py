@@ -173,6 +173,13 @@ def last_name(node: ast.AST) -> str:
     return node.attr if isinstance(node, ast.Attribute) else ""
 
 
+def decorators_of(definition: ast.AST) -> list[ast.expr]:
+    """Returns the decorators of a function or a class, and none for any other node."""
+    if isinstance(definition, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+        return definition.decorator_list
+    return []
+
+
 def written_items(node: ast.AST) -> dict[str, ast.expr]:
     """Returns the items of `{"key": value}` or `dict(key=value)` whose keys are written out."""
     if isinstance(node, ast.Call):

@@ -1,9 +1,10 @@
 """Reads a JSON schema that is written in the source, as the fields that it shows."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 
 from toolveil._check.read import models
-from toolveil._check.read.members import SourceMember
+from toolveil._check.read.members import SourceMember, members_of
 from toolveil._check.resolve import containers
 from toolveil._check.resolve.annotations import Annotation, Member
 from toolveil._check.resolve.resolver import Resolver
@@ -22,6 +23,7 @@ from toolveil._check.resolve.values import (
     one_of,
 )
 from toolveil._check.specs import place_of
+from toolveil._facts.fields import fields_within
 from toolveil._static.entries import REGISTRARS
 from toolveil.frameworks.schemas import SCHEMA_KEYS, SDK_TYPES
 from toolveil.rules.facts import Field, Metadata, Schema
@@ -122,11 +124,11 @@ class _Reader:
     def properties(self, keys: Keys, path: tuple[str, ...], depth: int) -> Iterator[Field]:
         for name, (term, key) in keys.items():
             origin = place_of(key.node, key.frame.scope) if isinstance(key, Written) else None
-            yield Field((*path, name), self._members(term), lambda: Metadata(None), None, origin)
+            yield Field((*path, name), self._members(term), lambda: Metadata(None), origin=origin)
             if isinstance(term, Written) and self._is_type(term):
-                yield from models.fields_within(
-                    self._resolver, Annotation(term.node, term.frame), (*path, name)
-                )
+                members = members_of(self._resolver, Annotation(term.node, term.frame))
+                form_of = partial(models.form_of, self._resolver)
+                yield from fields_within(members, (*path, name), form_of)
             else:
                 yield from self.fields(term, (*path, name), depth)
 

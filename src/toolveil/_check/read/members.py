@@ -20,6 +20,7 @@ from toolveil._check.resolve.values import (
     Term,
     Value,
 )
+from toolveil._facts.slots import Marker, metadata_from
 from toolveil._live.annotations import LiveMember, Scope
 from toolveil.rules.facts import ANYTHING, Metadata
 from toolveil.rules.markers import MADE_BY
@@ -103,20 +104,11 @@ def members_of(resolver: Resolver, annotation: Annotation) -> list[SourceMember]
 def metadata_of(resolver: Resolver, annotation: Annotation) -> Metadata | None:
     """Returns the classes of an annotation's `Annotated` metadata, or None if one is unknown."""
     reading = Reading(resolver, annotation)
-    found = [(each.is_in_union, classes_of(resolver, each.value)) for each in reading.markers]
-    if reading.is_ambiguous or any(names is None for _, names in found):
-        return None
-    outermost = [names or () for is_in_union, names in found if not is_in_union]
-    return Metadata(
-        {name for names in outermost for name in names} if outermost else None,
-        {name for is_in_union, names in found if is_in_union for name in names or ()},
-        {
-            name
-            for each in reading.markers
-            if _is_a_class(resolver, each.value)
-            for name in classes_of(resolver, each.value) or ()
-        },
+    markers = (
+        Marker(classes_of(resolver, term), is_in_union, _is_a_class(resolver, term))
+        for term, is_in_union in reading.markers
     )
+    return None if reading.is_ambiguous else metadata_from(markers)
 
 
 def _is_a_class(resolver: Resolver, term: Term) -> bool:

@@ -1,4 +1,4 @@
-"""Reads the options of a registration, as far as they are constants."""
+"""Translates the options of a registration, as far as they are constants."""
 
 from collections.abc import Mapping, Sequence
 
@@ -6,6 +6,7 @@ from toolveil._check.project.scopes import Scope
 from toolveil._check.read import models
 from toolveil._check.read.json_schemas import read_schema
 from toolveil._check.read.members import SourceMember
+from toolveil._check.read.values import translated
 from toolveil._check.resolve import containers
 from toolveil._check.resolve.annotations import Annotation, Member
 from toolveil._check.resolve.entry_points import Given
@@ -24,12 +25,11 @@ from toolveil._check.resolve.values import (
     Value,
     is_function,
 )
+from toolveil._facts.forms import UNKNOWN
+from toolveil._facts.options import excluding_keyword, mistakes_in_fields, settings_of
 from toolveil.frameworks import TOOLVEIL
 from toolveil.rules.facts import Finding, Usage
-from toolveil.rules.roles import context_name
-from toolveil.rules.value import hidden_by, unknown_fields
 
-_UNKNOWN = object()
 _NAME_KEYWORDS = ("name", "tool_name", "tool_name_override", "metadata.name", "agent.name")
 
 
@@ -90,41 +90,22 @@ class Options:
         return {each: held for each in options if (held := self.held(each)) != NONE}
 
     def usage(self, private: Sequence[str]) -> Usage:
-        framework, entry = self.framework, self.entry
-        fields, mapped, schemas = self.toolset_fields(), self.mapped(), self.schemas()
-        excluded = [*self.excluded(), *hidden_by(mapped)]
-        context, strict = self.value(framework.context_option), self.value(framework.strict_option)
-        takes_context = self.value(framework.takes_context_option)
-        agent_type = self.held("agent_type") if framework is TOOLVEIL else NONE
+        fields = self.toolset_fields()
+        agent_type = self.held("agent_type") if self.framework is TOOLVEIL else NONE
         agents = [Member(agent_type)] if isinstance(agent_type, Class | External) else []
-        option, schema = next(iter(schemas.items()), (None, None))
-        # A declared wrapper that is given no `context=` may well pass one itself.
-        needs_context = any(each.only_named for each in framework.contexts) and not entry.is_ours
-        unknown = {
-            "excluded": None in excluded or fields is None,
-            "context_name": context is _UNKNOWN
-            or (context is None and self._is_wrapper and needs_context),
-            "agent_type": agent_type != NONE and not agents,
-            "schema": bool(schemas),
-            "reshaped": self._is_reshaped(),
-        }
-        return Usage(
-            framework,
-            entry,
-            excluded=[name for name in excluded if name is not None],
-            context_name=context_name(context) if isinstance(context, (bool, str)) else None,
-            agent_type=[SourceMember(self._resolver, each) for each in agents],
-            takes_context=takes_context if isinstance(takes_context, bool) else entry.takes_context,
-            strict=strict is True or (strict is None and not self._is_wrapper),
-            own_schema=entry.own_schema
-            or bool(schemas)
-            or self.value(framework.infer_option) not in (None, True),
+        settings = settings_of(self.framework, self.entry, self.value, self._is_wrapper).in_doubt(
+            excluded=fields is None,
+            agent_type=agent_type != NONE and not agents,
+            reshaped=self._is_reshaped_by_owner(),
+        )
+        schema = self.held(settings.schema_option) if settings.schema_option else None
+        return settings.usage(
+            self.framework,
+            self.entry,
+            agent_type=[SourceMember(self._resolver, agent) for agent in agents],
             schema=read_schema(self._resolver, schema) if schema else None,
             toolset_fields=fields or (),
             private=private,
-            unknown=[name for name, is_unknown in unknown.items() if is_unknown],
-            schema_option=option,
-            mapped=[*filter(None, mapped)],
         )
 
     def omitted(self) -> set[object]:
@@ -134,26 +115,18 @@ class Options:
         items = (each for each in containers.items_of(resolver, term) if each.is_sure)
         return {getattr(resolver.constant(each.value), "value", None) for each in items}
 
-    def _is_reshaped(self) -> bool:
-        framework, owner = self.framework, self._entry_point.owner
-        given = dict(self._given.options)
-        if isinstance(owner, Instance):
-            given = {**(owner.arguments.keywords if owner.arguments else {}), **given}
-            own = [
-                each
-                for each in self._resolver.attributes.mro(owner.cls)
-                if isinstance(each, Class) and each.scope.source.is_project
-            ]
-            if framework.reshaping_members and any(
-                not member_names(each.scope).isdisjoint(framework.reshaping_members) for each in own
-            ):
+    def _is_reshaped_by_owner(self) -> bool:
+        """True if the server or toolkit itself, by an option or a method, may change its tools."""
+        resolver, framework, owner = self._resolver, self.framework, self._entry_point.owner
+        if not isinstance(owner, Instance):
+            return False
+        for base in resolver.attributes.mro(owner.cls) if framework.reshaping_members else ():
+            own = base.scope if isinstance(base, Class) and base.scope.source.is_project else None
+            if own and not member_names(own).isdisjoint(framework.reshaping_members):
                 return True
-        values = (
-            self._resolver.values(given[each])
-            for each in framework.reshaping_options
-            if each in given
-        )
-        return any(held != (NONE,) for held in values)
+        given = owner.arguments.keywords if owner.arguments else {}
+        terms = (given[name] for name in framework.reshaping_options if name in given)
+        return any(resolver.values(term) != (NONE,) for term in terms)
 
     def held(self, keyword: str | None) -> Value | None:
         """Returns an option's one value. It is NONE if left out, and None if it cannot be told."""
@@ -176,41 +149,18 @@ class Options:
 
     def value(self, keyword: str | None) -> object:
         held = self.held(keyword)
-        return held.value if isinstance(held, Constant) else _UNKNOWN
+        return UNKNOWN if held is None else translated(self._resolver, held)
 
-    def excluded(self) -> dict[str | None, Term]:
-        """Maps each excluded name to where it is given. None stands for any unknown names."""
-        keyword = "exclude_params" if self.entry.is_ours else self.framework.exclude_option
-        held = self.held(keyword)
-        if isinstance(held, Collection):
-            items = containers.items_of(self._resolver, held, as_keys=self.framework.exclude_by_key)
-            terms = [each.value if each.is_sure else NONE for each in items]
-        else:
-            terms = [] if held == NONE else [held or NONE]
-        names = [getattr(self._resolver.constant(each), "value", None) for each in terms]
-        return {
-            name if isinstance(name, str) else None: term
-            for name, term in zip(names, terms, strict=True)
-        }
-
-    def mapped(self) -> dict[str | None, object]:
-        """Reads a toolset's `fields=`. A key of None stands for any unknown keys."""
-        held = self.held("fields") if self.entry.fullname == f"{TOOLSET}.tool" else NONE
-        if not isinstance(held, Collection):
-            return {} if held == NONE else {None: _UNKNOWN}
-        mapped: dict[str | None, object] = {}
-        for item in containers.items_of(self._resolver, held):
-            name, field = (
-                getattr(each and self._resolver.constant(each), "value", _UNKNOWN)
-                for each in (item.key, item.value)
-            )
-            mapped |= {name: field} if isinstance(name, str) and item.is_sure else {None: _UNKNOWN}
-        return mapped
+    def place_of_excluded(self, name: str) -> Term | None:
+        """Returns the item of `exclude_params` that gives a name."""
+        held = self.held(excluding_keyword(self.framework, self.entry))
+        is_listed = isinstance(held, Collection)
+        terms = containers.iterated(self._resolver, held) if held and is_listed else ()
+        return next((t for t in terms if self._resolver.constant(t) == Constant(name)), None)
 
     def mistakes_in_fields(self) -> list[Finding]:
-        known = {k: v for k, v in self.mapped().items() if k and isinstance(v, str)}
-        fields = self.toolset_fields() if known else None
-        return unknown_fields(known, fields) if fields else []
+        fields = self.toolset_fields()
+        return mistakes_in_fields(self.entry, self.value, fields) if fields else []
 
     def toolset_fields(self) -> Mapping[str, Annotation] | None:
         """Returns the fields of the toolset whose method this is. None if they cannot be told."""

@@ -1,15 +1,15 @@
 """Reads a function's parameters as the facts that the rules ask for."""
 
 import ast
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
+from typing import Any, cast
 
 from toolveil._check.project.scopes import Scope
 from toolveil._check.read import models
-from toolveil._check.read.members import SourceMember, classes_of, members_of, metadata_of
+from toolveil._check.read.members import SourceMember, classes_of, members_of
 from toolveil._check.resolve import values
 from toolveil._check.resolve.annotations import ANY, Annotation, Member, Reading
-from toolveil._check.resolve.names import FIELD, PER_CALL, REQUIRED
 from toolveil._check.resolve.resolver import Resolver
 from toolveil._check.resolve.values import (
     Class,
@@ -22,15 +22,15 @@ from toolveil._check.resolve.values import (
 )
 from toolveil._check.specs import Place, place_of
 from toolveil._check.wrappers import Unwrapped
+from toolveil._facts.details import DerivedDetails
+from toolveil._facts.forms import Form, Slot
+from toolveil._facts.slots import kind_of_default
 from toolveil._static import functions
 from toolveil._static.absent_names import absent_names
 from toolveil._static.entries import framework_of, split, top_package
 from toolveil.rules import facts
 from toolveil.rules.facts import (
     ANYTHING,
-    Default,
-    Details,
-    Field,
     Function,
     Kind,
     Metadata,
@@ -63,7 +63,9 @@ def read_function(resolver: Resolver, unwrapped: Unwrapped) -> tuple[Function, "
         Parameter(
             node.arg,
             details.members(node.arg),
-            "other" if node.arg in unwrapped.fixed else details.default(node.arg),
+            "other"
+            if node.arg in unwrapped.fixed
+            else kind_of_default(details.slot(node.arg).default),
             kind,
             index == 0,
         )
@@ -112,7 +114,7 @@ def _owner(resolver: Resolver, function: values.Function) -> Sequence[str] | Non
     return SourceMember(resolver, Member(Class(around.scope, around.parent))).mro
 
 
-class SourceDetails(Details):
+class SourceDetails(DerivedDetails):
     def __init__(self, resolver: Resolver, function: values.Function) -> None:
         self._resolver = resolver
         self._scope, frame = function.scope, function.closure
@@ -135,49 +137,39 @@ class SourceDetails(Details):
         self.toolset_fields: Mapping[str, Annotation] = {}
         self.shows_plain_classes = False
         """The framework shows the annotations of any class as its fields."""
-        self._fields: dict[str, list[Field]] = {}
+        # Several rules ask the same of each parameter.
+        self._slots: dict[str, Slot] = {}
+        self._metadata: dict[str, Metadata | None] = {}
 
     def place(self, name: str) -> Place | None:
         """Returns where a parameter, or "return", is written."""
         node = getattr(self._node, "returns", None) if name == "return" else self.nodes.get(name)
         return place_of(node, self._scope) if node else None
 
-    def members(self, name: str) -> list[SourceMember]:
-        return members_of(self._resolver, self.annotations[name])
+    def slot(self, name: str) -> Slot:
+        if name not in self._slots:
+            annotation, default = self.annotations[name], self.defaults.get(name)
+            self._slots[name] = models.slot_of(self._resolver, name, annotation, default, None)
+        return self._slots[name]
 
-    def default(self, name: str) -> Default:
-        match self._default_values(name):
-            case []:
-                return "other" if name in self.defaults else "missing"
-            case [External(fullname)] if fullname == REQUIRED:
-                return "required"
-            case [Instance(External(fullname))] if fullname == PER_CALL:
-                return "per call"
-        return "none" if ast.unparse(self.defaults[name].node) == "None" else "other"
+    def form_of(self, member: Any) -> Form:
+        return models.form_of(self._resolver, member, self.shows_plain_classes)
+
+    def unpacked_parameter(self) -> str | None:
+        name = self._signature.kwarg.arg if self._signature.kwarg else None
+        classes = [member.cls for member in self.members(name)] if name else []
+        return name if classes == [External("typing.Unpack")] else None
+
+    def members(self, name: str) -> Sequence[SourceMember]:
+        return cast(Sequence[SourceMember], self.slot(name).members)
 
     def metadata(self, name: str) -> Metadata | None:
-        return metadata_of(self._resolver, self.annotations[name])
+        if name not in self._metadata:
+            self._metadata[name] = self.slot(name).metadata()
+        return self._metadata[name]
 
     def may_be_dependency(self, name: str) -> bool:
         return not all(map(self._is_plain_value, self._default_values(name)))
-
-    def alias(self, name: str) -> tuple[str | None, bool] | None:
-        annotation, default = self.annotations[name], self.defaults.get(name)
-        for is_default in (True, False):
-            options = models.field_options(
-                self._resolver,
-                annotation.at(None) if is_default else annotation,
-                default if is_default else None,
-            )
-            if alias := models.alias_in(self._resolver, options):
-                return alias[0], is_default
-        return None
-
-    def other_aliases(self, name: str) -> tuple[str, ...]:
-        options = models.field_options(
-            self._resolver, self.annotations[name], self.defaults.get(name)
-        )
-        return models.other_aliases_in(self._resolver, options)
 
     def is_in_doubt(self, name: str) -> bool:
         reading = Reading(self._resolver, self.annotations[name])
@@ -217,17 +209,6 @@ class SourceDetails(Details):
             classes_of(self._resolver, self.defaults[name]) or () if name in self.defaults else ()
         )
 
-    def has_ordinary_default(self, name: str) -> bool:
-        node = self.defaults[name].node
-        if isinstance(node, ast.Call) and FIELD in self.default_class(name):
-            return functions.field_has_default(node)
-        return not self.may_be_dependency(name)
-
-    def unpacked_keys(self) -> Collection[str]:
-        keywords = self._signature.kwarg
-        fields = self.fields(keywords.arg) if keywords and self._is_unpacked(keywords.arg) else ()
-        return [each.path[0] for each in fields if len(each.path) == 1]
-
     def takes_any_keyword(self, name: str) -> bool:
         is_param_spec = getattr(self.nodes[name].annotation, "attr", None) == "kwargs"
         return is_param_spec or all(each.mro[:1] == [ANYTHING] for each in self.members(name))
@@ -250,23 +231,8 @@ class SourceDetails(Details):
             and functions.is_used_as_object(self._node, name)
         )
 
-    def class_without_schema(self, name: str) -> str | None:
-        metadata = self.metadata(name)
-        # Any other metadata may be what gives the class a schema.
-        if metadata is None or {*(metadata.outermost or ()), *metadata.inside_union} - {
-            FIELD,
-            ANYTHING,
-        }:
-            return None
-        return models.class_without_schema(self._resolver, self.annotations[name])
-
-    def fields(self, name: str) -> Iterable[Field]:
-        if name not in self._fields:
-            path = () if self._is_unpacked(name) else (name,)
-            self._fields[name] = models.fields_within(
-                self._resolver, self.annotations[name], path, self.shows_plain_classes
-            )
-        return self._fields[name]
+    def plain_name_of(self, member: Any) -> str | None:
+        return models.plain_name_of(member)
 
     def only_for_checkers(self, in_arguments: bool = True) -> Mapping[str, str]:
         if isinstance(self._node, functions.FunctionSyntax):
@@ -284,9 +250,6 @@ class SourceDetails(Details):
 
     def _default_values(self, name: str) -> Sequence[Value]:
         return self._resolver.values(self.defaults[name]) if name in self.defaults else ()
-
-    def _is_unpacked(self, name: str) -> bool:
-        return [each.cls for each in self.members(name)] == [External("typing.Unpack")]
 
     def _is_plain_value(self, value: Value) -> bool:
         """True for data, and for an object that is surely no library's marker."""

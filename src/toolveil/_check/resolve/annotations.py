@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 ANY = External("typing.Any")
 _QUALIFIERS = {f"typing.{name}" for name in ("Required", "NotRequired", "ReadOnly", "Final")}
+_QUALIFIERS |= {"dataclasses.InitVar"}
 _SEQUENCES = {"list", "List", "Sequence", "Iterable", "Collection", "tuple", "Tuple", "set", "Set"}
 _SAY_NOTHING = (
     "typing.",

@@ -13,9 +13,10 @@ from langchain_core.utils.function_calling import convert_to_openai_tool
 from pydantic import ValidationError
 
 from toolveil._errors import ToolError
+from toolveil._facts.slots import keys_of
 from toolveil._from_schema.definition import Adopted, Source
-from toolveil._live.annotations import mro_of
-from toolveil._live.lookalikes import aliases_in
+from toolveil._live.annotations import Scope, mro_of
+from toolveil._live.forms import slot_of
 from toolveil._live.signature import EMPTY, Signature
 from toolveil._masking.values import is_secret
 from toolveil._results import plain_result
@@ -110,7 +111,8 @@ class AdoptedFromLangChain(Adopted):
     @cached_property
     def _aliases(self) -> dict[str, list[str]]:
         fields = getattr(self.original.args_schema, "model_fields", {})
-        return {name: aliases_in(None, field) for name, field in fields.items()}
+        slots = (slot_of(name, object, field, Scope({}, {})) for name, field in fields.items())
+        return {slot.name: [*keys_of(slot).every()] for slot in slots}
 
     @cached_property
     def _injected(self) -> list[_Injected]:
@@ -128,7 +130,7 @@ def _injected_into(source: Any) -> Iterator[_Injected]:
     except ValueError:  # a built-in function has none
         return
     for name, parameter in signature.parameters.items():
-        notes = [note for note, _ in signature.scope.metadata(parameter.annotation)]
+        notes = [note for note, _ in signature.scope.notes(parameter.annotation)]
         markers = [mro_of(note if inspect.isclass(note) else type(note)) for note in notes]
         classes = [mro[0] for mro in markers if _INJECTED in mro]
         members = signature.members(name)

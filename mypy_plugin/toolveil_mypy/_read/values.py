@@ -1,0 +1,138 @@
+"""Translates expressions into neutral values, following a module's constants.
+
+An argument is read from mypy's tree, which has its type. A default or an annotation is read from
+the source, since mypy's cache keeps neither.
+"""
+
+import ast
+
+from mypy.nodes import (
+    CallExpr,
+    DictExpr,
+    Expression,
+    ListExpr,
+    OpExpr,
+    RefExpr,
+    SetExpr,
+    StarExpr,
+    StrExpr,
+    TupleExpr,
+    Var,
+)
+from mypy.types import Instance, LiteralType, NoneType, TupleType, Type, get_proper_type
+
+from toolveil._facts import forms
+from toolveil._facts.forms import UNKNOWN, Call, Name, Pairs
+from toolveil_mypy import _compat
+from toolveil_mypy._compat import Api
+from toolveil_mypy._read.source import Source, assigned_value, current_source, first_value
+
+COPYING_CALLS = ("builtins.frozenset", "builtins.list", "builtins.set", "builtins.tuple")
+_MAX_NESTING = 20
+
+
+def value_of(api: Api, expression: Expression, depth: int = 0) -> object:
+    def inner(part: Expression) -> object:
+        return value_of(api, part, depth + 1) if depth < _MAX_NESTING else UNKNOWN
+
+    def items_of(part: Expression) -> list[object]:
+        value = inner(part)
+        if isinstance(value, Pairs):
+            return [key for key, _ in value.items]
+        return value if isinstance(value, list) else [UNKNOWN]
+
+    match expression:
+        case StrExpr():
+            return expression.value
+        case ListExpr() | TupleExpr() | SetExpr():
+            items: list[object] = []
+            for item in expression.items:
+                items += items_of(item.expr) if isinstance(item, StarExpr) else [inner(item)]
+            return items
+        case DictExpr():
+            pairs: list[tuple[object, object]] = []
+            for key, item in expression.items:
+                held = inner(item)
+                pairs += [(inner(key), held)] if key else _pairs_of(held)
+            return Pairs(pairs)
+        case OpExpr(op="+" | "|"):
+            return _joined(inner(expression.left), inner(expression.right))
+        case CallExpr(analyzed=DictExpr() as written):  # dict(name=...)
+            return inner(written)
+        case CallExpr(callee=RefExpr(fullname=callee), args=[copied]) if callee in COPYING_CALLS:
+            return items_of(copied)
+        case RefExpr(node=Var() as variable):
+            if variable.is_final and variable.final_value is not None:
+                return variable.final_value
+            if written_value := first_value(api, variable):
+                value = _after_uses(api, variable, inner(written_value))
+                if value is not UNKNOWN:
+                    return value
+    return _of_type(_compat.type_of(api, expression))
+
+
+def _pairs_of(value: object) -> list[tuple[object, object]]:
+    return [*value.items] if isinstance(value, Pairs) else [(UNKNOWN, UNKNOWN)]
+
+
+def _joined(left: object, right: object) -> object:
+    if isinstance(left, str) and isinstance(right, str):
+        return left + right
+    if isinstance(left, Pairs) or isinstance(right, Pairs):
+        return Pairs(_pairs_of(left) + _pairs_of(right))
+    if not isinstance(left, list) and not isinstance(right, list):
+        return UNKNOWN
+    return [item for side in (left, right) for item in (side if type(side) is list else [UNKNOWN])]
+
+
+def _after_uses(api: Api, variable: Var, first: object) -> object:
+    """Returns what is left of a variable's first value, whatever its module does with it.
+
+    HIDDEN = ["tenant"]
+    HIDDEN.append(other)  # so there may be more names, but "tenant" is one
+    """
+    uses = current_source(api).uses_of(variable.name)
+    if uses.count("bound") > 1:
+        return UNKNOWN
+    typ = get_proper_type(variable.type)
+    is_frozen = isinstance(typ, TupleType) or (
+        isinstance(typ, Instance) and typ.type.fullname in ("builtins.tuple", "builtins.frozenset")
+    )
+    if is_frozen or not isinstance(first, list | Pairs):
+        return UNKNOWN if "rebound" in uses else first
+    if "other" in uses:
+        return UNKNOWN
+    return _joined(first, UNKNOWN) if "grown" in uses or "rebound" in uses else first
+
+
+def _of_type(written: Type) -> object:
+    typ = get_proper_type(written)
+    if isinstance(typ, TupleType):
+        return [*map(_of_type, typ.items)]
+    if isinstance(typ, Instance) and typ.last_known_value:
+        typ = typ.last_known_value
+    if isinstance(typ, LiteralType):
+        is_plain = typ.fallback.type.fullname in ("builtins.str", "builtins.bool")
+        return typ.value if is_plain else UNKNOWN
+    return None if isinstance(typ, NoneType) else UNKNOWN
+
+
+def value_in_source(source: Source, node: ast.expr, depth: int = 0) -> object:
+    if isinstance(node, ast.Constant):
+        return node.value
+    symbol = source.symbol(node.func if isinstance(node, ast.Call) else node)
+    if symbol is None or depth > _MAX_NESTING:
+        return UNKNOWN
+    if isinstance(node, ast.Call):
+        positional = [value_in_source(source, argument, depth + 1) for argument in node.args]
+        keywords = {
+            keyword.arg: value_in_source(source, keyword.value, depth + 1)
+            for keyword in node.keywords
+            if keyword.arg and keyword.arg in forms.KEYWORDS
+        }
+        is_open = any(keyword.arg is None for keyword in node.keywords)
+        return Call(symbol.fullname, positional, keywords, is_open)
+    if not isinstance(symbol, Var) or symbol.fullname == forms.REQUIRED:
+        return Name(symbol.fullname)
+    defined = assigned_value(source.api, symbol)
+    return value_in_source(*defined, depth + 1) if defined else UNKNOWN
