@@ -8,6 +8,9 @@ import pytest
 from support.checks import Checked, write
 from support.programs import program, really_registered
 from toolveil._check import registrations
+from toolveil._check.project.modules import Modules
+from toolveil._check.resolve.resolver import Resolver
+from toolveil._check.resolve.values import External, Unresolved
 
 
 def programs(folder, seed, count):
@@ -57,3 +60,13 @@ def test_a_budget_that_runs_out_hides_no_leak(tmp_path, monkeypatch, steps):
     doubted = {package_of(unknown.place) for unknown in checked.unknown}
     assert any("too many steps" in reason for reason in checked.reasons)
     assert {leak for leak in leaks - findings if leak[0] not in doubted} == set()
+
+
+def test_what_a_spent_budget_leaves_unread_is_unresolved_and_not_empty(tmp_path):
+    file = write(tmp_path, "chosen = print\nchosen") / "app.py"
+    modules = Modules([file], lambda _: (), {})
+    scope, resolver = modules.load(str(file)), Resolver(modules, {})
+    name, frame = scope.tree.body[1].value, resolver.any_run(scope)
+    with resolver.answers.budget(0):
+        assert [type(value) for value in resolver.read(name, frame)] == [Unresolved]
+    assert resolver.read(name, frame) == (External("builtins.print"),)

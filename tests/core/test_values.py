@@ -246,3 +246,34 @@ def test_a_call_does_not_look_at_streams_that_are_not_its_own(monkeypatch):
         assert made.invoke({}) == 2
     context.run(paused.close)
     assert looked_at == []
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_same"), [("ann", "ann", True), (1, True, False), ([], [], False)]
+)
+def test_two_streams_offer_the_same_value_only_if_no_call_could_tell_them_apart(
+    first, second, is_same
+):
+    @tool(exclude_params=["owner"])
+    def whose(owner=REQUIRED):
+        return owner
+
+    def stream(owner):
+        with provide(whose, owner=owner):
+            yield
+
+    def consume():
+        streams = [stream(first), stream(second)]
+        for opened in streams:
+            next(opened)
+        try:
+            return contextvars.copy_context().run(whose.invoke, "{}")
+        finally:
+            for opened in reversed(streams):
+                opened.close()
+
+    if is_same:
+        assert contextvars.copy_context().run(consume) == first
+    else:
+        with pytest.raises(MissingValueError):
+            contextvars.copy_context().run(consume)

@@ -1,0 +1,104 @@
+"""Within one module, each reader follows constants, aliases and plain wrappers."""
+
+import functools
+from dataclasses import InitVar, dataclass, field
+from typing import Annotated, Any, Final
+
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field
+from pydantic.alias_generators import to_camel
+
+from toolveil import REQUIRED, Toolset, tool
+
+HIDDEN = ["region"]
+MISSPELLED = ["regoin"]
+GROWING: Final = ["region"]
+GROWING.append("shard".lower())
+NEEDED: Any = REQUIRED
+
+
+@dataclass
+class Request:
+    account_id: str
+
+
+def default_account() -> str:
+    return "demo"
+
+
+def keeping(function):
+    @functools.wraps(function)
+    def wrapper(*args, **kwargs):
+        return function(*args, **kwargs)
+
+    return wrapper
+
+
+@tool(exclude_params=HIDDEN)
+def listed(region: str) -> None: ...  # E: tool-exclude-default
+
+
+@tool(exclude_params=MISSPELLED)  # E: tool-exclude-unknown
+def misspelled(region: str = "") -> None: ...
+
+
+@tool(exclude_params=GROWING)
+def grown(region: str = "", shard: str = REQUIRED) -> None: ...
+
+
+@tool
+def renamed_marker(region: str = NEEDED) -> None: ...  # E: tool-exposed
+
+
+@tool
+@keeping
+def wrapped(agent: str) -> None: ...  # E: tool-agent
+
+
+class Choice(BaseModel):
+    owner: str = Field(validation_alias=AliasChoices("owner", "account_id"))
+
+
+class Generated(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel)
+    account: str
+
+
+class Marked(BaseModel):
+    region: str = REQUIRED
+
+
+@dataclass
+class OnlyForInit:
+    account_id: InitVar[str]
+
+
+@dataclass
+class NotInInit:
+    account_id: str = field(init=False, default="")
+
+
+tools = Toolset(Request)
+
+
+@tools.tool
+def aliased(owner: Annotated[str, Field(alias="accountId")]) -> None: ...  # E: tool-value
+
+
+@tools.tool
+def nested_alias(given: list[Choice]) -> None: ...  # E: tool-value
+
+
+@tools.tool
+def init_var(given: OnlyForInit) -> None: ...  # E: tool-value
+
+
+@tools.tool
+def from_a_call(account_id: str = default_account()) -> None: ...  # E: tool-value
+
+
+@tools.tool
+def not_settable(given: NotInInit, other: Generated) -> None: ...
+
+
+@tool
+def marked_field(given: Marked | None) -> None: ...  # E: tool-exposed
