@@ -33,10 +33,10 @@ class PerCall:
         except (TypeError, ValueError):  # some built-in classes have no signature
             return None
         required = [
-            each
-            for each in parameters
-            if each.default is each.empty
-            and each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
+            parameter
+            for parameter in parameters
+            if parameter.default is parameter.empty
+            and parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
         ]
         return required[0] if len(required) == 1 else None
 

@@ -8,8 +8,11 @@ import pytest
 from support.cases import case_files
 
 FILES = {
-    "app.py": "from fastmcp import FastMCP\nfrom shapes import Query\n"
-    "@FastMCP().tool\ndef find(query: Query): ...",
+    "app.py": """\
+from fastmcp import FastMCP
+from shapes import Query
+@FastMCP().tool
+def find(query: Query): ...""",
     "lib/site-packages/shapes.py": "import pydantic\nclass Query(pydantic.BaseModel): team_id: int",
     "pyproject.toml": "[tool.toolveil]\nprivate = ['user_id']",
 }

@@ -130,7 +130,11 @@ def test_the_places_that_cannot_be_checked(check):
     assert lines == {line for line, _ in marks(source, "command")}
 
 
-SERVER = "import functools, sys, typing\nfrom fastmcp import FastMCP\nserver = FastMCP()\n"
+SERVER = """\
+import functools, sys, typing
+from fastmcp import FastMCP
+server = FastMCP()
+"""
 F = "def f(query: str, user_id: str): ...\n"
 
 
@@ -145,7 +149,12 @@ F = "def f(query: str, user_id: str): ...\n"
         f"def register(on):\n    if on:\n        server.tool(f)\n{F}register(False)",
         f"class Mine(FastMCP):\n    def tool(self, *a, **k): return super().tool(*a, **k)\n@Mine().tool()\n{F}",
         f"reading = functools.partial(server.tool, tags=1)\n@reading()\n{F}",
-        "def make():\n    from pydantic import BaseModel\n    class M(BaseModel): user_id: str\n    @server.tool\n    def f(m: M): ...",
+        """\
+def make():
+    from pydantic import BaseModel
+    class M(BaseModel): user_id: str
+    @server.tool
+    def f(m: M): ...""",
     ],
 )
 def test_a_registration_is_checked(check, source):
@@ -174,7 +183,12 @@ def test_a_doubt_is_listed(check, source, cause):
 
 
 def test_a_wrapper_is_not_taken_for_a_tool_by_its_name(check):
-    wrapper = "def handle_tool_errors(f):\n    @functools.wraps(f)\n    def w(*a, **k): ...\n    return w\n"
+    wrapper = """\
+def handle_tool_errors(f):
+    @functools.wraps(f)
+    def w(*a, **k): ...
+    return w
+"""
     checked = check(f"{SERVER}{wrapper}@handle_tool_errors\n{F}")
     assert (checked.tools, checked.unknown) == ([], [])
 
@@ -300,7 +314,11 @@ def f(data: Json): ...
 def test_a_model_with_too_many_paths_is_listed(check):
     levels = [f"class M{n + 1}(pydantic.BaseModel): a: M{n}; b: M{n}" for n in range(14)]
     source = "\n".join(["import pydantic", "class M0(pydantic.BaseModel): x: int", *levels])
-    source += "\nclass Top(pydantic.BaseModel): big: M14; user_id: str\n@server.tool\ndef f(top: Top): ..."
+    source += """\
+
+class Top(pydantic.BaseModel): big: M14; user_id: str
+@server.tool
+def f(top: Top): ..."""
     assert len(check(SERVER + source).reasons) == 1
 
 
@@ -320,14 +338,26 @@ MAY_BE_SHOWN = {
 }  # fmt: skip
 IS_SHOWN = {
     "one caller of two": "def make(**given): return tool(f, **given)\nmake(exclude_params=['user_id'])\nmake()",
-    "pop": "def make(**given):\n given.pop('exclude_params', None)\n return tool(f, **given)\nmake(exclude_params=['user_id'])",
+    "pop": """\
+def make(**given):
+ given.pop('exclude_params', None)
+ return tool(f, **given)
+make(exclude_params=['user_id'])""",
     "del": "given = {'name': 'f', 'exclude_params': ['user_id']}\ndel given['exclude_params']\ntool(f, **given)",
 }  # fmt: skip
 IS_HIDDEN = {
     "append": "names = []\nnames.append('user_id')\ntool(f, exclude_params=names)",
-    "one branch for both": "names = []\nif input():\n names.append('user_id')\n tool(f, exclude_params=names)",
+    "one branch for both": """\
+names = []
+if input():
+ names.append('user_id')
+ tool(f, exclude_params=names)""",
     "another key": "given = {'exclude_params': ['user_id']}\nif input(): given.pop('name', None)\ntool(f, **given)",
-    "a wrapper's own key": "def make(**given):\n given['exclude_params'] = ['user_id']\n return tool(f, **given)\nmake()",
+    "a wrapper's own key": """\
+def make(**given):
+ given['exclude_params'] = ['user_id']
+ return tool(f, **given)
+make()""",
 }  # fmt: skip
 
 
@@ -402,12 +432,36 @@ def test_a_tool_dict_whose_schema_cannot_be_told_is_listed(check, source):
 
 
 REBOUND = {
-    "later in a loop": "h = g\nwhile input():\n server.tool(h)\n h = f",
-    "in a try": "h = f\ntry:\n input()\n h = g\nexcept OSError: pass\nserver.tool(h)",
-    "under suppress": "from contextlib import suppress\nh = f\nwith suppress(OSError):\n input()\n h = g\nserver.tool(h)",
+    "later in a loop": """\
+h = g
+while input():
+ server.tool(h)
+ h = f""",
+    "in a try": """\
+h = f
+try:
+ input()
+ h = g
+except OSError: pass
+server.tool(h)""",
+    "under suppress": """\
+from contextlib import suppress
+h = f
+with suppress(OSError):
+ input()
+ h = g
+server.tool(h)""",
     "reversed": "both = [g, f]\nboth.reverse()\nserver.tool(both[0])",
-    "on an instance": "class Kit:\n def __init__(self): self.h = f\n def h(self): ...\nserver.tool(Kit().h)",
-    "on a class": "class Kit:\n def h(self): ...\nKit.h = staticmethod(f)\nserver.tool(Kit().h)",
+    "on an instance": """\
+class Kit:
+ def __init__(self): self.h = f
+ def h(self): ...
+server.tool(Kit().h)""",
+    "on a class": """\
+class Kit:
+ def h(self): ...
+Kit.h = staticmethod(f)
+server.tool(Kit().h)""",
 }  # fmt: skip
 
 

@@ -26,7 +26,12 @@ FOUND = [
     "class T(RootModel[list[Owner]]): ..." + TOOL,
     "from pydantic.root_model import RootModel\nclass T(RootModel[Owner]): ..." + TOOL,
     "from pydantic.generics import GenericModel\nclass T(GenericModel): user_id: str" + TOOL,
-    "def make(T):\n    @server.tool\n    def find(where: T): ...\nmake(Plain)\nmake(Owner)",
+    """\
+def make(T):
+    @server.tool
+    def find(where: T): ...
+make(Plain)
+make(Owner)""",
     "dict(name='n', description='Text.', parameters=SCHEMA)",
     "NAMED = {'name': 'n'}\n{**NAMED, 'input_schema': SCHEMA}",
     "{'name': 'n', 'input_schema': {'properties': {'a': {'additionalProperties': SCHEMA}}}}",
@@ -53,7 +58,11 @@ LISTED = [
     "class T(BaseModel, metaclass=Unread): text: str" + TOOL,
     "@Unread\nclass T(BaseModel): text: str" + TOOL,
     "class T(BaseModel): __annotations__ = OPTIONS" + TOOL,
-    "class T(Owner):\n    @classmethod\n    def find(cls, where: Self): ...\nserver.tool(T.find)",
+    """\
+class T(Owner):
+    @classmethod
+    def find(cls, where: Self): ...
+server.tool(T.find)""",
     LANGCHAIN
     + "T = Annotated[str, InjectedToolArg] if os.environ else str\n@tool\ndef find(user_id: T): ...",
     LANGCHAIN + "made = tool(g)\nmade.args_schema = Owner",

@@ -28,7 +28,11 @@ def test_a_finding_has_its_cell_and_its_line_there(project):
     "cell",
     [
         "!pip install \\\n  a b",
-        "if True:\n    !ls\n    files = !ls\nlen?",
+        """\
+if True:
+    !ls
+    files = !ls
+len?""",
         "%%bash\nfor f in *; do echo $f; done",
         "x = (7\n% 2)\nawait x",
         "pip install toolveil",

@@ -7,8 +7,16 @@ import sys
 
 import pytest
 
-WRONG = "from toolveil import tool\n@tool\ndef delegate(agent: str): ...\n"
-BOT = "import toolveil\nclass Bot(toolveil.Agent): ...\nclass Other: ...\n"
+WRONG = """\
+from toolveil import tool
+@tool
+def delegate(agent: str): ...
+"""
+BOT = """\
+import toolveil
+class Bot(toolveil.Agent): ...
+class Other: ...
+"""
 
 
 def using(module):
@@ -91,7 +99,12 @@ def test_it_leaves_out_environments_and_what_git_ignores(project):
 
 def test_it_runs_none_of_the_projects_code(project):
     trap = "open('ran', 'w')\n"
-    config = "[mypy]\nplugins = plug.py, absent\nignore_errors = True\nexclude = .*\n"
+    config = """\
+[mypy]
+plugins = plug.py, absent
+ignore_errors = True
+exclude = .*
+"""
     shadows = dict.fromkeys(
         ["plug.py", "argparse.py", "inspect.py", "typing_extensions.py", "sitecustomize.py"], trap
     )
@@ -101,7 +114,11 @@ def test_it_runs_none_of_the_projects_code(project):
 
 
 def test_each_part_of_a_monorepo_has_its_own_private_names(project):
-    source = "from toolveil import tool\n@tool\ndef f(user_id: int, region: str): ...\n"
+    source = """\
+from toolveil import tool
+@tool
+def f(user_id: int, region: str): ...
+"""
     project.write({f"{part}/tools.py": source for part in ("one", "two", "three")})
     project.write({"one/pyproject.toml": "[tool.toolveil]\nprivate = ['user_id']"})
     project.write({"two/setup.cfg": "[toolveil]\nprivate = region"})
@@ -124,7 +141,11 @@ def test_frameworks_are_looked_up_in_the_projects_environment(project, chosen_by
 
 
 def test_each_subproject_has_its_own_environment(project):
-    source = "from lib import Other\nimport toolveil\n@toolveil.tool\ndef f(agent: Other): ..."
+    source = """\
+from lib import Other
+import toolveil
+@toolveil.tool
+def f(agent: Other): ..."""
     library = ".venv/lib/python3.11/site-packages/lib.py"
     project.write({"a/t.py": source, f"a/{library}": BOT, "a/.venv/bin/python": "open('ran', 'w')"})
     project.write({"b/t.py": source, f"b/{library}": "from toolveil import Agent as Other"})

@@ -144,7 +144,11 @@ def test_an_ignore_inside_a_string_is_none(project):
 
 
 def test_a_function_that_is_registered_twice_has_its_finding_once(project):
-    source = "from toolveil import tool\ndef f(agent: str): ...\ntool(f)\ntool(f)"
+    source = """\
+from toolveil import tool
+def f(agent: str): ...
+tool(f)
+tool(f)"""
     report = project.write({"a.py": source}).report()
     assert (len(report["tools"]), [each["registered"]["line"] for each in report["findings"]]) == (
         1,
@@ -239,6 +243,10 @@ def test_the_version(project):
 
 
 def test_a_parameter_has_only_its_first_code(project):
-    source = "from toolveil import tool\nclass Db: ...\n@tool\ndef f(user_id: Db): ..."
+    source = """\
+from toolveil import tool
+class Db: ...
+@tool
+def f(user_id: Db): ..."""
     findings = project.write({"a.py": source}).command_findings("--private", "user_id")
     assert [each[2] for each in findings] == ["tool-private"]

@@ -17,7 +17,11 @@ from toolveil._check.resolve.values import (
     innermost,
 )
 
-FUNCTIONS = "def a(): ...\ndef b(): ...\ndef c(): ...\n"
+FUNCTIONS = """\
+def a(): ...
+def b(): ...
+def c(): ...
+"""
 
 
 @pytest.fixture
@@ -63,26 +67,87 @@ def name_of(value):
 @pytest.mark.parametrize(
     ("source", "expected"),
     [
-        ("x = a\nx = b\nshow(x)\nx = c", "b"),
+        (
+            """\
+x = a
+x = b
+show(x)
+x = c""",
+            "b",
+        ),
         ("x = a\nif flag: x = b\nshow(x)", "ab"),
-        ("x = a\nif flag:\n    x = b\nelse:\n    x = c\nshow(x)", "bc"),
+        (
+            """\
+x = a
+if flag:
+    x = b
+else:
+    x = c
+show(x)""",
+            "bc",
+        ),
         ("DEBUG = False\nshow(a if DEBUG else b)", "ab"),
         ("x, (y, z) = a, (b, c)\nshow(y)", "b"),
         ("def use(): show(x)\nx = a\nx = b", "b"),
-        ("x = None\ndef start():\n    global x\n    x = a\ndef use(): show(x)", "Nonea"),
+        (
+            """\
+x = None
+def start():
+    global x
+    x = a
+def use(): show(x)""",
+            "Nonea",
+        ),
         ("show((y := a))", "a"),
-        ("try:\n    from other import d as x\nexcept ImportError:\n    x = None\nshow(x)", "d"),
+        (
+            """\
+try:
+    from other import d as x
+except ImportError:
+    x = None
+show(x)""",
+            "d",
+        ),
         ("from other import *\nshow(d)", "d"),
         ("import importlib\nshow(importlib.import_module('other').d)", "d"),
         ("show(nowhere)", "?"),
         ("show(f'{a.__name__}_' + 'x')", "a_x"),
         # Lists and dicts.
         ("show(*[a, *(b,)] + [c])", "abc"),
-        ("x = [a]\nx.append(b)\nshow(*x)\nx.append(c)", "ab"),
-        ("x = [a]\nx.append(b)\nx = [c]\nshow(*x)", "c"),
-        ("x = [a]\nx += [b]\ny = x\ny.extend([c])\nshow(*x)", "abc"),
+        (
+            """\
+x = [a]
+x.append(b)
+show(*x)
+x.append(c)""",
+            "ab",
+        ),
+        (
+            """\
+x = [a]
+x.append(b)
+x = [c]
+show(*x)""",
+            "c",
+        ),
+        (
+            """\
+x = [a]
+x += [b]
+y = x
+y.extend([c])
+show(*x)""",
+            "abc",
+        ),
         ("x = [a, b]\nx.remove(b)\nshow(*x)", "a"),
-        ("def fill(items): items.append(b)\nx = [a]\nfill(x)\nshow(*x)", "ab"),
+        (
+            """\
+def fill(items): items.append(b)
+x = [a]
+fill(x)
+show(*x)""",
+            "ab",
+        ),
         ("from other import R\nR['x'] = a\nshow(*list(R.values()))", "ad"),
         ("import other\nshow(*other.R.values())", "d"),
         ("x = {'a': a, 'b': b}\nshow(x['b'])", "b"),
@@ -94,7 +159,14 @@ def name_of(value):
         ("show(*[f for f in (a, b, c) if f.__name__ not in ('a', 'c')])", "b"),
         ("show(*[f for f in (a, b) if is_public(f)])", "?"),
         ("show(*[a, b][:1])", "?"),
-        ("def each():\n    yield a\n    yield from [b]\nshow(*each())", "ab"),
+        (
+            """\
+def each():
+    yield a
+    yield from [b]
+show(*each())""",
+            "ab",
+        ),
         ("x = [a]\nx.extend(x)\nshow(*x)", "a"),
         # Calls and parameters.
         ("def same(f): return f\nsame(b)\nshow(same(a))", "a"),
@@ -102,7 +174,12 @@ def name_of(value):
         ("def use(f): show(f)\nfor each in [use]: each(a)", "a"),
         ("def use(f): show(f)", "?"),
         (
-            "def pick(f=None):\n    if f is None:\n        return b\n    return f\nshow(pick(a))",
+            """\
+def pick(f=None):
+    if f is None:
+        return b
+    return f
+show(pick(a))""",
             "a",
         ),
         (
@@ -110,23 +187,65 @@ def name_of(value):
             "b",
         ),
         ("def named(f, name=None): return name or f.__name__\nshow(named(a, 'x'))", "x"),
-        ("def pick(f):\n    if f is None:\n        f = b\n    return f\nshow(pick(a))", "a"),
+        (
+            """\
+def pick(f):
+    if f is None:
+        f = b
+    return f
+show(pick(a))""",
+            "a",
+        ),
         ("def on(f=a): return f\nshow(on(**load()))", "?a"),
         (f"def tree(f): return {'tree(f) or ' * 9} f\nshow(tree(a))", "?a"),
         ("def loop(f): return loop(f) or f\nshow(loop(a))", "?a"),
         # Classes.
-        ("class K:\n    def __init__(self, f): self.f = f\nK(b)\nshow(K(a).f)", "a"),
         (
-            "import dataclasses\n@dataclasses.dataclass\nclass K:\n    n: str\n    f: object\nshow(K('n', a).f)",
+            """\
+class K:
+    def __init__(self, f): self.f = f
+K(b)
+show(K(a).f)""",
             "a",
         ),
-        ("class K:\n    T = [a]\n    def use(self): show(*self.T)\nclass L(K):\n    T = [b]", "ab"),
         (
-            "class K:\n    @property\n    def t(self): return a\nclass L(K):\n    def u(self): return super().t\nshow(L().u())",
+            """\
+import dataclasses
+@dataclasses.dataclass
+class K:
+    n: str
+    f: object
+show(K('n', a).f)""",
             "a",
         ),
         (
-            "class K:\n    def __init__(self): self.t = []\n    def add(self, f): self.t.append(f)\nx, y = K(), K()\nx.add(a)\ny.add(b)\nshow(*x.t)",
+            """\
+class K:
+    T = [a]
+    def use(self): show(*self.T)
+class L(K):
+    T = [b]""",
+            "ab",
+        ),
+        (
+            """\
+class K:
+    @property
+    def t(self): return a
+class L(K):
+    def u(self): return super().t
+show(L().u())""",
+            "a",
+        ),
+        (
+            """\
+class K:
+    def __init__(self): self.t = []
+    def add(self, f): self.t.append(f)
+x, y = K(), K()
+x.add(a)
+y.add(b)
+show(*x.t)""",
             "a",
         ),
     ],

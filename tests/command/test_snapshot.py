@@ -112,7 +112,15 @@ def test_odd_names_come_back_whole(project):
         ("", "damaged"),
         ("format 2", "upgrade toolveil"),
         ("format 1\ntool", "tools.txt:2: the snapshot is damaged"),
-        ("format 1\n<<<<<<< HEAD\ntool a\n=======\n>>>>>>> b", "conflict markers"),
+        (
+            """\
+format 1
+<<<<<<< HEAD
+tool a
+=======
+>>>>>>> b""",
+            "conflict markers",
+        ),
     ],
 )
 def test_a_damaged_file_is_an_error(accepted, text, cause, options):

@@ -4,7 +4,11 @@ import textwrap
 
 import pytest
 
-HEAD = "import functools, inspect\nfrom mcp.server import MCPServer\nserver = MCPServer()\n"
+HEAD = """\
+import functools, inspect
+from mcp.server import MCPServer
+server = MCPServer()
+"""
 F = "def f(query: str, user_id: str): ...\n"
 
 
@@ -39,19 +43,36 @@ def test_a_wrapper_that_may_show_another_signature_is_unknown(check, decorator):
     [
         ("def decorate(f): return f", ["query", "user_id"]),
         (
-            "def decorate(f):\n    @functools.wraps(f)\n    def w(query: str): ...\n    return w",
+            """\
+def decorate(f):
+    @functools.wraps(f)
+    def w(query: str): ...
+    return w""",
             ["query", "user_id"],
         ),
         (
-            "def decorate(f):\n    def w(text: str): ...\n    w.__name__ = f.__name__\n    return w",
+            """\
+def decorate(f):
+    def w(text: str): ...
+    w.__name__ = f.__name__
+    return w""",
             ["text"],
         ),
         (
-            "def maybe(f=None, *, n=1):\n    if f is None:\n        return functools.partial(maybe, n=n)\n    return f\ndecorate = maybe(n=2)",
+            """\
+def maybe(f=None, *, n=1):
+    if f is None:
+        return functools.partial(maybe, n=n)
+    return f
+decorate = maybe(n=2)""",
             ["query", "user_id"],
         ),
         (
-            "from typing import Callable, Concatenate, ParamSpec\nP = ParamSpec('P')\ndef decorate(f: Callable[Concatenate[str, P], int]) -> Callable[P, int]:\n    return functools.wraps(f)(lambda *a, **k: 1)",
+            """\
+from typing import Callable, Concatenate, ParamSpec
+P = ParamSpec('P')
+def decorate(f: Callable[Concatenate[str, P], int]) -> Callable[P, int]:
+    return functools.wraps(f)(lambda *a, **k: 1)""",
             ["query", "user_id"],
         ),
     ],

@@ -38,7 +38,11 @@ CASES = [
     ("langchain", PRIVATE, "from langchain_core.tools import tool\ntool(needs_more, args_schema=SCHEMA)"),
     ("langchain", EXPOSED, "from langchain_core.tools import tool\ntool(f, args_schema=JUST_Q)"),
     ("langchain", PRIVATE, "from langchain_core.tools import Tool\nTool('n', lambda user_id: 1, 'Text.')"),
-    ("langchain", PRIVATE, "from langchain_core.tools import BaseTool\nclass Runs:\n def _run(self, user_id: str): ...\nclass T(Runs, BaseTool): name: str = 't'"),
+    ("langchain", PRIVATE, """\
+from langchain_core.tools import BaseTool
+class Runs:
+ def _run(self, user_id: str): ...
+class T(Runs, BaseTool): name: str = 't'"""),
     ("pydantic_ai", PRIVATE, "from pydantic_ai import Agent\nAgent(output_type=[f, Model, str])"),
     ("pydantic_ai", PRIVATE, "from pydantic_ai import Agent\nAgent().run_sync('go', output_type=f)"),
     ("pydantic_ai", PRIVATE, "from pydantic_ai import ExternalToolset, ToolDefinition\nExternalToolset([ToolDefinition(name='n', parameters_json_schema=SCHEMA)])"),
@@ -61,7 +65,13 @@ CASES = [
     ("adk", LISTED, "from google.adk import Agent\nagent = Agent(name='a')\nagent.tools.append(f)"),
     ("adk", PRIVATE, "from google.adk import Agent\nfrom google.adk.tools import AgentTool\nAgentTool(Agent(name='a', input_schema=Model))"),
     ("adk", LISTED, "from google.adk.tools import BaseTool\nclass Mine(BaseTool): ..."),
-    ("adk", LISTED, "from google.adk.tools import FunctionTool\nclass Mine(FunctionTool):\n def __init__(self, g):\n  super().__init__(g)\n  self._ignore_params.append('user_id')\nMine(f)"),
+    ("adk", LISTED, """\
+from google.adk.tools import FunctionTool
+class Mine(FunctionTool):
+ def __init__(self, g):
+  super().__init__(g)
+  self._ignore_params.append('user_id')
+Mine(f)"""),
     ("adk", PRIVATE, "from google.genai import types\ntypes.GenerateContentConfig(tools=[f])"),
     ("adk", PRIVATE, "from google.genai import types as t\nt.FunctionDeclaration(name='n', parameters=t.Schema(properties={'user_id': t.Schema()}))"),
     ("adk", LISTED, "from google import genai\ngenai.Client().models.generate_content(config={'tools': [f]})"),
@@ -71,7 +81,11 @@ CASES = [
     ("agno", CLEAN, "from agno.tools import tool\ntool(cache_results=True)(only_q)"),
     ("llama_index", PRIVATE, "from llama_index.core.tools import *\nFunctionTool(f, ToolMetadata('Text.', fn_schema=Model))"),
     ("llama_index", PRIVATE, "from llama_index.core.agent.workflow import CodeActAgent\nCodeActAgent(print, tools=[f])"),
-    ("llama_index", PRIVATE, "from llama_index.core.tools.tool_spec.base import BaseToolSpec\nclass S(BaseToolSpec):\n def __init__(self): self.spec_functions = ['g']\n def g(self, user_id: str): ..."),
+    ("llama_index", PRIVATE, """\
+from llama_index.core.tools.tool_spec.base import BaseToolSpec
+class S(BaseToolSpec):
+ def __init__(self): self.spec_functions = ['g']
+ def g(self, user_id: str): ..."""),
     ("llama_index", EXPOSED, "from llama_index.core.tools import FunctionTool\nFunctionTool.from_defaults(f, partial_params={'user_id': 'ann'})"),
     ("strands", LISTED, "from strands.types.tools import AgentTool\nclass Mine(AgentTool): ..."),
     ("strands", PRIVATE, "TOOL_SPEC = {'name': 'n', 'inputSchema': {'json': SCHEMA}}"),
@@ -89,13 +103,36 @@ CASES = [
     ("agent_framework", PRIVATE, "from agent_framework import Agent\nAgent(None).run('go', tools=f)"),
     ("haystack", LISTED, "from haystack.tools import ComponentTool\nComponentTool(component=load())"),
     ("haystack", CLEAN, "from haystack.tools import tool\nSTATE = {'user': 'more'}\ntool(needs_more, inputs_from_state=STATE)"),
-    ("smolagents", PRIVATE, "from smolagents import Tool\nclass T(Tool):\n name = 't'\n inputs = {'user_id': {'type': 'string'}}\n def forward(self, **keys): ..."),
+    ("smolagents", PRIVATE, """\
+from smolagents import Tool
+class T(Tool):
+ name = 't'
+ inputs = {'user_id': {'type': 'string'}}
+ def forward(self, **keys): ..."""),
     ("crewai", PRIVATE, "from crewai.tools.structured_tool import CrewStructuredTool\nCrewStructuredTool.from_function(f)"),
-    ("crewai", PRIVATE, "from crewai.tools import BaseTool\nclass T(BaseTool):\n name: str = 't'\n def __init__(self): self.args_schema = Model\n def _run(self, **keys): ..."),
-    ("crewai", SIGNATURE, "from crewai.tools import BaseTool\nclass T(BaseTool):\n name: str = 't'\n args_schema: Any = Query\n def _run(self, query: str): ..."),
-    ("crewai", EXPOSED, "from crewai import Crew\nfrom crewai.tools import tool\ntool(veiled().as_function())\nCrew(cache=True)"),
+    ("crewai", PRIVATE, """\
+from crewai.tools import BaseTool
+class T(BaseTool):
+ name: str = 't'
+ def __init__(self): self.args_schema = Model
+ def _run(self, **keys): ..."""),
+    ("crewai", SIGNATURE, """\
+from crewai.tools import BaseTool
+class T(BaseTool):
+ name: str = 't'
+ args_schema: Any = Query
+ def _run(self, query: str): ..."""),
+    ("crewai", EXPOSED, """\
+from crewai import Crew
+from crewai.tools import tool
+tool(veiled().as_function())
+Crew(cache=True)"""),
     ("livekit", SIGNATURE, "from livekit.agents import function_tool\nfunction_tool(only_q, raw_schema={'name': 'n', 'parameters': JUST_Q})"),
-    ("claude_agent_sdk", PRIVATE, "from claude_agent_sdk import *\n@tool('n', 'Text.', {'user_id': str})\nasync def g(args): ...\ncreate_sdk_mcp_server('s', tools=[g])"),
+    ("claude_agent_sdk", PRIVATE, """\
+from claude_agent_sdk import *
+@tool('n', 'Text.', {'user_id': str})
+async def g(args): ...
+create_sdk_mcp_server('s', tools=[g])"""),
     ("dspy", PRIVATE, "import dspy\ndspy.ReAct('q -> a', [f])"),
 ]
 # fmt: on

@@ -130,10 +130,10 @@ def _hidden_type(api: Api, subject: Subject, case: Case) -> TypedDictType | None
     if not is_known or "excluded" in usage.unknown or "context_name" in usage.unknown:
         return None
     unsettled = [
-        each.name
-        for each in facts.parameters
-        if (roles.get(each.name) == "value" and each.default in ("missing", "required"))
-        or (roles.get(each.name) == "context" and context_type(each.members))
+        parameter.name
+        for parameter in facts.parameters
+        if (roles.get(parameter.name) == "value" and parameter.default in ("missing", "required"))
+        or (roles.get(parameter.name) == "context" and context_type(parameter.members))
     ]
     keys = {key: typ for key, typ in subject.details.unpacked_types().items() if key in roles}
     return make_hidden(api, subject.declared_types(roles) | keys, [*unsettled, *keys])

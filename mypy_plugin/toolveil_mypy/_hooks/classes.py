@@ -19,7 +19,7 @@ from toolveil_mypy._hooks.check import place_of_parameter, report
 from toolveil_mypy._read.options import CallOptions
 from toolveil_mypy._read.program import Program
 from toolveil_mypy._read.signature import read_method
-from toolveil_mypy._read.source import Source, source_of
+from toolveil_mypy._read.source import ModuleSource, source_of
 
 _SCHEMA_OVERRIDES = ("args", "get_input_schema", "tool_call_schema", "__new__")
 
@@ -68,12 +68,12 @@ def _check_method(api: Api, info: TypeInfo, method: FuncDef, usage: Usage, is_tw
 
 
 def _method(own: list[TypeInfo], name: str) -> FuncDef | None:
-    node = next((each.names[name].node for each in own if name in each.names), None)
+    node = next((base.names[name].node for base in own if name in base.names), None)
     function = node.func if isinstance(node, Decorator) else node
     return function if isinstance(function, FuncDef) and not function.abstract_status else None
 
 
-def _attribute(api: Api, own: list[TypeInfo], name: str) -> tuple[Source, ast.expr] | None:
+def _attribute(api: Api, own: list[TypeInfo], name: str) -> tuple[ModuleSource, ast.expr] | None:
     """Finds what the nearest class assigns to a name, or passes to `super().__init__` under it."""
     for info in own:
         is_wanted = name in info.names or "__init__" in info.names
@@ -90,8 +90,8 @@ def _value_given(statement: ast.stmt, name: str) -> ast.expr | None:
         case ast.Assign([ast.Name(target)], value) | ast.AnnAssign(ast.Name(target), _, value):
             return value if target == name else None
         case ast.FunctionDef(name="__init__"):
-            calls = [each for each in ast.walk(statement) if isinstance(each, ast.Call)]
-            upward = [each for each in calls if ast.unparse(each.func) == "super().__init__"]
+            calls = [node for node in ast.walk(statement) if isinstance(node, ast.Call)]
+            upward = [call for call in calls if ast.unparse(call.func) == "super().__init__"]
             return next((k.value for c in upward for k in c.keywords if k.arg == name), None)
     return None
 
@@ -137,5 +137,5 @@ def _listed_methods(api: Api, own: list[TypeInfo], attribute: str) -> list[tuple
     """Returns each tool's methods. A pair is a plain one and its asynchronous twin."""
     assigned = _attribute(api, own[:1], attribute)
     listed = getattr(assigned[1], "elts", ()) if assigned else ()
-    groups = [getattr(each, "elts", [each]) for each in listed]
+    groups = [getattr(item, "elts", [item]) for item in listed]
     return [tuple(getattr(name, "value", "") for name in group) for group in groups]

@@ -156,7 +156,7 @@ def _registrar_of_method(program: Program, receiver: Type, method: str) -> Regis
     classes = [
         member.type.type for member in members_of(owner) if isinstance(member.type, Instance)
     ]
-    return next(filter(None, (program.registrar_of_method(each, method) for each in classes)), None)
+    return next(filter(None, (program.registrar_of_method(cls, method) for cls in classes)), None)
 
 
 def _apply(ctx: CallContext, program: Program, options: CallOptions | None) -> Type:
@@ -239,11 +239,11 @@ def _forwards(api: Api, info: TypeInfo, registrar: Registrar) -> bool:
     )
     if written is None:
         return False
-    names = {each.arg for each in ast.walk(written.args) if isinstance(each, ast.arg)}
+    names = {node.arg for node in ast.walk(written.args) if isinstance(node, ast.arg)}
     for call in ast.walk(written):
         if isinstance(call, ast.Call) and ast.unparse(call.func).endswith(".__init__"):
             keywords = (None, *registrar.framework.function_keywords)
-            passed = [each.value for each in call.keywords if each.arg in keywords]
+            passed = [keyword.value for keyword in call.keywords if keyword.arg in keywords]
             passed += [] if registrar.entry.takes_list else call.args[:1]
             return bool(passed) and all(ast.unparse(each).lstrip("*") in names for each in passed)
     return False
@@ -258,10 +258,10 @@ def _lists(ctx: CallContext, call: CallExpr, registrar: Registrar) -> list[Expre
     """Returns the arguments that are lists of tools."""
     keywords = (*registrar.framework.function_keywords, "tools")
     declared = [
-        each
+        argument
         for name, given in zip(ctx.callee_arg_names, ctx.args, strict=True)
         if name in keywords
-        for each in given
+        for argument in given
     ]
     return _unpacked_lists(ctx.api, call, keywords) + [
         argument
@@ -285,7 +285,7 @@ def _unpacked_lists(api: Api, call: CallExpr, keywords: tuple[str, ...]) -> list
         if isinstance(variable, Var):
             value = first_value(api, variable)
             items = getattr(getattr(value, "analyzed", None) or value, "items", ())
-            pairs = [each for each in items if isinstance(each, tuple)]
+            pairs = [item for item in items if isinstance(item, tuple)]
             found += [item for key, item in pairs if getattr(key, "value", None) in keywords]
     return found
 
@@ -309,7 +309,10 @@ def _function_arguments(
         for expressions, inferred in zip(ctx.args, ctx.arg_types, strict=True)
         for expression, typ in zip(expressions, inferred, strict=True)
     }
-    typed = [(each, types.get(each) or _compat.type_of(ctx.api, each)) for each in candidates]
+    typed = [
+        (candidate, types.get(candidate) or _compat.type_of(ctx.api, candidate))
+        for candidate in candidates
+    ]
     # In `tool(x)(f)`, x is an option unless it is a function.
     if syntax.call_of_result(ctx.api, call):
         functions = [each for each in typed if isinstance(get_proper_type(each[1]), FunctionLike)]

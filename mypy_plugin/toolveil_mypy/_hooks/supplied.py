@@ -62,9 +62,9 @@ def provide_signature(ctx: FunctionSigContext) -> FunctionLike:
         return ctx.default_signature
     types = [get_proper_type(_compat.type_of(ctx.api, tool)) for tool in ctx.args[0]]
     tools = [
-        hidden_of(each)
+        hidden_of(item)
         for typ in types
-        for each in (typ.items if isinstance(typ, TupleType) else [typ])
+        for item in (typ.items if isinstance(typ, TupleType) else [typ])
     ]
     declared: dict[str, list[Type]] = {}
     for hidden in filter(None, tools):
@@ -72,7 +72,7 @@ def provide_signature(ctx: FunctionSigContext) -> FunctionLike:
             declared.setdefault(name, []).append(typ)
     values = dict(zip(call.arg_names, call.args, strict=True))
     keywords = {
-        name: _strictest(ctx.api, each, values.get(name)) for name, each in declared.items()
+        name: _strictest(ctx.api, item, values.get(name)) for name, item in declared.items()
     }
     is_open = None in tools or _may_hide_more(ctx.api, call, keywords, ctx.args[0])
     return _with_keywords(ctx.default_signature, call, keywords, is_open)

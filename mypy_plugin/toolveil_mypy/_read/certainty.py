@@ -24,10 +24,10 @@ def _asks_what_is_hidden(api: Api, tool: Expression) -> bool:
     """Code such as `if "user" in each.hidden` decides at run time."""
     outermost = next(syntax.statements_at(api, tool.line), None)
     return outermost is not None and any(
-        isinstance(each, MemberExpr)
-        and each.name == "hidden"
-        and syntax.spelling(each.expr) == syntax.spelling(tool)
-        for each in _compat.subexpressions(outermost)
+        isinstance(node, MemberExpr)
+        and node.name == "hidden"
+        and syntax.spelling(node.expr) == syntax.spelling(tool)
+        for node in _compat.subexpressions(outermost)
     )
 
 

@@ -22,7 +22,7 @@ from toolveil_mypy._read import models, syntax
 from toolveil_mypy._read.annotations import is_untyped, members_of
 from toolveil_mypy._read.metadata import class_of_value, metadata_of, notes_of
 from toolveil_mypy._read.source import (
-    Source,
+    ModuleSource,
     assigned_value,
     current_source,
     source_of,
@@ -150,7 +150,7 @@ class StaticDetails(DerivedDetails):
         return name in self._nodes and syntax.is_literal(self._nodes[name].initializer)
 
     @cached_property
-    def _source(self) -> Source | None:
+    def _source(self) -> ModuleSource | None:
         if self._definition is None:
             return None
         api = self._api
@@ -171,7 +171,7 @@ class StaticDetails(DerivedDetails):
     @cached_property
     def _arguments(self) -> dict[str, ast.arg]:
         parameters = functions.parameters_of(self._syntax.args) if self._syntax else []
-        return {each.arg: each for each in parameters}
+        return {parameter.arg: parameter for parameter in parameters}
 
     @cached_property
     def _defaults(self) -> dict[str, ast.expr]:
@@ -184,7 +184,7 @@ def _is_plain(default: Expression | None) -> bool:
     return default is None or is_required or syntax.is_literal(default)
 
 
-def _may_be_dependency(source: Source, value: ast.expr, depth: int = 0) -> bool:
+def _may_be_dependency(source: ModuleSource, value: ast.expr, depth: int = 0) -> bool:
     """False only for a default that is surely plain data, or made by a plain class."""
     symbol = source.symbol(value)
     if isinstance(symbol, Var) and (defined := assigned_value(source.api, symbol)):

@@ -116,7 +116,8 @@ class Flow:
         # In the variable's own scope, only what comes before the reference counts.
         functions = syntax.enclosing_functions(self._api, reference.line)
         is_in_order = not is_attribute and all(
-            each.line <= variable.line <= (each.end_line or 0) for each in functions[-1:]
+            function.line <= variable.line <= (function.end_line or 0)
+            for function in functions[-1:]
         )
         line = around[-1].line
         found: list[tuple[Expression, bool]] = []
@@ -164,7 +165,9 @@ class Flow:
                 tests += [each.expr[0] for each, _ in inside if isinstance(each, IfStmt)]
             elif isinstance(statement, syntax.SIMPLE_STATEMENTS):
                 for inner in _compat.subexpressions(statement):
-                    tests += [test for each in getattr(inner, "condlists", ()) for test in each]
+                    tests += [
+                        test for condlist in getattr(inner, "condlists", ()) for test in condlist
+                    ]
         node = getattr(variable, "node", None)
         return any(
             getattr(each, "node", None) is node

@@ -12,7 +12,7 @@ from toolveil._facts.slots import Marker, metadata_from
 from toolveil.rules.facts import ANYTHING, Metadata
 from toolveil.rules.markers import MADE_BY, SKIP_JSON_SCHEMA
 from toolveil_mypy._read.annotations import members_of
-from toolveil_mypy._read.source import Source, assigned_value
+from toolveil_mypy._read.source import ModuleSource, assigned_value
 from toolveil_mypy._read.values import value_in_source
 
 _ANNOTATED = ("typing.Annotated", "typing_extensions.Annotated")
@@ -20,14 +20,14 @@ _LITERAL = ("typing.Literal", "typing_extensions.Literal")
 _STANDARD = ("typing.", "typing_extensions.", "builtins.", "collections.")
 _PLAIN = (ast.Constant, ast.JoinedStr, ast.BinOp, ast.List, ast.Tuple)
 
-_Found = Iterator[tuple[Source, ast.expr, bool]]
+_Found = Iterator[tuple[ModuleSource, ast.expr, bool]]
 
 
 class _UnreadableError(Exception):
     pass
 
 
-def metadata_of(source: Source, annotation: ast.expr | None) -> Metadata | None:
+def metadata_of(source: ModuleSource, annotation: ast.expr | None) -> Metadata | None:
     try:
         found = _walk(source, annotation, is_inside=False) if annotation else ()
         return metadata_from(Marker(_mro(home, note), is_inside) for home, note, is_inside in found)
@@ -35,7 +35,7 @@ def metadata_of(source: Source, annotation: ast.expr | None) -> Metadata | None:
         return None
 
 
-def notes_of(source: Source, annotation: ast.expr | None) -> list[object]:
+def notes_of(source: ModuleSource, annotation: ast.expr | None) -> list[object]:
     """Returns the values in the outermost `Annotated`, as far as they can be read."""
     notes = []
     with suppress(_UnreadableError, SyntaxError, RecursionError):
@@ -45,7 +45,7 @@ def notes_of(source: Source, annotation: ast.expr | None) -> list[object]:
     return notes
 
 
-def class_of_value(source: Source, value: ast.expr) -> list[str]:
+def class_of_value(source: ModuleSource, value: ast.expr) -> list[str]:
     """The full names of a marker's class and of its bases. Empty if they are unknown."""
     try:
         return _mro(source, value)
@@ -53,7 +53,9 @@ def class_of_value(source: Source, value: ast.expr) -> list[str]:
         return []
 
 
-def _walk(source: Source, node: ast.expr, is_inside: bool, seen: tuple[object, ...] = ()) -> _Found:
+def _walk(
+    source: ModuleSource, node: ast.expr, is_inside: bool, seen: tuple[object, ...] = ()
+) -> _Found:
     """Yields each piece of metadata with its module, and whether it is inside another type."""
     if isinstance(node, ast.Constant):
         if isinstance(node.value, str):
@@ -88,7 +90,7 @@ def _walk(source: Source, node: ast.expr, is_inside: bool, seen: tuple[object, .
         raise _UnreadableError
 
 
-def _mro(source: Source, item: ast.expr) -> list[str]:
+def _mro(source: ModuleSource, item: ast.expr) -> list[str]:
     if isinstance(item, _PLAIN):
         return []
     if isinstance(item, ast.Dict):

@@ -26,7 +26,7 @@ from toolveil_mypy import _compat, _names
 from toolveil_mypy._compat import Api
 from toolveil_mypy._read.annotations import StaticMember, members_of
 from toolveil_mypy._read.metadata import metadata_of, notes_of
-from toolveil_mypy._read.source import Source, source_of
+from toolveil_mypy._read.source import ModuleSource, source_of
 from toolveil_mypy._read.values import value_in_source
 
 _KNOWN_TO_PYDANTIC = {
@@ -97,7 +97,7 @@ def _slot_of(api: Api, info: TypeInfo, name: str, typ: Type) -> Slot:
     return Slot(name, members_of(typ), lambda: None, default=UNKNOWN)
 
 
-def _bodies(api: Api, info: TypeInfo) -> Iterator[tuple[Source, ast.ClassDef]]:
+def _bodies(api: Api, info: TypeInfo) -> Iterator[tuple[ModuleSource, ast.ClassDef]]:
     """Yields the source of a class and of its bases, but for the libraries' own."""
     if info.module_name.partition(".")[0] in _KNOWN_TO_PYDANTIC:
         return

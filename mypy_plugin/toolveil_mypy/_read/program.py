@@ -13,7 +13,9 @@ from toolveil._static.entries import (
 )
 from toolveil_mypy import _compat
 
-_REGISTRARS = {name: each for name, each in REGISTRARS.items() if each.entry.kind == "function"}
+_REGISTRARS = {
+    name: registrar for name, registrar in REGISTRARS.items() if registrar.entry.kind == "function"
+}
 # A warm cache may never load a package's own `__init__`, so look for the entries' modules.
 _MODULES = {split(name)[0] for name in _REGISTRARS}
 _MODULES_OF_TOOL_CLASSES = {split(name)[0] for name in TOOL_CLASSES}

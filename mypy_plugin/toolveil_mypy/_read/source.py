@@ -24,10 +24,10 @@ from toolveil_mypy._compat import Api
 from toolveil_mypy._read import syntax
 from toolveil_mypy._read.uses import Use, uses_in
 
-_recent: dict[MypyFile, "Source"] = {}
+_recent: dict[MypyFile, "ModuleSource"] = {}
 
 
-class Source:
+class ModuleSource:
     def __init__(self, api: Api, module: MypyFile) -> None:
         self.api = api
         self.module = module
@@ -96,11 +96,11 @@ class Source:
         return _member(self.module, name) or _member(_compat.modules(self.api)["builtins"], name)
 
 
-def current_source(api: Api) -> Source:
+def current_source(api: Api) -> ModuleSource:
     return _source(api, _compat.current_module(api))
 
 
-def source_of(api: Api, fullname: str) -> Source | None:
+def source_of(api: Api, fullname: str) -> ModuleSource | None:
     """Returns the source of the module that defines a name. A local name is this module's."""
     modules = _compat.modules(api)
     if "." not in fullname:
@@ -111,7 +111,7 @@ def source_of(api: Api, fullname: str) -> Source | None:
     return _source(api, module) if module else None
 
 
-def assigned_value(api: Api, node: SymbolNode) -> tuple[Source, ast.expr] | None:
+def assigned_value(api: Api, node: SymbolNode) -> tuple[ModuleSource, ast.expr] | None:
     """Returns what a module's or a class's variable, or a type alias, is defined as."""
     source = source_of(api, node.fullname)
     value = getattr(source and source.definition(node.fullname), "value", None)
@@ -128,12 +128,12 @@ def first_value(api: Api, variable: Var) -> Expression | None:
     return None
 
 
-def _source(api: Api, module: MypyFile) -> Source:
+def _source(api: Api, module: MypyFile) -> ModuleSource:
     """Reads a module once for each checker. mypy makes a new one whenever a file changes."""
     if _recent and next(iter(_recent.values())).api is not api:
         _recent.clear()  # or old checkers, and all their trees, would be kept alive
     if module not in _recent:
-        _recent[module] = Source(api, module)
+        _recent[module] = ModuleSource(api, module)
     return _recent[module]
 
 

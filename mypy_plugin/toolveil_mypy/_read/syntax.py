@@ -78,7 +78,11 @@ def local_definition(api: Api, node: object) -> FuncDef | None:
 def enclosing_functions(api: Api, line: int) -> list[FuncDef]:
     """Outermost first. A decorator is outside the function that it decorates."""
     functions = [s.func if isinstance(s, Decorator) else s for s in statements_at(api, line)]
-    return [each for each in functions if isinstance(each, FuncDef) and each.line <= line]
+    return [
+        function
+        for function in functions
+        if isinstance(function, FuncDef) and function.line <= line
+    ]
 
 
 def is_builtin(api: Api, annotation: Type | None) -> bool:
@@ -91,7 +95,7 @@ def is_builtin(api: Api, annotation: Type | None) -> bool:
         parts = tuple(annotation.items)
     else:
         return False
-    return not parts or all(is_builtin(api, each) for each in parts)
+    return not parts or all(is_builtin(api, part) for part in parts)
 
 
 def is_literal(expression: Expression | None) -> bool:

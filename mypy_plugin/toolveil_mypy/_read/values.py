@@ -25,7 +25,7 @@ from toolveil._facts import forms
 from toolveil._facts.forms import UNKNOWN, Call, Name, Pairs
 from toolveil_mypy import _compat
 from toolveil_mypy._compat import Api
-from toolveil_mypy._read.source import Source, assigned_value, current_source, first_value
+from toolveil_mypy._read.source import ModuleSource, assigned_value, current_source, first_value
 
 COPYING_CALLS = ("builtins.frozenset", "builtins.list", "builtins.set", "builtins.tuple")
 _MAX_NESTING = 20
@@ -117,7 +117,7 @@ def _of_type(written: Type) -> object:
     return None if isinstance(typ, NoneType) else UNKNOWN
 
 
-def value_in_source(source: Source, node: ast.expr, depth: int = 0) -> object:
+def value_in_source(source: ModuleSource, node: ast.expr, depth: int = 0) -> object:
     if isinstance(node, ast.Constant):
         return node.value
     symbol = source.symbol(node.func if isinstance(node, ast.Call) else node)

@@ -27,7 +27,7 @@ class Reader(BaseReader):
         self._may_multiply = may_multiply(inputs.schema)
         self._is_simple = not inputs.extra and _keeps_floats_finite(inputs.schema)
         parameters = definition.signature.parameters.values()
-        named = {each.name for each in parameters if each.kind not in VARIADIC}
+        named = {parameter.name for parameter in parameters if parameter.kind not in VARIADIC}
         self._never_extra = definition.hidden_names | named
 
     def read(self, arguments: Any, decodes: bool = True) -> dict[str, Any]:

@@ -57,6 +57,8 @@ def others(resolver: Resolver, listed: Container[ast.AST]) -> Iterator[Unknown]:
 def _excluded(resolver: Resolver, adoption: Arguments) -> list[str]:
     given = adoption.keywords.get("exclude_params")
     lists = [v for v in (resolver.values(given) if given else ()) if isinstance(v, Collection)]
-    terms = (item.value for each in lists for item in containers.items_of(resolver, each))
-    names = (getattr(resolver.constant(each), "value", None) for each in terms)
-    return [each for each in names if isinstance(each, str)]
+    terms = (
+        item.value for collection in lists for item in containers.items_of(resolver, collection)
+    )
+    names = (getattr(resolver.constant(term), "value", None) for term in terms)
+    return [name for name in names if isinstance(name, str)]

@@ -37,7 +37,7 @@ def cached(request: object, find: Callable[[Inputs], list[Found]]) -> list[Found
 def _key(request: object) -> str:
     package = Path(__file__).parents[1]
     own = [
-        each.read_bytes() for each in sorted(package.rglob("*")) if each.suffix in (".py", ".txt")
+        path.read_bytes() for path in sorted(package.rglob("*")) if path.suffix in (".py", ".txt")
     ]
     # With the folder's inode, a cache that arrives in a commit cannot vouch for that commit.
     return digest(b"".join([ascii((request, sys.version, _FOLDER.stat().st_ino)).encode(), *own]))

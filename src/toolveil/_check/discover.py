@@ -7,7 +7,7 @@ from functools import partial
 from toolveil._check import adopted, doubts, net
 from toolveil._check.inspection import Inspector
 from toolveil._check.leftovers import leftovers
-from toolveil._check.project.scopes import Site, last_name
+from toolveil._check.project.scopes import Site, last_name, owner_in
 from toolveil._check.registrations import registered_at
 from toolveil._check.reports.progress import Progress
 from toolveil._check.resolve.callers import call_at
@@ -35,8 +35,14 @@ from toolveil.rules.visibility import Visibility
 Reached = Mapping[Site, Sequence[Value]]
 """What each call that may matter reaches."""
 
-_ENTRY_NAMES = {name.rpartition(".")[2] for each in REGISTRARS.values() for name in each.entry[:2]}
-_CACHE_OWNERS = {each.cache.owner: each for each in FRAMEWORKS if each.cache and each.cache.owner}
+_ENTRY_NAMES = {
+    name.rpartition(".")[2] for registrar in REGISTRARS.values() for name in registrar.entry[:2]
+}
+_CACHE_OWNERS = {
+    framework.cache.owner: framework
+    for framework in FRAMEWORKS
+    if framework.cache and framework.cache.owner
+}
 _USES = ("invoke", "ainvoke", "as_function")
 
 
@@ -52,7 +58,7 @@ def discover(inspector: Inspector, progress: Progress, with_uses: bool = False) 
     registering = {
         site: callees
         for site, callees in reached.items()
-        if any(isinstance(each, EntryPoint) for each in callees)
+        if any(isinstance(callee, EntryPoint) for callee in callees)
         and not resolver.names.is_inside_registrar(site.scope)
     }
     others = [site for site in reached if site not in registering]
@@ -108,7 +114,7 @@ def _uses(inspector: Inspector, reached: Reached, with_invocations: bool) -> Ite
     ]
     for name in _USES if with_invocations else ():
         uses += [
-            (site, vars(call_at(site).func)["value"], None)
+            (site, owner_in(call_at(site).func), None)
             for site in resolver.modules.index.calls.get(name, ())
         ]
     for site, tool, cache in uses:
@@ -121,11 +127,13 @@ def _reshaped(
     resolver: Resolver, site: Site, callees: Sequence[Value], found: list[Found]
 ) -> list[Found]:
     """Makes unknown the tools that a call such as `Tool.from_tool(search, ...)` may change."""
-    registrars = [each.registrar for each in callees if isinstance(each, EntryPoint)]
-    frameworks = {each.framework.name for each in registrars if each.entry.kind == "reshaping"}
+    registrars = [callee.registrar for callee in callees if isinstance(callee, EntryPoint)]
+    frameworks = {
+        registrar.framework.name for registrar in registrars if registrar.entry.kind == "reshaping"
+    }
     if not frameworks:
         return found
-    tools = [each for each in found if isinstance(each, ToolSpec) and each.framework in frameworks]
+    tools = [item for item in found if isinstance(item, ToolSpec) and item.framework in frameworks]
     call, frame = call_at(site), resolver.any_run(site.scope)
     given = [*call.args, *(keyword.value for keyword in call.keywords if keyword.arg != "name")]
     held = [value for node in given for value in resolver.nearby(Written(node, frame))]
@@ -153,7 +161,9 @@ def _reshaped(
 
 def _unknown(tool: ToolSpec) -> ToolSpec:
     findings = tuple(
-        each for each in tool.findings if each.finding.code not in (private.CODE, exposed.CODE)
+        finding
+        for finding in tool.findings
+        if finding.finding.code not in (private.CODE, exposed.CODE)
     )
     states: dict[str, Visibility] = {
         name: "unknown" if state == "visible" else state for name, state in tool.parameters.items()

@@ -66,7 +66,7 @@ def of_calls(
         if not is_read and (reason := _doubt(resolver, site, helpers)):
             yield Unknown(reason, place_of(site.node, site.scope))
     takers = {each.scope for each in registering if _registers_its_parameter(each)}
-    for name in sorted({*REGISTERING, "function_tool", *(each.name for each in takers)}):
+    for name in sorted({*REGISTERING, "function_tool", *(taker.name for taker in takers)}):
         for change in index.changes.get(name, ()):
             if change.kind == "pass" and _is_handed_on(
                 resolver, change.target, change.site, takers
@@ -94,20 +94,23 @@ def _doubt(resolver: Resolver, site: Site, helpers: Collection[str]) -> Finding 
         return unchecked.unknown_function(spelling(loaded))
     written = call.func.func if isinstance(call.func, ast.Call) else call.func
     name = last_name(written)
-    callees = [each for each in resolver.read(written, frame) if not is_double(each, site)]
+    callees = [value for value in resolver.read(written, frame) if not is_double(value, site)]
     # An entry point was out of reach when the registrations were sought.
-    is_unread = all(_is_unread(each) or isinstance(each, EntryPoint) for each in callees)
+    is_unread = all(_is_unread(callee) or isinstance(callee, EntryPoint) for callee in callees)
     if call in resolver.modules.index.callees or not is_unread:
         return _vendored(resolver, site)
-    origins = [last_name(each.node) for each in callees if isinstance(each, Unresolved)]
+    origins = [last_name(callee.node) for callee in callees if isinstance(callee, Unresolved)]
     is_named = any(
-        each in REGISTERING or each in helpers or _NAMES_A_TOOL.search(each)
-        for each in (name, *origins)
+        origin in REGISTERING or origin in helpers or _NAMES_A_TOOL.search(origin)
+        for origin in (name, *origins)
     )
-    given = [*call.args, *(each.value for each in call.keywords)] if is_named else _tools_of(call)
+    given = (
+        [*call.args, *(keyword.value for keyword in call.keywords)] if is_named else _tools_of(call)
+    )
     is_decorating = isinstance(call, Decoration) and is_named
     if not is_decorating and not any(
-        _holds_function(resolver, Written(each, frame), name in REGISTERING) for each in given
+        _holds_function(resolver, Written(argument, frame), name in REGISTERING)
+        for argument in given
     ):
         return None
     return _cause(resolver, site, written, callees)
@@ -121,7 +124,7 @@ def _cause(
         if isinstance(written, ast.Attribute)
         else ()
     )
-    for value in (each for each in (*callees, *owners) if not is_double(each, site)):
+    for value in (callee for callee in (*callees, *owners) if not is_double(callee, site)):
         cls = value.cls if isinstance(value, Instance) else value
         if isinstance(cls, Class) and not cls.scope.source.is_project:
             return None  # a library's object, which has no such entry
@@ -172,15 +175,17 @@ def _is_handed_on(
     """
     frame = resolver.any_run(site.scope)
     held = resolver.nearby(Written(argument, frame))
-    if not any(isinstance(each, EntryPoint) or _scope_of(each) in takers for each in held):
+    if not any(isinstance(value, EntryPoint) or _scope_of(value) in takers for value in held):
         return False
     callees = resolver.callers.reached(site)
-    return any(_is_unread(each) and each != External("functools.partial") for each in callees)
+    return any(_is_unread(callee) and callee != External("functools.partial") for callee in callees)
 
 
 def _registers_its_parameter(site: Site) -> bool:
-    first = (site.scope.bindings.get(last_name(each), ()) for each in call_at(site).args[:1])
-    return any(isinstance(each.site.node, ast.arg) for bindings in first for each in bindings)
+    first = (
+        site.scope.bindings.get(last_name(argument), ()) for argument in call_at(site).args[:1]
+    )
+    return any(isinstance(binding.site.node, ast.arg) for bindings in first for binding in bindings)
 
 
 def _scope_of(value: Value) -> Scope | None:
@@ -205,26 +210,26 @@ def _is_unread(callee: Value) -> bool:
 
 def _holds_function(resolver: Resolver, argument: Written, or_unknown: bool) -> bool:
     return any(
-        is_function(each)
-        or (or_unknown and isinstance(each, Unresolved | Class | Instance | MadeTool))
-        for each in resolver.nearby_with_items(argument)
+        is_function(value)
+        or (or_unknown and isinstance(value, Unresolved | Class | Instance | MadeTool))
+        for value in resolver.nearby_with_items(argument)
     )
 
 
 def _is_loaded(resolver: Resolver, frame: Frame, argument: ast.expr) -> bool:
     """True for tools that are read from JSON or YAML."""
     held = resolver.nearby(Written(argument, frame))
-    return any(isinstance(each, Instance) and each.cls.fullname in _LOADERS for each in held)
+    return any(isinstance(value, Instance) and value.cls.fullname in _LOADERS for value in held)
 
 
 def _tools_of(call: ast.Call) -> list[ast.expr]:
-    return [each.value for each in call.keywords if each.arg == "tools"]
+    return [keyword.value for keyword in call.keywords if keyword.arg == "tools"]
 
 
 def _helpers_around(site: Site) -> Iterator[str]:
     """Yields the name of each function around a registration that is given what it registers."""
     call, scope = call_at(site), site.scope
-    names = {each.id for part in call.args for each in ast.walk(part) if isinstance(each, ast.Name)}
+    names = {node.id for part in call.args for node in ast.walk(part) if isinstance(node, ast.Name)}
     while scope.parent:
         parameters = {
             name
@@ -237,7 +242,7 @@ def _helpers_around(site: Site) -> Iterator[str]:
             and parameters
             and (
                 names & parameters - {"self"}
-                or names & {each.name for each in scope.children.values()}
+                or names & {child.name for child in scope.children.values()}
             )
         ):
             yield scope.name

@@ -61,7 +61,7 @@ class Inspector:
     ) -> Iterator[Found]:
         """Yields the tool that a function becomes, and why any of it is unknown."""
         unwrapped = unwrap(self.resolver, value, registration.place)
-        wants_plain = any(each.only_functions for each in options.framework.shows)
+        wants_plain = any(row.only_functions for row in options.framework.shows)
         if isinstance(unwrapped, Unknown):
             yield unwrapped
         elif unwrapped.tool and not options.entry.is_ours:
@@ -79,7 +79,9 @@ class Inspector:
             if options.entry.is_ours and options.framework is not TOOLVEIL:
                 findings += _unbound(case, unwrapped.tool)  # an adapter's cannot be bound later
             # Of what a framework injects, a cache may leave the agent out of its key.
-            findings += self._cached(options, [each.name for each in case.having("agent")])
+            findings += self._cached(
+                options, [parameter.name for parameter in case.having("agent")]
+            )
             if subject.name not in options.omitted():
                 yield from _described(subject, findings, registration, options)
 
@@ -102,13 +104,12 @@ class Inspector:
             subject = self._subject(unwrapped, self._options_of(tool, unwrapped), ())
             # A cache around one bound copy is that copy's alone.
             varying = [
-                each for each in _hidden_values(subject.case) if each not in (tool.bound or ())
+                value for value in _hidden_values(subject.case) if value not in (tool.bound or ())
             ]
-            findings = (
-                [leaks.shared_cache(cache, varying)] * bool(varying)
-                if cache
-                else _unbound(subject.case, tool)
-            )
+            if cache:
+                findings = [leaks.shared_cache(cache, varying)] if varying else []
+            else:
+                findings = _unbound(subject.case, tool)
             if findings:
                 yield from _described(subject._replace(details=None), findings, Registration(place))
 
@@ -178,7 +179,7 @@ def _described(
 
     def place(parameter: str) -> Place | None:
         fields = case.usage.schema.fields if case.usage.schema else ()
-        origin = next((each.origin for each in fields if each.path == (parameter,)), None)
+        origin = next((field.origin for field in fields if field.path == (parameter,)), None)
         return (details and details.place(parameter)) or (
             origin if isinstance(origin, Place) else None
         )
@@ -199,11 +200,11 @@ def _described(
             **dict.fromkeys(removed, "hidden"),
             **({ANY_NAME: "unknown"} if surface.may_have_more else {}),
         },
-        {".".join(each.path): place(each.parameter) or defined for each in surface.shown},
+        {".".join(path.path): place(path.parameter) or defined for path in surface.shown},
         tuple(Placed(each, place_of_finding(each)) for each in findings),
         registration.mentions,
         options.absent if options else None,
-        frozenset(each.origin.path for each in surface.shown if isinstance(each.origin, Place)),
+        frozenset(path.origin.path for path in surface.shown if isinstance(path.origin, Place)),
         not surface.doubts,
     )
     if options and options.is_name_unknown() and not surface.doubts:
@@ -214,7 +215,9 @@ def _described(
 
 def _hidden_values(case: Case) -> list[str]:
     return [
-        each.name for each in case.having("value", "agent") if each.name not in case.function.fixed
+        parameter.name
+        for parameter in case.having("value", "agent")
+        if parameter.name not in case.function.fixed
     ]
 
 
@@ -233,12 +236,12 @@ def _merged(earlier: Usage, later: Usage) -> Usage:
 def _unbound(case: Case, tool: MadeTool | None) -> list[Finding]:
     bound = tool.bound if tool else frozenset()
     return [
-        unbound.finding(each.name)
-        for each in case.having("value")
+        unbound.finding(parameter.name)
+        for parameter in case.having("value")
         if bound is not None
-        and each.name not in bound
-        and each.default in ("missing", "required")
-        and not context_type(each.members)
+        and parameter.name not in bound
+        and parameter.default in ("missing", "required")
+        and not context_type(parameter.members)
     ]
 
 

@@ -9,6 +9,7 @@ from toolveil._check.project.scopes import (
     Scope,
     Site,
     last_name,
+    owner_in,
     written_items,
 )
 from toolveil._check.resolve import values
@@ -30,12 +31,12 @@ from toolveil.frameworks.schemas import SCHEMA_KEYS, UNSUPPORTED
 from toolveil.frameworks.table import FRAMEWORKS
 from toolveil.rules import unchecked
 
-_RUNNING = {name for each in REGISTRARS.values() for name in each.entry.methods}
+_RUNNING = {name for registrar in REGISTRARS.values() for name in registrar.entry.methods}
 _STANDARD = {*dir(last_name), "__signature__", "__wrapped__"}
 """The attributes of a function that Python gives a meaning to."""
 _SCHEMAS = ("args_schema", "inputs", "params_json_schema", "tool_spec", *SCHEMA_KEYS)
 """Where the frameworks' tool objects keep their schemas."""
-_OPAQUE_BASES = {name for each in FRAMEWORKS for name in each.opaque_bases}
+_OPAQUE_BASES = {name for framework in FRAMEWORKS for name in framework.opaque_bases}
 
 
 def leftovers(
@@ -43,17 +44,21 @@ def leftovers(
 ) -> Iterator[Unknown]:
     """`found` is all that the registrations have given."""
     yield from _unsupported(resolver)
-    tools = [each for each in found if isinstance(each, ToolSpec)]
+    tools = [item for item in found if isinstance(item, ToolSpec)]
     yield from _opaque_classes(resolver, tools)
     yield from _rewritten_schemas(resolver)
-    defined = {each.defined for each in tools if each.framework != TOOLVEIL.name}
-    unresolved_in = {each.place.path for each in found if isinstance(each, Unknown)}
+    defined = {tool.defined for tool in tools if tool.framework != TOOLVEIL.name}
+    unresolved_in = {item.place.path for item in found if isinstance(item, Unknown)}
     for site, term in (
         *_kept_as_tools(resolver),
         *_marked(resolver, reached, unresolved_in),
     ):
         functions = _functions_in(resolver, term)
-        if names := [each.name for each in functions if place_of(each.node, each) not in defined]:
+        if names := [
+            function.name
+            for function in functions
+            if place_of(function.node, function) not in defined
+        ]:
             yield Unknown(
                 unchecked.not_followed(dict.fromkeys(names)), place_of(site.node, site.scope)
             )
@@ -62,7 +67,7 @@ def leftovers(
 def _functions_in(resolver: Resolver, term: Term) -> list[Scope]:
     """Returns the function that a term holds, or those in its collection."""
     inner = map(values.innermost, filter(is_function, resolver.nearby_with_items(term)))
-    return [each.scope for each in inner if isinstance(each, Function)]
+    return [item.scope for item in inner if isinstance(item, Function)]
 
 
 def _unsupported(resolver: Resolver) -> Iterator[Unknown]:
@@ -93,10 +98,10 @@ def _opaque_classes(resolver: Resolver, tools: Sequence[ToolSpec]) -> Iterator[U
             base.fullname in _OPAQUE_BASES
             or (is_unread_tool and not _RUNNING.isdisjoint(cls.scope.bindings))
         ):
-            place, end = place_of(cls.scope.node, cls.scope), vars(cls.scope.node)["end_lineno"]
+            place, end = place_of(cls.scope.node, cls.scope), cls.scope.last_line
             if not any(
-                each.registered.path == place.path and place.line <= each.registered.line <= end
-                for each in tools
+                tool.registered.path == place.path and place.line <= tool.registered.line <= end
+                for tool in tools
             ):
                 yield Unknown(unchecked.unread_tool(cls.scope.name), place)
 
@@ -108,20 +113,20 @@ def _rewritten_schemas(resolver: Resolver) -> Iterator[Unknown]:
         (owner, each.site) for name in _SCHEMAS for owner, each in index.stores.get(name, ())
     ]
     changed += [
-        (each.target.value, each.site)
+        (change.target.value, change.site)
         for name in _SCHEMAS
-        for each in index.changes.get(name, ())
-        if isinstance(each.target, ast.Attribute) and each.kind in ("add", "extend")
+        for change in index.changes.get(name, ())
+        if isinstance(change.target, ast.Attribute) and change.kind in ("add", "extend")
     ]
     for site in (*index.calls.get("model_copy", ()), *index.calls.get("copy", ())):
-        if any(getattr(each, "value", None) in _SCHEMAS for each in ast.walk(site.node)):
-            changed.append((vars(call_at(site).func)["value"], site))
+        if any(getattr(node, "value", None) in _SCHEMAS for node in ast.walk(site.node)):
+            changed.append((owner_in(call_at(site).func), site))
     for site in (*index.calls.get("replace", ()), *index.other_calls):
         call = call_at(site)
         if last_name(call.func) == "replace" and not written_items(call).keys().isdisjoint(
             _SCHEMAS
         ):
-            changed += [(each, site) for each in call.args[:1]]
+            changed += [(argument, site) for argument in call.args[:1]]
     for is_tool, changes in ((_is_tool, changed), (_is_dict, index.edited_tool_dicts)):
         for owner, site in changes:
             if any(map(is_tool, resolver.nearby(Written(owner, resolver.any_run(site.scope))))):
@@ -148,13 +153,15 @@ def _kept_as_tools(resolver: Resolver) -> Iterator[tuple[Site, Term]]:
     ]
     written += [(binding.site, binding.value) for _, binding in index.stores.get("tools", ())]
     written += [
-        (each.site, each.value)
-        for each in index.changes.get("tools", ())
-        if isinstance(each.target, ast.Attribute) and each.kind in ("add", "extend")
+        (change.site, change.value)
+        for change in index.changes.get("tools", ())
+        if isinstance(change.target, ast.Attribute) and change.kind in ("add", "extend")
     ]
-    subclasses = (each for each in index.classes if vars(each.node)["bases"])
+    subclasses = (cls for cls in index.classes if cls.bases)
     written += [
-        (each.site, each.value) for cls in subclasses for each in cls.bindings.get("tools", ())
+        (binding.site, binding.value)
+        for cls in subclasses
+        for binding in cls.bindings.get("tools", ())
     ]
     return (
         (site, Written(node, resolver.any_run(site.scope)))
@@ -169,7 +176,7 @@ def _marked(
     """Yields each function that gets an attribute from a decorator of a file with a doubt in it."""
     for site, callees in reached.items():
         if isinstance(site.node, Decoration) and any(
-            isinstance(each, Function) and each.scope.source.path in files for each in callees
+            isinstance(callee, Function) and callee.scope.source.path in files for callee in callees
         ):
             for value in resolver.read(site.node, resolver.any_run(site.scope)):
                 if isinstance(value, values.Altered) and value.attribute not in _STANDARD:

@@ -113,4 +113,4 @@ def parse(arguments: Sequence[str]) -> CommandLine:
 
 
 def _separated(text: str) -> list[str]:
-    return [each.strip() for each in text.split(",") if each.strip()] or [text]
+    return [part.strip() for part in text.split(",") if part.strip()] or [text]

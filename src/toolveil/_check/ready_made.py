@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from toolveil._check.project.modules import Module
-from toolveil._check.project.scopes import END, Scope
+from toolveil._check.project.scopes import END, Scope, decorators_of
 from toolveil._check.resolve.resolver import Resolver
 from toolveil._check.resolve.values import (
     Class,
@@ -76,7 +76,7 @@ def checked(
 
 def _is_in(found: Found, definition: Scope) -> bool:
     node = definition.node
-    first = min(getattr(part, "lineno", 0) for part in (node, *getattr(node, "decorator_list", ())))
+    first = min(getattr(part, "lineno", 0) for part in (node, *decorators_of(node)))
     places = [found.place] if isinstance(found, Unknown) else [found.defined, found.registered]
     return any(
         place.path == definition.source.path

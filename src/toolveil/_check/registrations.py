@@ -84,17 +84,17 @@ def _through_callers(inspector: Inspector, site: Site) -> list[Found]:
             break  # what has been found holds for all callers together, though it may say less
         readings = deeper or readings  # if every known caller skips the site, another may not
         named_here |= {each.defined: each for reading in readings for each in reading.named_here()}
-        found = [each for reading in readings for each in reading.found] or found
+        found = [item for reading in readings for item in reading.found] or found
         is_own = depth > 0 or isinstance(site.node, Decoration) or site.scope.parent is None
-        is_own = is_own or all(each.names_its_functions for each in readings)
-        is_known = depth > 1 or not any(isinstance(each, Unknown) for each in found)
-        if is_own and is_known and not any(each.is_ambiguous for each in readings):
+        is_own = is_own or all(reading.names_its_functions for reading in readings)
+        is_known = depth > 1 or not any(isinstance(item, Unknown) for item in found)
+        if is_own and is_known and not any(reading.is_ambiguous for reading in readings):
             break
     inspector.ready_made += dict.fromkeys(
         tool for reading in readings for tool in reading.ready_made
     )
     # Likewise, another may turn on a tool that every known caller leaves off.
-    defined = {each.defined for each in found if isinstance(each, ToolSpec)}
+    defined = {item.defined for item in found if isinstance(item, ToolSpec)}
     return found + [each for each in named_here.values() if each.defined not in defined]
 
 
@@ -140,8 +140,8 @@ class _Reading:
 
     def named_here(self) -> list[ToolSpec]:
         """Returns the tools whose functions are named in the site's scope, or in a caller's."""
-        tools = (each for each in self.found if isinstance(each, ToolSpec))
-        return [each for each in tools if each.defined in self._named_here]
+        tools = (item for item in self.found if isinstance(item, ToolSpec))
+        return [tool for tool in tools if tool.defined in self._named_here]
 
     def _registered(self, entry_point: EntryPoint, arguments: Arguments) -> list[Found]:
         given = given_to(self._resolver, entry_point, arguments)
@@ -277,7 +277,7 @@ class _Reading:
         found = list(self._inspector.function(value, options, Registration(self._place, mentions)))
         self.names_its_functions &= is_named
         if is_named and isinstance(origin, Written) and origin.frame.scope in self._scopes:
-            self._named_here |= {each.defined for each in found if isinstance(each, ToolSpec)}
+            self._named_here |= {item.defined for item in found if isinstance(item, ToolSpec)}
         return found
 
     def _of_library(self, value: Value, origin: Term) -> list[Found]:
@@ -342,7 +342,7 @@ def _is_no_function(resolver: Resolver, value: Value) -> bool:
     if isinstance(cls, External):
         given = value.arguments if isinstance(value, Instance) else None
         terms = [*given.positional, *given.keywords.values()] if given else []
-        is_given_function = any(is_function(v) for each in terms for v in resolver.values(each))
+        is_given_function = any(is_function(v) for term in terms for v in resolver.values(term))
         if cls.fullname in REGISTRARS:
             return True  # it is checked where it is made
         if is_mock(cls):
@@ -353,14 +353,14 @@ def _is_no_function(resolver: Resolver, value: Value) -> bool:
         return not is_given_function and (is_installed or framework_of(cls.fullname) is not None)
     if isinstance(cls, Class):
         own = [
-            each
-            for each in resolver.attributes.mro(cls)
-            if isinstance(each, Class) and each.scope.source.is_project
+            base
+            for base in resolver.attributes.mro(cls)
+            if isinstance(base, Class) and base.scope.source.is_project
         ]
         is_frameworks = any(
-            framework_of(each.fullname) for each in resolver.attributes.mro(cls) if each not in own
+            framework_of(base.fullname) for base in resolver.attributes.mro(cls) if base not in own
         )
-        return is_frameworks or not any("__call__" in each.scope.bindings for each in own)
+        return is_frameworks or not any("__call__" in base.scope.bindings for base in own)
     return False
 
 
@@ -382,8 +382,8 @@ def _scopes(frame: Frame) -> Iterator[Scope]:
 def _mentions(frame: Frame | None) -> Iterator[Place]:
     """Yields the calls and the items of loops that have led to a frame."""
     while frame:
-        rows = [each for each in frame.items.values() if isinstance(each, Collection)]
-        inside = [item.value for each in rows for item in each.items]
+        rows = [item for item in frame.items.values() if isinstance(item, Collection)]
+        inside = [item.value for row in rows for item in row.items]
         for term in (frame.call, *frame.items.values(), *inside):
             if isinstance(term, Written):
                 yield place_of(term.node, term.frame.scope)

@@ -50,7 +50,7 @@ def check(command: CommandLine, progress: Progress) -> Result:
     reported = source_files(command.paths, settings)
     projects = sorted({project_of(each) for each in command.paths} - {*command.paths})
     files = sorted({*reported, *source_files(projects, settings)})
-    request = [(each, environments.libraries_of(each), settings.key_of(each)) for each in files]
+    request = [(file, environments.libraries_of(file), settings.key_of(file)) for file in files]
     found = cached(
         request, partial(find_tools, files, environments.libraries_of, settings, progress)
     )
@@ -90,9 +90,9 @@ def find_tools(
         names = settings.of(file).private
         # A class may be given under the name that another module exports.
         classes = (
-            _definition(modules, scopes[file], each)
-            for each in names
-            if "." in each and file in scopes
+            _definition(modules, scopes[file], name)
+            for name in names
+            if "." in name and file in scopes
         )
         return [
             *names,
@@ -165,7 +165,7 @@ def _bearing_on(changed: Sequence[Path], settings: Settings) -> list[Path]:
 
 
 def _common_folder(paths: Sequence[Path]) -> Path:
-    return Path(os.path.commonpath([each if each.is_dir() else each.parent for each in paths]))
+    return Path(os.path.commonpath([path if path.is_dir() else path.parent for path in paths]))
 
 
 def _definition(modules: Modules, importer: Scope, dotted_name: str) -> Variable | Module:
@@ -176,6 +176,6 @@ def _definition(modules: Modules, importer: Scope, dotted_name: str) -> Variable
         if isinstance(found, Module):
             found = modules.member(found, part)
         else:  # a method
-            classes = [each for each in found.scope.children.values() if each.name == found.name]
+            classes = [child for child in found.scope.children.values() if child.name == found.name]
             found = Variable(classes[-1], part) if classes else found
     return found

@@ -3,6 +3,7 @@
 import ast
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from typing import cast
 
 from toolveil._check.inspection import Inspector, Registration
 from toolveil._check.project.scopes import Scope, Site, last_name
@@ -112,9 +113,9 @@ class _ToolClass:
                     if isinstance(value, Collection)
                     else [value]
                 )
-                names = [resolver.constant(each) for each in parts]
+                names = [resolver.constant(part) for part in parts]
                 if names and all(names):
-                    yield from self._tool([str(each.value) for each in names if each], {})
+                    yield from self._tool([str(name.value) for name in names if name], {})
                 else:
                     yield Unknown(unchecked.unknown_function(attribute), self._place)
 
@@ -142,39 +143,39 @@ class _ToolClass:
                 tools = self._inspector.function(method, options, Registration(self._place))
                 found = with_twins(found, list(tools))
         # A tool is listed at its class, unless the class itself defines the method.
-        lines = range(self._place.line, vars(self._scope.node)["end_lineno"] + 1)
+        lines = range(self._place.line, self._scope.last_line + 1)
         return [
-            each
-            if isinstance(each, Unknown)
-            or (each.defined.path == self._place.path and each.defined.line in lines)
-            else each._replace(defined=self._place)
-            for each in found
+            item
+            if isinstance(item, Unknown)
+            or (item.defined.path == self._place.path and item.defined.line in lines)
+            else item._replace(defined=self._place)
+            for item in found
         ]
 
     def _defines_schema(self) -> bool:
         return any(
-            each in self._scope.bindings for each in self._registrar.framework.schema_options
+            option in self._scope.bindings for option in self._registrar.framework.schema_options
         )
 
     def _method(self, name: str) -> Values:
-        definer = next((each for each in self._own if name in each.scope.bindings), None)
+        definer = next((base for base in self._own if name in base.scope.bindings), None)
         if definer is None or not definer.scope.source.is_project:
             return ()
         decorators = getattr(definer.scope.bindings[name][-1].site.node, "decorator_list", ())
-        if any(ast.unparse(each).endswith("abstractmethod") for each in decorators):
+        if any(ast.unparse(decorator).endswith("abstractmethod") for decorator in decorators):
             return ()
         return self._resolver.attributes.of(Instance(self._own[0]), name, self._unresolved)
 
     def _schemas(self) -> Sequence[Value]:
         """Returns each schema that the class or a construction gives. NONE leaves the signature."""
-        if any(name in each.scope.bindings for each in self._own for name in _SCHEMA_OVERRIDES):
+        if any(name in base.scope.bindings for base in self._own for name in _SCHEMA_OVERRIDES):
             return [self._unresolved]
         options = self._registrar.framework.schema_options[:1]
         own = [each for option in options for each in self._attribute(option) if each != NONE]
         given = [
             value
             for call in self._constructions
-            for keyword in vars(call.node)["keywords"]
+            for keyword in cast(ast.Call, call.node).keywords
             if keyword.arg in options
             for value in self._resolver.read(keyword.value, call.frame)
         ]
@@ -186,7 +187,7 @@ class _ToolClass:
         resolver = self._resolver
         for cls in self._own:
             values = [*self._passed_up(cls, name)]
-            if not values and any(each.value for each in cls.scope.bindings.get(name, ())):
+            if not values and any(binding.value for binding in cls.scope.bindings.get(name, ())):
                 is_property = any(
                     isinstance(each, Descriptor) for each in resolver.attributes.in_class(cls, name)
                 )
@@ -198,7 +199,7 @@ class _ToolClass:
             # What `__init__` assigns comes after what the class's body has said.
             values += resolver.attributes.stored(Instance(self._own[0]), [cls], name)
             if values:
-                return distinct(default for each in values for default in self._default_of(each))
+                return distinct(default for value in values for default in self._default_of(value))
         return ()
 
     def _passed_up(self, cls: Class, name: str) -> Iterator[Value]:
@@ -207,7 +208,7 @@ class _ToolClass:
             for node in ast.walk(scope.node) if scope.name in ("__init__", "__new__") else ():
                 match node:
                     case ast.Call(func=ast.Attribute(attr="__init__"), keywords=keywords):
-                        for each in (each.value for each in keywords if each.arg == name):
+                        for each in (keyword.value for keyword in keywords if keyword.arg == name):
                             yield from self._resolver.read(each, self._resolver.any_run(scope))
                     case ast.Constant(value=value) if value == name != "name":
                         yield self._unresolved

@@ -69,7 +69,7 @@ def _may_be_a_dict(resolver: Resolver, site: Site) -> bool:
         return True
     read = partial(resolver.read, site.node.func, resolver.any_run(site.scope))
     callees = (getattr(each, "fullname", "") for each in resolver.answers.within(0, read))
-    return any(each == "builtins.dict" or is_providers_dict(each) for each in callees)
+    return any(callee == "builtins.dict" or is_providers_dict(callee) for callee in callees)
 
 
 def _tool(inspector: Inspector, site: Site, frame: Frame) -> Iterator[Found]:
@@ -81,7 +81,7 @@ def _tool(inspector: Inspector, site: Site, frame: Frame) -> Iterator[Found]:
     # A model's call has a name and parameters too, but no description and no schema.
     is_function = resolver.constant(keys.get("type", (None,))[0]) == Constant("function")
     is_tool = is_function or "description" in keys or "parameters" not in keys
-    for value in resolver.values(next(keys[each][0] for each in SCHEMA_KEYS if each in keys)):
+    for value in resolver.values(next(keys[key][0] for key in SCHEMA_KEYS if key in keys)):
         inner = keys_of(resolver, value)
         is_schema = isinstance(value, Class) or (
             inner is not None

@@ -83,7 +83,7 @@ def _wrapped(
             return inner._replace(taken=inner.taken + 1)
         case Partial(arguments=given):
             is_known = not given.is_open and not any(
-                isinstance(each, Spread) for each in given.positional
+                isinstance(argument, Spread) for argument in given.positional
             )
             return inner._replace(
                 name=None,
@@ -140,8 +140,8 @@ def _rewritten(inner: Unwrapped, altered: Altered) -> Unknown:
 
 def _fullname(resolver: Resolver, decorator: Written) -> str | None:
     """Returns the name that the configuration would know a decorator by."""
-    for each in resolver.read(getattr(decorator.node, "func", decorator.node), decorator.frame):
-        inner = innermost(each)
+    for value in resolver.read(getattr(decorator.node, "func", decorator.node), decorator.frame):
+        inner = innermost(value)
         if isinstance(inner, Function | Class | External):
             return inner.scope.fullname if isinstance(inner, Function) else inner.fullname
     return None
@@ -151,7 +151,7 @@ def _callable_object(
     resolver: Resolver, instance: Instance, cls: Class, place: Place
 ) -> Unwrapped | Unknown:
     unresolved = Unresolved(ast.Name(cls.scope.name), cls.scope)
-    classes = [each.scope.node for each in resolver.attributes.mro(cls) if isinstance(each, Class)]
+    classes = [base.scope.node for base in resolver.attributes.mro(cls) if isinstance(base, Class)]
     words = {
         getattr(node, part, None)
         for each in classes

@@ -66,7 +66,7 @@ def load_adopted(adapter: str, original: object) -> Adopted:
 load_adopted.__module__ = "toolveil._pickling"
 
 
-class Source(NamedTuple):
+class SchemaSource(NamedTuple):
     """What `Tool.from_schema` was given. Pickles hold these by position."""
 
     call: Callable[..., Any]
@@ -97,7 +97,7 @@ class SchemaDefinition(Definition):
         hooks = Options(around=options.around, on_refusal=options.on_refusal)
         super().__init__(signature, hooks, home, Host(rules=()))
         self.is_from_schema = True
-        self.source: Source = signature.source
+        self.source: SchemaSource = signature.source
         self.adopted = self.source.call if isinstance(self.source.call, Adopted) else None
         self.options = options
         self.name = options.name or self.source.name

@@ -160,7 +160,7 @@ class Hider:
         """Returns the schema, and after it the object, if that is one option beside null."""
         self._open(schema)
         options = schema.get("anyOf") or schema.get("oneOf") or ()
-        others = [each for each in options if each != {"type": "null"}]
+        others = [option for option in options if option != {"type": "null"}]
         if "properties" not in schema and len(others) == 1 and isinstance(others[0], dict):
             return [schema, *self._with_the_object(others[0])]
         return [schema]
@@ -237,10 +237,12 @@ def _names(schema: Schema, key: str) -> bool:
         if keyword == "properties":
             held = [*held]
         elif keyword in DEPENDENT:
-            held = [[name, each if isinstance(each, list) else None] for name, each in held.items()]
+            held = [
+                [name, value if isinstance(value, list) else None] for name, value in held.items()
+            ]
         elif keyword in _SAMPLES:
             samples = held if isinstance(held, list) else [held]
-            held = [[*each] for each in samples if isinstance(each, dict)]
+            held = [[*sample] for sample in samples if isinstance(sample, dict)]
         if keyword not in _NAMING_NO_KEY and key in _words(held):
             return True
     return False

@@ -8,7 +8,7 @@ from typing import Any
 
 from toolveil._arguments.interface import Interface
 from toolveil._from_schema.accept import accepted
-from toolveil._from_schema.definition import Adopted, SchemaDefinition, Source
+from toolveil._from_schema.definition import Adopted, SchemaDefinition, SchemaSource
 from toolveil._from_schema.read import SchemaReader
 from toolveil._live.definition import Options
 from toolveil._live.signature import Signature
@@ -75,7 +75,7 @@ class SchemaInterface(Interface):
         return parameters.listed, parameters.docstring(self.view.description)
 
 
-def binding_from_schema(source: Source, options: Options) -> Binding:
+def binding_from_schema(source: SchemaSource, options: Options) -> Binding:
     """Defines a tool from a schema that has yet to be accepted."""
     if not callable(source.call):
         raise TypeError(f"from_schema() takes a function, not {type(source.call).__name__}")
@@ -89,7 +89,7 @@ def load_binding_from_schema(source: tuple[Any, ...], options: Options, home: st
     # Version 3 holds an adopted tool as `partial(adapter._call, original, ...)`.
     if isinstance(call, partial) and isinstance(call.func, type) and issubclass(call.func, Adopted):
         call = call.func(call.args[0])
-    definition = SchemaDefinition(Signature(Source(call, *rest)), options, home)
+    definition = SchemaDefinition(Signature(SchemaSource(call, *rest)), options, home)
     return Binding(SchemaInterface(definition), {})
 
 

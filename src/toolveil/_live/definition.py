@@ -149,18 +149,24 @@ class Definition:
         self.takes_agent = self.roles.get("agent") == "agent"
 
         parameters = signature.parameters
-        self.positional = [name for name, each in parameters.items() if each.kind in POSITIONAL]
+        self.positional = [
+            name for name, parameter in parameters.items() if parameter.kind in POSITIONAL
+        ]
         # A wrapper around a method often finds `self` in args[0].
         self.by_position = [
             name
             for name in self.positional
             if name == self.receiver or parameters[name].kind is inspect.Parameter.POSITIONAL_ONLY
         ]
-        defaults = {name: each.default for name, each in parameters.items()} | signature.fixed
-        self.fields = {name: each for name, each in defaults.items() if is_field(each)}
+        defaults = {
+            name: parameter.default for name, parameter in parameters.items()
+        } | signature.fixed
+        self.fields = {name: default for name, default in defaults.items() if is_field(default)}
         self.takes_keywords_as_given = not self.by_position and not self.fields
         self.dependencies = [
-            each.name for each in case.having("value") if is_dependency(each, case.function)
+            parameter.name
+            for parameter in case.having("value")
+            if is_dependency(parameter, case.function)
         ]
         """Those whose default is another library's marker, which nothing here resolves."""
         # A hidden key of `**kwargs: Unpack[...]` has no default.

@@ -177,7 +177,9 @@ def kind_of(function: object) -> Kind:
     """What Python takes a callable for."""
     if inspect.iscoroutinefunction(function):
         return "coroutine"
-    return _kind(next((each for each in _layers(function) if isinstance(each, FunctionType)), None))
+    return _kind(
+        next((layer for layer in _layers(function) if isinstance(layer, FunctionType)), None)
+    )
 
 
 def inner_kind_of(function: object) -> Kind:
@@ -185,7 +187,7 @@ def inner_kind_of(function: object) -> Kind:
     if (outer := kind_of(function)) != "plain":
         return outer
     kinds = map(_kind, _layers(function))
-    return next((each for each in kinds if each in ("coroutine", "async generator")), "plain")
+    return next((kind for kind in kinds if kind in ("coroutine", "async generator")), "plain")
 
 
 def is_awaited(function: object) -> bool:
@@ -263,7 +265,7 @@ def _default(value: object) -> facts.Default:
 def _scope(function: Any, signature: inspect.Signature) -> Scope:
     module = sys.modules.get(getattr(function, "__module__", ""))
     namespace = getattr(function, "__globals__", None) or getattr(module, "__dict__", {})
-    local = {each.__name__: each for each in getattr(function, "__type_params__", ())}
+    local = {param.__name__: param for param in getattr(function, "__type_params__", ())}
     qualname = getattr(function, "__qualname__", "")
     if "." in qualname:
         # The enclosing frames will be gone by first use. Keep just the names that are mentioned.

@@ -277,7 +277,9 @@ class _Scanner:
         """A heading directly below another, or deeper than it, is its subheading."""
         self._results = None
         self._sections = [
-            each for each in self._sections if each.indent < line.indent or not each.entries
+            section
+            for section in self._sections
+            if section.indent < line.indent or not section.entries
         ]
         del self._sections[_MAX_OPEN_SECTIONS - 1 :]
         self._sections.append(_Section(line.indent, is_underlined))

@@ -13,7 +13,7 @@ DEPENDENT = ("dependentSchemas", "dependencies")
 
 def steps_of(reference: str) -> list[str]:
     steps = unquote(reference).split("/")[1:]
-    return [each.replace("~1", "/").replace("~0", "~") for each in steps]
+    return [step.replace("~1", "/").replace("~0", "~") for step in steps]
 
 
 def target_of(reference: str, root: Schema) -> Any:
@@ -78,7 +78,7 @@ def beside(schema: Schema, root: Schema) -> list[Schema]:
     for keyword in filter(schema.__contains__, COMBINING):
         found += schema[keyword] if isinstance(schema[keyword], list) else [schema[keyword]]
     found += [each for keyword in DEPENDENT for each in schema.get(keyword, {}).values()]
-    return [each for each in found if isinstance(each, dict)]
+    return [item for item in found if isinstance(item, dict)]
 
 
 def applying(schema: Schema, root: Schema) -> Iterator[Schema]:

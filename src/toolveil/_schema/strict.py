@@ -102,7 +102,7 @@ class _Rewriter:
         if len(options) > 1:
             return {"anyOf": options, **notes}
         return _described(
-            options[0] | notes, *(each.get("description") for each in (notes, *options))
+            options[0] | notes, *(option.get("description") for option in (notes, *options))
         )
 
     def closed(self, owner: Schema, properties: dict[str, Schema]) -> Schema:

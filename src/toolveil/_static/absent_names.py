@@ -18,7 +18,9 @@ def absent_names(
     imported, guarded = _under_type_checking(module)
     if function in guarded or not imported:
         return {}
-    annotations = {each.arg: each.annotation for each in parameters_of(function.args)}
+    annotations = {
+        parameter.arg: parameter.annotation for parameter in parameters_of(function.args)
+    }
     return {
         place: name
         for place, annotation in (annotations | {"return": function.returns}).items()

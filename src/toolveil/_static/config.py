@@ -77,9 +77,9 @@ def in_folder(folder: Path) -> Config:
 
 def folders_up_from(folder: Path) -> Iterator[Path]:
     """Yields a folder and those above it, up to the top of its repository."""
-    for each in (folder, *folder.parents):
-        yield each
-        if os.path.exists(each / ".git"):
+    for parent in (folder, *folder.parents):
+        yield parent
+        if os.path.exists(parent / ".git"):
             return
 
 
@@ -144,7 +144,7 @@ def _ini_section(path: Path) -> dict[str, Any] | None:
         # People write these with commas, on lines, or as they would in TOML.
         text = re.sub(r"^\[(?=[\s\"'])|(?<=[\s\"',])\]$", "", section[key].strip())
         section[key] = [
-            each.strip().strip("\"'") for each in re.split(r"[,\n]", text) if each.strip()
+            part.strip().strip("\"'") for part in re.split(r"[,\n]", text) if part.strip()
         ]
     return section
 
@@ -211,9 +211,9 @@ def _removes(declared: object) -> dict[str, tuple[str, ...]]:
     removes = {}
     for decorator, names in _flattened(declared, ""):
         _require_full_name(decorator)
-        if not isinstance(names, list) or not all(isinstance(each, str) for each in names):
+        if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
             raise ValueError(f'the value for "{decorator}" must be a list of parameters')
-        removes[decorator] = tuple(each.strip() for each in names)
+        removes[decorator] = tuple(name.strip() for name in names)
     return removes
 
 

@@ -43,9 +43,9 @@ REGISTRARS = {
 METHODS = {path[1] for _, path in map(split, REGISTRARS) if len(path) == 2}
 """The names of the entries that are methods."""
 TOOL_CLASSES = {
-    name: each
-    for name, each in REGISTRARS.items()
-    if each.entry.methods or each.entry.methods_attribute
+    name: registrar
+    for name, registrar in REGISTRARS.items()
+    if registrar.entry.methods or registrar.entry.methods_attribute
 }
 """The entries that are used by subclassing them."""
 
@@ -68,17 +68,20 @@ def framework_of(fullname: str) -> Framework | None:
 
 KNOWN_CLASSES = {
     name
-    for each in FRAMEWORKS
+    for framework in FRAMEWORKS
     for names in (
         (
             ".".join([module, path[0]])
-            for module, path in (split(entry.fullname) for entry in each.entries)
+            for module, path in (split(entry.fullname) for entry in framework.entries)
         ),
-        *(context.types for context in each.contexts),
-        *(limit.types for limit in each.limits),
-        *(fact.receives for fact in each.reserved),
-        (marker.fullname for marker in each.markers),
-        each.agent_types + each.lookalikes + each.injected_types + each.dependencies,
+        *(context.types for context in framework.contexts),
+        *(limit.types for limit in framework.limits),
+        *(fact.receives for fact in framework.reserved),
+        (marker.fullname for marker in framework.markers),
+        framework.agent_types
+        + framework.lookalikes
+        + framework.injected_types
+        + framework.dependencies,
     )
     for name in names
 }

@@ -9,7 +9,7 @@ FunctionSyntax = ast.FunctionDef | ast.AsyncFunctionDef
 def parameters_of(given: ast.arguments) -> list[ast.arg]:
     """Returns every parameter, variadic ones too, in the order of the signature."""
     every = [*given.posonlyargs, *given.args, given.vararg, *given.kwonlyargs, given.kwarg]
-    return [each for each in every if each]
+    return [item for item in every if item]
 
 
 def defaults_of(given: ast.arguments) -> dict[str, ast.expr]:
@@ -30,15 +30,16 @@ def is_used_as_object(function: ast.AST, name: str) -> bool:
     uses = [node for node in nodes if isinstance(node, ast.Name) and node.id == name]
     attributes = [n.attr for n in nodes if isinstance(n, ast.Attribute) and n.value in uses]
     # Any other use may be the test, or the conversion, that makes it work.
-    return len(attributes) == len(uses) and not all(hasattr(dict, each) for each in attributes)
+    return len(attributes) == len(uses) and not all(
+        hasattr(dict, attribute) for attribute in attributes
+    )
 
 
 def is_quoted(parameter: ast.arg, module: ast.Module) -> bool:
     """True if the annotation is a string at run time, by quotes or by the `__future__` import."""
-    futures = [each for each in module.body if getattr(each, "module", None) == "__future__"]
-    is_postponed = any(
-        alias.name == "annotations" for each in futures for alias in vars(each)["names"]
-    )
+    imports = (node for node in module.body if isinstance(node, ast.ImportFrom))
+    futures = (alias for node in imports if node.module == "__future__" for alias in node.names)
+    is_postponed = any(alias.name == "annotations" for alias in futures)
     return is_postponed or isinstance(parameter.annotation, ast.Constant)
 
 

@@ -81,7 +81,7 @@ def without_omitted(definition: Definition, values: dict[str, Any]) -> dict[str,
     if values.keys() <= definition.signature.parameters.keys():
         return values
     optional = [p.name for p in definition.visible_parameters() if isinstance(p.default, Omitted)]
-    return {key: each for key, each in values.items() if each is not None or key not in optional}
+    return {key: value for key, value in values.items() if value is not None or key not in optional}
 
 
 def call_for_model(
@@ -95,7 +95,7 @@ def call_for_model(
     """Calls the tool with arguments that fit what was shown. No other hidden name gets through."""
     definition, parameters = binding.definition, shown.signature.parameters
     declared = definition.signature.parameters
-    named = [name for name, each in parameters.items() if each.kind not in VARIADIC]
+    named = [name for name, parameter in parameters.items() if parameter.kind not in VARIADIC]
     others = [key for key in kwargs if key not in named]
     by_name = {key: value for key, value in kwargs.items() if key in named}
     values = shown.signature.bind_partial(*args, **by_name).arguments
@@ -107,7 +107,7 @@ def call_for_model(
     dropped = () if definition.is_from_schema and definition.on_refusal else definition.hidden_names
     values |= {key: kwargs[key] for key in others if key not in dropped}
     try:
-        if others and not any(each.kind is each.VAR_KEYWORD for each in declared.values()):
+        if others and not any(item.kind is item.VAR_KEYWORD for item in declared.values()):
             expected = [name for name in named if name not in shown.contexts]
             problems = (unknown_key(key, expected) for key in others)
             raise refusal(definition.name, problems, len(others))
@@ -128,9 +128,11 @@ def make_wrapper(
     with suppress(Exception):  # the return type may exist only for type checkers
         returns = definition.signature.scope.resolve(definition.signature.returns)
         signature = signature.replace(return_annotation=returns)
-    annotations = {name: each.annotation for name, each in signature.parameters.items()}
+    annotations = {name: parameter.annotation for name, parameter in signature.parameters.items()}
     annotations["return"] = signature.return_annotation
-    annotations = {name: each for name, each in annotations.items() if each is not EMPTY}
+    annotations = {
+        name: annotation for name, annotation in annotations.items() if annotation is not EMPTY
+    }
 
     function: Any = _function_of_kind(kind or definition.shown_kind, call)
     function.__name__ = function.__qualname__ = definition.name

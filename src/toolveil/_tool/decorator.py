@@ -178,7 +178,7 @@ def _merged(earlier: Options, later: Options, host: Host) -> Options:
         listener for listener in earlier.on_refusal if listener not in later.on_refusal
     )
     # What one toolset has left to the model, another may have a value for.
-    names = {loosely(each) for each in later.toolset_fields}
+    names = {loosely(field) for field in later.toolset_fields}
     changes["fields"] = {
         path: field
         for path, field in earlier.fields.items()

@@ -52,7 +52,7 @@ def reduce_tool(tool: Any, load_tool: Callable[..., object]) -> tuple[Any, ...]:
 def needs_call(binding: Binding) -> bool:
     """Whether anything reads the toolset's instance, which may hold much that cannot be pickled."""
     values = (binding.definition.unfinished_defaults | binding.values).values()
-    takes_call = any(type(each) is PerCall and each.call_parameter for each in values)
+    takes_call = any(type(value) is PerCall and value.call_parameter for value in values)
     return takes_call or bool(binding.definition.hooks or binding.definition.on_refusal)
 
 
@@ -66,8 +66,8 @@ copyreg.pickle(PerCall, lambda each: (load_per_call, (each.factory,)))
 
 
 def split_factories(values: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    factories = {name: each.factory for name, each in values.items() if type(each) is PerCall}
-    return {name: each for name, each in values.items() if name not in factories}, factories
+    factories = {name: value.factory for name, value in values.items() if type(value) is PerCall}
+    return {name: value for name, value in values.items() if name not in factories}, factories
 
 
 def joined(values: dict[str, Any], factories: dict[str, Any]) -> dict[str, Any]:

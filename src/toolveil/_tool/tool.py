@@ -102,12 +102,12 @@ class Tool(Generic[P, R, H]):
         Raises:
             ValueError: The schema is invalid, or past the limit of size or depth.
         """
-        from toolveil._from_schema.definition import Source
+        from toolveil._from_schema.definition import SchemaSource
         from toolveil._from_schema.interface import binding_from_schema
 
         options = Options(excluded_names(exclude_params), metadata=listing_metadata(metadata))
         binding = binding_from_schema(
-            Source(call, name, cast(Any, parameters), description), options
+            SchemaSource(call, name, cast(Any, parameters), description), options
         )
         for finding in binding.definition.findings:
             warn(finding)
@@ -349,8 +349,10 @@ class ToolInModel(Tool):
     """
 
     __slots__ = ()
+    # pydantic asks `isinstance`, which believes `__class__`, and leaves a static method alone.
     __class__ = staticmethod  # type: ignore[assignment]
 
     def __set_name__(self, owner: type, name: str) -> None:
+        # The attribute above hides the real `__class__`, so `object`'s own setter is needed.
         vars(object)["__class__"].__set__(self, Tool)
         Tool.__set_name__(self, owner, name)

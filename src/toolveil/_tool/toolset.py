@@ -169,7 +169,7 @@ class Toolset(Generic[V]):
     def bind(self, instance: V, /) -> "Toolset[V]":
         """A new toolset whose tools have the instance's values. This one is unchanged."""
         bound = self._empty_copy(instance, self._values_of(instance))
-        bound._tools = {name: bound._bound(each) for name, each in self._tools.items()}
+        bound._tools = {name: bound._bound(tool) for name, tool in self._tools.items()}
         return bound
 
     def only(self, *names: str) -> "Toolset[V]":
@@ -260,7 +260,7 @@ class Toolset(Generic[V]):
 
     def _subset(self, names: Collection[str]) -> "Toolset[V]":
         subset = self._empty_copy(self._instance, {**self._values})
-        subset._tools = {name: each for name, each in self._tools.items() if name in names}
+        subset._tools = {name: tool for name, tool in self._tools.items() if name in names}
         return subset
 
     def _empty_copy(self, instance: V | None, values: dict[str, Any]) -> "Toolset[V]":
@@ -297,9 +297,11 @@ class Toolset(Generic[V]):
 
     def _property_values(self, instance: object, tools: Iterable[Tool]) -> dict[str, Any]:
         """Evaluates only the properties that these tools take: another may be slow, or raise."""
-        definitions = (each._toolveil_binding.definition for each in tools if self._properties)
+        definitions = (tool._toolveil_binding.definition for tool in tools if self._properties)
         taken = {
-            each.options.fields.get(name) or name for each in definitions for name in each.hidden
+            definition.options.fields.get(name) or name
+            for definition in definitions
+            for name in definition.hidden
         }
         return {name: getattr(instance, name) for name in self._properties if name in taken}
 

@@ -31,7 +31,7 @@ class _Lineage:
         self.streams: dict[Block, None] | None = None
         """The open, streamed blocks that list the tool."""
         if parent is not None:
-            self.keys += [each for each in parent.keys if each() is not None]
+            self.keys += [key for key in parent.keys if key() is not None]
 
 
 class Instances:
@@ -184,7 +184,7 @@ class Binding:
 
     def _unmade(self, values: dict[str, Any]) -> Unmade:
         """Prepares values that need a hook or a factory first. Raises if any is missing."""
-        if any(each is REQUIRED or type(each) is Refusal for each in values.values()):
+        if any(value is REQUIRED or type(value) is Refusal for value in values.values()):
             raise _missing(self.definition, values)
         unmade = Unmade(values)
         unmade.hooks, unmade.instances = self.definition.hooks, self.all_instances()
@@ -243,7 +243,7 @@ def not_set_up(
 
 
 def _missing(definition: Definition, values: Mapping[str, Any]) -> MissingValueError:
-    refusals = {name: each for name, each in values.items() if type(each) is Refusal}
+    refusals = {name: value for name, value in values.items() if type(value) is Refusal}
     names = tuple(
         name for name in definition.roles if name in refusals or values.get(name) is REQUIRED
     )

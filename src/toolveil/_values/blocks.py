@@ -168,4 +168,4 @@ def _running_context() -> Context:
     # Python has no accessor for it, but a Token refers to the Context that it was made in.
     token = _probe.set(None)
     _probe.reset(token)
-    return next(each for each in gc.get_referents(token) if type(each) is Context)
+    return next(referent for referent in gc.get_referents(token) if type(referent) is Context)

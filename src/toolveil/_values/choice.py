@@ -72,7 +72,9 @@ def _choose(
         if not _is_same(offered_by(stream).get(name, value), value):
             return _ADRIFT
     others = _possible_owners(innermost, blocks, candidates)
-    if any(_is_rival(each, innermost) and not _is_same(candidates[each], value) for each in others):
+    if any(
+        _is_rival(other, innermost) and not _is_same(candidates[other], value) for other in others
+    ):
         return _RIVALS
     # In the consumer's own Context a paused generator's value is fine only if it is the
     # consumer's as well.

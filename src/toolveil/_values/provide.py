@@ -23,7 +23,7 @@ def provide(*tools: object, **values: object) -> AbstractContextManager[None]:
         with provide(orders, user_id="ann"):
             await agent.run("What is still open?")
     """
-    bindings = [_binding_of(each) for each in tools]
+    bindings = [_binding_of(tool) for tool in tools]
     check_names("provide", values, bindings)
     return Block(_offers(bindings, values))
 
@@ -32,7 +32,7 @@ def _offers(bindings: Iterable[Binding], values: Mapping[str, object]) -> Offers
     return [
         (
             binding,
-            {name: each for name, each in values.items() if name in binding.definition.hidden},
+            {name: value for name, value in values.items() if name in binding.definition.hidden},
         )
         for binding in bindings
     ]

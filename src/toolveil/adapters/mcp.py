@@ -18,7 +18,7 @@ with needing_extra("mcp", "mcp"):
     from mcp import types
     from mcp.shared import exceptions
 
-    from toolveil._from_schema.definition import Source
+    from toolveil._from_schema.definition import SchemaSource
     from toolveil._from_schema.interface import binding_from_schema
     from toolveil._from_schema.listing import is_for_the_model, rest_of
 
@@ -59,7 +59,7 @@ async def adopt(
         if not is_for_the_model(listing):
             continue
         call = partial(_call_on, loop, call_tool, name)
-        source = Source(
+        source = SchemaSource(
             call, name, listing["inputSchema"], listing.get("description", ""), beside=beside
         )
         try:

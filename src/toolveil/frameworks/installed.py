@@ -16,24 +16,28 @@ def as_installed(framework: Framework, defines: Defines) -> Framework:
         return tuple(fact for fact in facts if fact.releases.include(defines))
 
     named: list[Context | Reserved] = [*framework.contexts, *framework.reserved]
-    anywhere = [Context(each.types, in_union=True, subclassed=True) for each in framework.contexts]
+    anywhere = [
+        Context(context.types, in_union=True, subclassed=True) for context in framework.contexts
+    ]
     shows = framework.shows or (Shows(),)
     return framework._replace(
         contexts=(*sure(framework.contexts), *anywhere),
         reserved=sure(framework.reserved),
         limits=sure(framework.limits),
         evaluates=sure(framework.evaluates),
-        context_names=tuple(each.name for each in framework.contexts),
+        context_names=tuple(context.name for context in framework.contexts),
         shows=sure(shows) or (_agreed(shows),),
         unsure_shapes=tuple(
-            each.shape for each in framework.limits if each.releases.include(defines) is None
+            limit.shape for limit in framework.limits if limit.releases.include(defines) is None
         ),
         markers=tuple(
-            each if each.releases.include(defines) else Marker(*each[:3])
-            for each in framework.markers
+            marker if marker.releases.include(defines) else Marker(*marker[:3])
+            for marker in framework.markers
         ),
         unsure_names=tuple(
-            each.name for each in named if each.name and each.releases.include(defines) is None
+            parameter.name
+            for parameter in named
+            if parameter.name and parameter.releases.include(defines) is None
         ),
     )
 

@@ -15,7 +15,9 @@ def check(case: Case) -> Iterator[Finding]:
         return
     # An adapter shows its framework only what toolveil has resolved.
     for evaluates in _OURS if usage.entry.is_ours else usage.framework.evaluates:
-        effects = {each.name: _effect(each, evaluates, case) for each in function.parameters}
+        effects = {
+            parameter.name: _effect(parameter, evaluates, case) for parameter in function.parameters
+        }
         for name, effect in (effects | {"return": evaluates.returned}).items():
             if effect and name in absent:
                 place = "the return type" if name == "return" else f'the annotation of "{name}"'

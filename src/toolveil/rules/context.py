@@ -48,7 +48,9 @@ def is_shown(parameter: Parameter, case: Case) -> bool:
 
 def _context_of(parameter: Parameter, case: Case) -> Context | None:
     contexts = case.usage.framework.contexts
-    return next((each for each in contexts if context_type(parameter.members, each.types)), None)
+    return next(
+        (context for context in contexts if context_type(parameter.members, context.types)), None
+    )
 
 
 def _overwritten(parameter: Parameter, case: Case) -> Finding | None:

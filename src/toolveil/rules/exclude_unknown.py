@@ -12,7 +12,7 @@ def check(case: Case) -> Iterator[Finding]:
         return
     for name in usage.excluded:
         if name not in roles:
-            hint = suggestion(name, [each.name for each in case.having(None)])
+            hint = suggestion(name, [parameter.name for parameter in case.having(None)])
             yield finding(name, hint)
 
 

@@ -227,7 +227,11 @@ class Case(NamedTuple):
 
     def having(self, *roles: Role | None) -> list[Parameter]:
         """The parameters in these roles. None is the role of the model's own."""
-        return [each for each in self.function.parameters if self.roles.get(each.name) in roles]
+        return [
+            parameter
+            for parameter in self.function.parameters
+            if self.roles.get(parameter.name) in roles
+        ]
 
 
 class Finding(NamedTuple):

@@ -67,7 +67,7 @@ def _leak(parameter: Parameter, case: Case) -> Finding | None:
         and schema.is_complete
         and framework.passes_unlisted
     ):
-        is_listed = any(each.path == (name,) for each in schema.fields)
+        is_listed = any(field.path == (name,) for field in schema.fields)
         return None if is_listed else _still_settable(name, "hand", framework, _USE_TOOLVEIL)
     if usage.own_schema:
         return _beside_schema(parameter, case)

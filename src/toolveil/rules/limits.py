@@ -82,15 +82,19 @@ def _having_shape(limit: Limit, case: Case) -> list[Parameter]:
         is_right = limit.unless_in and (not owner or limit.unless_in in owner)
         return [] if is_right else case.having("receiver")[:1]
     if limit.shape == "excluded":
-        return [each for each in function.parameters if each.name in usage.excluded]
+        return [parameter for parameter in function.parameters if parameter.name in usage.excluded]
     if usage.own_schema:
         return []
     if limit.shape in ("*args", "**kwargs"):
-        return [each for each in function.variadics if each.kind == limit.shape.strip("kwargs")]
+        return [
+            variadic
+            for variadic in function.variadics
+            if variadic.kind == limit.shape.strip("kwargs")
+        ]
     return [
-        each
-        for each in case.having(None)
-        if _has_shape(each, limit, case) and not may_be_hidden(each, case)
+        parameter
+        for parameter in case.having(None)
+        if _has_shape(parameter, limit, case) and not may_be_hidden(parameter, case)
     ]
 
 
@@ -174,7 +178,7 @@ def _schema_mismatches(case: Case) -> Iterator[Finding]:
                 "the agent's run fails; list it there, or give it a default",
                 data,
             )
-    if function.all_names_known and all(each.kind != "**" for each in function.variadics):
+    if function.all_names_known and all(variadic.kind != "**" for variadic in function.variadics):
         for name in listed:
             if all(parameter.name not in (name, *aliases) for parameter in function.parameters):
                 yield Finding(

@@ -28,7 +28,7 @@ def check(case: Case) -> Iterator[Finding]:
 def entry_for(shown: Shown, private: Sequence[str]) -> str | None:
     """Returns the entry that makes something private, under its own name or its alias."""
     names = [] if shown.path[-1] == "*" else [shown.written[-1], shown.path[-1], *shown.other_keys]
-    return next(filter(None, (private_entry(each, shown.members, private) for each in names)), None)
+    return next(filter(None, (private_entry(name, shown.members, private) for name in names)), None)
 
 
 def _finding(shown: Shown, usage: Usage) -> Finding | None:
@@ -58,8 +58,10 @@ def private_entry(name: str, members: Sequence[UnionMember], private: Sequence[s
         return None
     for entry in private:
         if "." in entry:
-            inside = [item for each in members if _is_collection(each) for item in each.items()]
-            if any(_is_class(base, entry) for each in (*members, *inside) for base in each.mro):
+            inside = [
+                item for member in members if _is_collection(member) for item in member.items()
+            ]
+            if any(_is_class(base, entry) for member in (*members, *inside) for base in member.mro):
                 return entry
         elif not entry.startswith("!") and _matches(name, entry):
             return entry

@@ -24,9 +24,10 @@ def findings_of_as_function(
 ) -> list[Finding]:
     """Checks what `as_function()` keeps: the visible parameters, and contexts with no value."""
     remaining = [
-        each._replace(first=False)
-        for each in function.parameters
-        if each.name not in hidden or (each.name not in bound and context_type(each.members))
+        parameter._replace(first=False)
+        for parameter in function.parameters
+        if parameter.name not in hidden
+        or (parameter.name not in bound and context_type(parameter.members))
     ]
     facts = function._replace(parameters=remaining, details=_PlainContexts(hidden))
     findings = findings_of(case_of(facts, usage._replace(private=())), RULES)

@@ -71,7 +71,8 @@ class Surface:
         metadata = details.metadata(name) if state == "visible" else None
         if metadata and SKIP_JSON_SCHEMA in (metadata.outermost or ()) and shows.skips is not False:
             state = "hidden" if shows.skips else "unknown"
-            self.skipped += [shown] * bool(shows.skips)
+            if shows.skips:
+                self.skipped.append(shown)
         elif state == "visible" and (keys := details.keys(name)) != Keys():
             is_used = shows.default_alias if keys.is_in_default else shows.annotated_alias
             if is_used is None or (is_used and not keys.is_known):
@@ -95,19 +96,22 @@ class Surface:
     def _add_variadic(self, variadic: Parameter) -> None:
         name, (function, usage, roles) = variadic.name, self._case
         is_shown = self._shows.star_args if variadic.kind == "*" else self._shows.star_kwargs
-        fields = [each for each in function.details.fields(name) if each.path[0] != name]
+        fields = [field for field in function.details.fields(name) if field.path[0] != name]
         if fields and (
             usage.entry.is_ours or is_shown is not False or self._shows.lone_model_inline
         ):
             # `**keys: Unpack[Keys]`, which only toolveil is sure to take apart.
-            self._add_fields([each for each in fields if each.path[0] not in roles], {(): ()}, name)
-            self.doubts += [name] * (not usage.entry.is_ours)
+            self._add_fields(
+                [field for field in fields if field.path[0] not in roles], {(): ()}, name
+            )
+            if not usage.entry.is_ours:
+                self.doubts.append(name)
         elif is_shown:
             self._show(Shown((name,), (name,), variadic.members, name, is_parameter=True))
         elif is_shown is None and function.details.is_used(name) is not False:
             self._set(name, "unknown")
-        elif is_shown is None and variadic.kind == "*":
-            self.doubts += [name] * (not usage.entry.methods)
+        elif is_shown is None and variadic.kind == "*" and not usage.entry.methods:
+            self.doubts.append(name)
         if variadic.kind == "**" and is_shown is False and not fields:
             self.shown.append(Shown(("*",), ("*",), (), name))
 
@@ -123,18 +127,19 @@ class Surface:
             self.may_have_more = True
         fields = schema.fields if schema else ()
         states = {
-            each.path[0]: _of_field(each, self._case) for each in fields if len(each.path) == 1
+            field.path[0]: _of_field(field, self._case) for field in fields if len(field.path) == 1
         }
         if usage.entry.is_ours:  # an adapter takes what is hidden out of a written schema
             states |= dict.fromkeys(states.keys() & roles.keys(), "hidden")
         self._add_fields(
-            [each for each in fields if states[each.path[0]] == "visible"], {(): ()}, None
+            [field for field in fields if states[field.path[0]] == "visible"], {(): ()}, None
         )
         others: Visibility = "hidden" if schema and schema.is_complete else "unknown"
-        for name, state in ({each.name: others for each in parameters} | states).items():
+        for name, state in ({parameter.name: others for parameter in parameters} | states).items():
             if state != "visible":
                 self.parameters[name] = state
-                self.doubts += [name] * (states.get(name) == "unknown")
+            if states.get(name) == "unknown":
+                self.doubts.append(name)
 
     def _add_fields(
         self,
@@ -178,12 +183,13 @@ class Surface:
         members = list(_with_items(shown.members))
         if is_exactly(members, OPEN_MAPPINGS):
             self.shown.append(Shown((*shown.path, "*"), (*shown.written, "*"), (), shown.parameter))
-        if not all(each.mro for each in shown.members) and self._shows.models != "not at all":
+        if not all(member.mro for member in shown.members) and self._shows.models != "not at all":
             self.doubts.append(".".join(shown.written))  # its class may have fields
 
     def _set(self, name: str, state: Visibility) -> None:
         self.parameters[name] = state
-        self.doubts += [name] * (state == "unknown")
+        if state == "unknown":
+            self.doubts.append(name)
 
 
 _USUAL = Shows()
@@ -222,26 +228,30 @@ def _visibility(parameter: Parameter, case: Case, shows: Shows) -> Visibility:
         is_named_context = name in framework.context_names
         types = [*framework.injected_types, *context_types(framework)]
         is_injected = all(
-            context_type([each], types) or NONE in each.mro for each in parameter.members
+            context_type([member], types) or NONE in member.mro for member in parameter.members
         )
         return "hidden" if is_named_context or is_injected else "unknown"
     if role or is_marked(parameter, case) or _is_dependency(parameter, case):
         return "hidden"
     if name.startswith("_"):
-        if any(each.shape == "underscore" and each.effect == LOST for each in framework.limits):
+        if any(limit.shape == "underscore" and limit.effect == LOST for limit in framework.limits):
             return "hidden" if name != "_" else "unknown"
         if "underscore" in framework.unsure_shapes:
             return "unknown"
     if any(
-        each.shape == "class" and context_type(parameter.members, each.types)
-        for each in framework.limits
+        limit.shape == "class" and context_type(parameter.members, limit.types)
+        for limit in framework.limits
     ):
         return "hidden"
     return "unknown" if may_be_hidden(parameter, case) else "visible"
 
 
 def _of_reserved(parameter: Parameter, case: Case) -> Visibility:
-    reserved = next(each for each in case.usage.framework.reserved if each.name == parameter.name)
+    reserved = next(
+        reserved_name
+        for reserved_name in case.usage.framework.reserved
+        if reserved_name.name == parameter.name
+    )
     if reserved.is_shown is False or is_marked(parameter, case):
         return "hidden"
     # With the class that the name is meant for, it may be hidden, or shown with all its fields.
@@ -260,13 +270,13 @@ def _of_field(field: Field, case: Case) -> Visibility:
     if framework.markers and metadata is None:
         return "unknown"
     marks = metadata.outermost or () if metadata else ()
-    return "hidden" if any(each.fullname in marks for each in framework.markers) else "visible"
+    return "hidden" if any(marker.fullname in marks for marker in framework.markers) else "visible"
 
 
 def _is_dependency(parameter: Parameter, case: Case) -> bool:
     dependencies = case.usage.framework.dependencies
     classes = case.function.details.default_class(parameter.name) if dependencies else ()
-    return any(each in classes for each in dependencies)
+    return any(dependency in classes for dependency in dependencies)
 
 
 def _with_items(members: Sequence[UnionMember], depth: int = 3) -> Iterator[UnionMember]:

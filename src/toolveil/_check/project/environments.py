@@ -31,7 +31,7 @@ class Environments:
             # Its interpreter is not asked: a `.venv` may have been committed, and hold anything.
             patterns = ("lib/python*/site-packages", "Lib/site-packages")
             return tuple(
-                str(each) for pattern in patterns for each in sorted(nearest.glob(pattern))
+                str(path) for pattern in patterns for path in sorted(nearest.glob(pattern))
             )
         return libraries(_active() or sys.executable)
 

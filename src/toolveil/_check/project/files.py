@@ -40,7 +40,9 @@ def is_python(file: Path) -> bool:
 
 
 def repository_of(path: Path) -> Path | None:
-    return next((each for each in (path, *path.parents) if os.path.exists(each / ".git")), None)
+    return next(
+        (parent for parent in (path, *path.parents) if os.path.exists(parent / ".git")), None
+    )
 
 
 def project_of(path: Path) -> Path:

@@ -17,7 +17,7 @@ def listing(folder: str) -> frozenset[str]:
     except OSError:
         return frozenset()
     suffixes = (".py", ".pyi", ".git")
-    return frozenset(each for each in names if each.isidentifier() or each.endswith(suffixes))
+    return frozenset(name for name in names if name.isidentifier() or name.endswith(suffixes))
 
 
 def digest_of(path: str) -> str:

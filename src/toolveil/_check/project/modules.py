@@ -12,7 +12,7 @@ from pathlib import Path
 
 from toolveil._check.project.inputs import Inputs, digest_of, listing
 from toolveil._check.project.parsing import Failure, parse
-from toolveil._check.project.scopes import Binding, Index, Scope, Source, Variable
+from toolveil._check.project.scopes import Binding, Index, Scope, SourceFile, Variable
 from toolveil._check.project.walk import walk
 from toolveil._static.entries import NAMESPACES, PACKAGES, top_package
 
@@ -66,9 +66,9 @@ class Modules:
 
     @cached_property
     def imported_packages(self) -> set[str]:
-        return {top_package(each) for each in self.index.imported}
+        return {top_package(binding) for binding in self.index.imported}
 
-    def _find_import(self, importer: Source, name: str, level: int = 0) -> Module:
+    def _find_import(self, importer: SourceFile, name: str, level: int = 0) -> Module:
         """Finds the module of `import name`, or of `from ..name import x`."""
         parts, folder = name.split("."), dirname(importer.path)
         if level:
@@ -87,7 +87,7 @@ class Modules:
             module = self.submodule(module, part)
         return module
 
-    def is_own(self, importer: Source, name: str) -> bool:
+    def is_own(self, importer: SourceFile, name: str) -> bool:
         """True if a top-level name is one of the project's own modules."""
         return bool(self._roots_with(dirname(importer.path), name))
 
@@ -96,7 +96,7 @@ class Modules:
         return self.submodule(Module("", () if name in NEVER_READ else libraries, libraries), name)
 
     def _find_submodule(self, package: Module, name: str) -> Module:
-        places = (os.path.join(each, name) for each in package.places if self._has(each, name))
+        places = (os.path.join(place, name) for place in package.places if self._has(place, name))
         return Module(f"{package.name}.{name}".lstrip("."), tuple(places), package.libraries)
 
     def scopes_of(self, module: Module) -> Iterator[Scope]:
@@ -154,14 +154,14 @@ class Modules:
         return self.imported(source, alias.name if alias.asname else alias.name.partition(".")[0])
 
     def _read(self, file: str, libraries: tuple[str, ...]) -> Scope | None:
-        root = next((each for each in libraries if file.startswith(each + os.sep)), None)
+        root = next((library for library in libraries if file.startswith(library + os.sep)), None)
         if root is None or file in self._files:
             top = self._top(file)
             is_in_namespace = basename(dirname(top)) in NAMESPACES
             name = _module_name(file, dirname(dirname(top) if is_in_namespace else top))
-            source = Source(file, name, True, self._libraries_of(Path(file)))
+            source = SourceFile(file, name, True, self._libraries_of(Path(file)))
         else:
-            source = Source(file, _module_name(file, root), False, libraries)
+            source = SourceFile(file, _module_name(file, root), False, libraries)
         self._inputs[file] = digest_of(file)
         tree, self.failures[file] = parse(file)
         # A file that is imported, but is not among the project's, registers nothing.
@@ -183,15 +183,15 @@ class Modules:
         inside = [Path(folder), *(up for up in Path(folder).parents if up.is_relative_to(top))]
         candidates += [
             str(root)
-            for each in inside
-            for root in (each, each / "src")
+            for part in inside
+            for root in (part, part / "src")
             if name not in _ALWAYS_READ or (submodule and self._has(str(root / name), submodule))
         ]
-        return tuple(each for each in dict.fromkeys(candidates) if self._has(each, name))
+        return tuple(root for root in dict.fromkeys(candidates) if self._has(root, name))
 
     def _find_files(self, place: str) -> list[str]:
         files = (f"{place}/__init__.py", f"{place}.py", f"{place}/__init__.pyi")
-        return [each for each in files if basename(each) in self._listing(dirname(each))]
+        return [file for file in files if basename(file) in self._listing(dirname(file))]
 
     def _top(self, path: str) -> str:
         """Returns the outermost package around a file, or the file itself."""

@@ -15,7 +15,7 @@ END = 10**9
 
 
 @dataclass(eq=False)
-class Source:
+class SourceFile:
     path: str
     module: str
     is_project: bool
@@ -71,7 +71,7 @@ class Scope:
     """A module, class, function or comprehension."""
 
     node: ast.AST
-    source: Source
+    source: SourceFile
     fullname: str
     site: Site | None = None
     """Where it is written in the scope around it."""
@@ -95,6 +95,29 @@ class Scope:
     @property
     def name(self) -> str:
         return getattr(self.node, "name", "<lambda>")
+
+    @property
+    def signature(self) -> ast.arguments:
+        assert isinstance(self.node, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda)
+        return self.node.args
+
+    @property
+    def returns(self) -> ast.expr | None:
+        """A function's return annotation."""
+        node = self.node
+        return node.returns if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) else None
+
+    @property
+    def bases(self) -> list[ast.expr]:
+        return self.node.bases if isinstance(self.node, ast.ClassDef) else []
+
+    @property
+    def class_keywords(self) -> list[ast.keyword]:
+        return self.node.keywords if isinstance(self.node, ast.ClassDef) else []
+
+    @property
+    def last_line(self) -> int:
+        return (self.node.end_lineno if isinstance(self.node, ast.stmt) else None) or END
 
     @property
     def is_class(self) -> bool:
@@ -173,6 +196,12 @@ def last_name(node: ast.AST) -> str:
     return node.attr if isinstance(node, ast.Attribute) else ""
 
 
+def owner_in(attribute: ast.expr) -> ast.expr:
+    """Returns the `a.b` of `a.b.c`."""
+    assert isinstance(attribute, ast.Attribute)
+    return attribute.value
+
+
 def decorators_of(definition: ast.AST) -> list[ast.expr]:
     """Returns the decorators of a function or a class, and none for any other node."""
     if isinstance(definition, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
@@ -183,8 +212,9 @@ def decorators_of(definition: ast.AST) -> list[ast.expr]:
 def written_items(node: ast.AST) -> dict[str, ast.expr]:
     """Returns the items of `{"key": value}` or `dict(key=value)` whose keys are written out."""
     if isinstance(node, ast.Call):
-        return {each.arg: each.value for each in node.keywords if each.arg}
-    pairs = zip(vars(node)["keys"], vars(node)["values"], strict=True)
+        return {keyword.arg: keyword.value for keyword in node.keywords if keyword.arg}
+    assert isinstance(node, ast.Dict)
+    pairs = zip(node.keys, node.values, strict=True)
     return {str(key.value): value for key, value in pairs if isinstance(key, ast.Constant)}
 
 

@@ -46,8 +46,8 @@ class Settings:
         configs = [(each, _own_config(each)) for each in config.folders_up_from(folder)][::-1]
         codes = CODES.keys() - OPT_IN_CODES
         every = [*(each for _, each in configs), self._command_line]
-        for each in every:
-            codes = (codes | {*each.enable}) - {*each.disable}
+        for item in every:
+            codes = (codes | {*item.enable}) - {*item.disable}
         snapshots = [place / each.snapshot for place, each in configs if each.snapshot]
         return InForce(
             tuple(dict.fromkeys(name for each in every for name in each.private)),
@@ -74,6 +74,6 @@ def _own_config(folder: Path) -> Config:
 @cache
 def _patterns(lines: Sequence[str]) -> GitIgnoreSpec:
     try:
-        return GitIgnoreSpec.from_lines(each.removeprefix("./") for each in lines)
+        return GitIgnoreSpec.from_lines(line.removeprefix("./") for line in lines)
     except ValueError as error:
         raise UsageError(f'"exclude" has a pattern that git would not take: {error}') from None

@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from toolveil._check.project.scopes import (
     END,
@@ -14,7 +14,8 @@ from toolveil._check.project.scopes import (
     Index,
     Scope,
     Site,
-    Source,
+    SourceFile,
+    decorators_of,
     last_name,
     scope_binding,
     written_items,
@@ -46,7 +47,7 @@ _DATA = (ast.Constant, ast.JoinedStr, ast.List, ast.Dict, ast.Set, ast.Tuple, as
 Guards = tuple[Guard, ...]
 
 
-def walk(tree: ast.Module, source: Source, index: Index) -> Scope:
+def walk(tree: ast.Module, source: SourceFile, index: Index) -> Scope:
     """Returns a module's scope, and adds the module's calls and changes to the index."""
     scope = Scope(tree, source, source.module)
     _Walk(scope, index, {}).block(tree.body, (), END)
@@ -137,7 +138,8 @@ class _Walk:
             case ast.Global() | ast.Nonlocal():
                 self._declare(node)
             case _ if type(node).__name__ == "TypeAlias":  # Python 3.11 has no such class
-                self._assign(vars(node)["name"], Binding(site, node, (0, 0)))
+                name, *_ = ast.iter_child_nodes(node)
+                self._assign(cast(ast.Name, name), Binding(site, node, (0, 0)))
             case _:
                 for child in ast.iter_child_nodes(node):
                     self._expression(child, guards)
@@ -302,7 +304,7 @@ class _Walk:
                 pending.append(node.value)
             elif kind is ast.Call:
                 self._call(node, guards)
-                pending += (node.func, *node.args, *[each.value for each in node.keywords])
+                pending += (node.func, *node.args, *[keyword.value for keyword in node.keywords])
             elif kind is ast.Lambda:
                 inner = self._enter(Site(node, self._scope, guards))
                 inner.block([ast.copy_location(ast.Return(node.body), node.body)], ())
@@ -347,7 +349,7 @@ class _Walk:
             self._note_dict(site)
         if isinstance(callee, ast.Name) and callee.id in _ONLY_READING:
             return
-        for argument in (*node.args, *[each.value for each in node.keywords if each.arg]):
+        for argument in (*node.args, *[keyword.value for keyword in node.keywords if keyword.arg]):
             if isinstance(argument, _REFERENCES):
                 self._change(Change("pass", argument, None, site))
 
@@ -355,8 +357,8 @@ class _Walk:
         keys = written_items(site.node).keys()
         if not keys.isdisjoint(SCHEMA_KEYS):
             self._index.with_schema.append(site)
-        is_call = isinstance(site.node, ast.Call)
-        if "tools" in keys and (not is_call or last_name(vars(site.node)["func"]) == "dict"):
+        is_dict = not isinstance(site.node, ast.Call) or last_name(site.node.func) == "dict"
+        if "tools" in keys and is_dict:
             self._index.with_tools.append(site)
 
     def _changing_call(self, node: ast.Call, callee: ast.Attribute, site: Site) -> None:
@@ -366,8 +368,10 @@ class _Walk:
         elif node.args:
             key = node.args[0] if callee.attr == "setdefault" else None
             self._change(Change(kind, callee.value, node.args[-1], site, key))
-        for each in node.keywords if callee.attr == "update" else ():
-            self._change(Change("add", callee.value, each.value, site, ast.Constant(each.arg)))
+        for keyword in node.keywords if callee.attr == "update" else ():
+            self._change(
+                Change("add", callee.value, keyword.value, site, ast.Constant(keyword.arg))
+            )
 
 
 def _path_to(node: ast.expr) -> tuple[ast.expr, list[Any]]:
@@ -394,5 +398,5 @@ def _end(node: ast.stmt | ast.expr) -> tuple[int, int]:
 
 
 def _lines(body: Sequence[ast.stmt]) -> range:
-    decorators = getattr(body[0], "decorator_list", ())
-    return range(min(each.lineno for each in (body[0], *decorators)), _end(body[-1])[0] + 1)
+    first = min([body[0].lineno, *(decorator.lineno for decorator in decorators_of(body[0]))])
+    return range(first, _end(body[-1])[0] + 1)

@@ -110,8 +110,8 @@ class _Reader:
             if isinstance(value, Class):
                 schema = models.schema_of(resolver, value)
                 yield from (
-                    each._replace(path=path + each.path)
-                    for each in (schema.fields if schema else ())
+                    field._replace(path=path + field.path)
+                    for field in (schema.fields if schema else ())
                 )
             elif isinstance(value, Collection) and keys is None:  # the list of an `anyOf`
                 for item in containers.iterated(resolver, value):
@@ -155,7 +155,7 @@ class _Reader:
         for step in steps:
             target = keys[step][0] if step in keys else None
             keys = next(
-                (self.keys(each) or {} for each in self._resolver.values(target or NONE)), {}
+                (self.keys(value) or {} for value in self._resolver.values(target or NONE)), {}
             )
         if target is None or not reference.startswith("#"):
             self.is_complete &= reference == "#"
@@ -167,12 +167,12 @@ class _Reader:
     def _is_type(self, term: Term) -> bool:
         """True for the `list[str]` in `{"tags": list[str]}`."""
         return all(
-            isinstance(each, Class | External | Alias) for each in self._resolver.values(term)
+            isinstance(value, Class | External | Alias) for value in self._resolver.values(term)
         )
 
     def _members(self, term: Term) -> list[SourceMember]:
         """An object that lists no properties is an open mapping."""
-        keys = next((self.keys(each) for each in self._resolver.values(term)), None) or {}
+        keys = next((self.keys(value) for value in self._resolver.values(term)), None) or {}
         kind = self._resolver.constant(keys.get("type", (None,))[0])
         is_open = kind == Constant("object") and "properties" not in keys
-        return [SourceMember(self._resolver, Member(External("builtins.dict")))] * is_open
+        return [SourceMember(self._resolver, Member(External("builtins.dict")))] if is_open else []

@@ -59,13 +59,13 @@ class SourceMember:
 
     @cached_property
     def mro(self) -> Sequence[str]:
-        parts = [_names_of(each, self._resolver.names.known_classes) for each in self.bases]
+        parts = [_names_of(base, self._resolver.names.known_classes) for base in self.bases]
         # A library's class is known by its name. One of the project's may derive from anything.
         is_own = isinstance(self.cls, Class) and self.cls.scope.source.is_project
         if not parts or not parts[0] or (is_own and not all(parts)):
             return ()
         return [
-            *dict.fromkeys(name for each in parts for name in each if name != ANYTHING),
+            *dict.fromkeys(name for part in parts for name in part if name != ANYTHING),
             ANYTHING,
         ]
 
@@ -76,9 +76,9 @@ class SourceMember:
         if self.cls and External("typing.Protocol") in self._resolver.attributes.bases(self.cls):
             return {
                 name
-                for each in self.bases
-                if isinstance(each, Class)
-                for name in each.scope.bindings
+                for base in self.bases
+                if isinstance(base, Class)
+                for name in base.scope.bindings
             }
         return None
 
@@ -98,7 +98,7 @@ class SourceMember:
 
 
 def members_of(resolver: Resolver, annotation: Annotation) -> list[SourceMember]:
-    return [SourceMember(resolver, each) for each in Reading(resolver, annotation).members]
+    return [SourceMember(resolver, member) for member in Reading(resolver, annotation).members]
 
 
 def metadata_of(resolver: Resolver, annotation: Annotation) -> Metadata | None:
@@ -112,14 +112,14 @@ def metadata_of(resolver: Resolver, annotation: Annotation) -> Metadata | None:
 
 
 def _is_a_class(resolver: Resolver, term: Term) -> bool:
-    return all(isinstance(each, Class | External) for each in resolver.values(term))
+    return all(isinstance(value, Class | External) for value in resolver.values(term))
 
 
 def classes_of(resolver: Resolver, term: Term) -> list[str] | None:
     """Returns the MRO of a marker, or of its class. For a dict, the keys that are False."""
     held = resolver.values(term)
-    found = [_classes_of_value(resolver, each) for each in held]
-    return found[0] if found and all(each == found[0] for each in found) else None
+    found = [_classes_of_value(resolver, value) for value in held]
+    return found[0] if found and all(item == found[0] for item in found) else None
 
 
 def _classes_of_value(resolver: Resolver, value: Value) -> list[str] | None:
@@ -130,7 +130,7 @@ def _classes_of_value(resolver: Resolver, value: Value) -> list[str] | None:
             for held, key, is_sure in items
             if is_sure and resolver.constant(held) == Constant(False)
         ]
-        return [str(each.value) for each in keys if each]
+        return [str(key.value) for key in keys if key]
     cls: Value = value.cls if isinstance(value, Instance) else value
     if isinstance(cls, External) and cls.fullname not in MADE_BY:
         cls = resolver.names.read(cls)[0]
@@ -163,5 +163,7 @@ def _names_of(base: Base, known: Collection[str]) -> Sequence[str]:
         abstract = [
             f"collections.abc.{each.__name__}" for each in _ABSTRACT if issubclass(live.cls, each)
         ]
-        return [*live.mro, *abstract, *["typing.Collection"] * issubclass(live.cls, Collection)]
+        if issubclass(live.cls, Collection):
+            abstract.append("typing.Collection")
+        return [*live.mro, *abstract]
     return [name] if name in known or name.partition(".")[0] in _KNOWN_PACKAGES else []

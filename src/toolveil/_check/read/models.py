@@ -52,7 +52,7 @@ _INERT = {"final", "runtime_checkable", "total_ordering", "unique", "tool"}
 
 
 def is_model(member: SourceMember) -> bool:
-    return any(each.fullname in _MODELS for each in member.bases)
+    return any(base.fullname in _MODELS for base in member.bases)
 
 
 def form_of(resolver: Resolver, member: SourceMember, of_any_class: bool = False) -> Form:
@@ -176,7 +176,7 @@ def _with_variables(
 ) -> Iterator[tuple[Class, Mapping[str, Annotation]]]:
     """Yields each class of an MRO, with what its type variables stand for."""
     given = _arguments(resolver, member)
-    for cls in (each for each in member.bases if isinstance(each, Class)):
+    for cls in (base for base in member.bases if isinstance(base, Class)):
         yield cls, _variables(resolver, cls, given.get(cls, ()))
 
 
@@ -187,7 +187,7 @@ def _arguments(
     given = {member.cls: member.arguments}
     for cls in (each for each in member.bases if isinstance(each, Class)):
         variables = _variables(resolver, cls, given.get(cls, ()))
-        for base in vars(cls.scope.node)["bases"]:
+        for base in cls.scope.bases:
             members = Reading(resolver, Annotation(base, cls.closure, variables)).members
             given |= {each: arguments for each, arguments in members if arguments}
     return given
@@ -196,7 +196,7 @@ def _arguments(
 def _variables(
     resolver: Resolver, cls: Class, arguments: Sequence[Annotation]
 ) -> dict[str, Annotation]:
-    bases = vars(cls.scope.node)["bases"]
+    bases = cls.scope.bases
     names = variables_of(resolver, cls.scope.node, bases, cls.closure) if arguments else []
     return dict(zip(names, arguments, strict=False))
 
@@ -206,11 +206,11 @@ def _reshapes(cls: Scope, has_fields: bool) -> bool:
     """True if a class of the project's may have other properties than the fields in its body."""
     if not cls.source.is_project:
         return False
-    own = (each.site.node for name in _SCHEMA_SETTINGS for each in cls.bindings.get(name, ()))
+    own = (binding.site.node for name in _SCHEMA_SETTINGS for binding in cls.bindings.get(name, ()))
     is_made_otherwise = (
         not _SCHEMA_WRITERS.isdisjoint(cls.bindings)
         or _decorators(cls) - {"dataclass"}
-        or any(each.arg == "metaclass" for each in vars(cls.node)["keywords"])
+        or any(keyword.arg == "metaclass" for keyword in cls.class_keywords)
     )
     is_generated = not cls.bindings.keys().isdisjoint(("__annotations__", "__init_subclass__"))
     return bool(has_fields and is_made_otherwise) or is_generated or any(map(adds_properties, own))
@@ -252,9 +252,5 @@ def _adds_no_schema(base: Class | External) -> bool:
     # A framework may well fill a parameter that has one of its own classes.
     if not base.scope.source.is_project and framework_of(base.fullname):
         return False
-    node = vars(base.scope.node)
-    return (
-        not node["decorator_list"]
-        and not node["keywords"]
-        and _SCHEMA_HOOKS.isdisjoint(base.scope.bindings)
-    )
+    is_made_otherwise = decorators_of(base.scope.node) or base.scope.class_keywords
+    return not is_made_otherwise and _SCHEMA_HOOKS.isdisjoint(base.scope.bindings)

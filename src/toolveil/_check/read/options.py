@@ -58,9 +58,11 @@ class Options:
     def name(self) -> str | None:
         keywords = () if self.entry.takes_list else (self.framework.name_keyword, *_NAME_KEYWORDS)
         names = (
-            self.value(each) for each in keywords if each.partition(".")[0] in self._given.options
+            self.value(keyword)
+            for keyword in keywords
+            if keyword.partition(".")[0] in self._given.options
         )
-        return next((each for each in names if isinstance(each, str)), None)
+        return next((name for name in names if isinstance(name, str)), None)
 
     def is_name_unknown(self) -> bool:
         """True if the tool is given a name, and it cannot be told which."""
@@ -87,7 +89,7 @@ class Options:
     def schemas(self) -> dict[str, Value | None]:
         """Returns each option that is given in place of the signature. None is an unknown value."""
         options = self.entry.schema_options or self.framework.schema_options
-        return {each: held for each in options if (held := self.held(each)) != NONE}
+        return {option: held for option in options if (held := self.held(option)) != NONE}
 
     def usage(self, private: Sequence[str]) -> Usage:
         fields = self.toolset_fields()
@@ -112,8 +114,8 @@ class Options:
         """Returns the names of the listed functions that the entry is sure to leave out."""
         resolver = self._resolver
         term = self._given.options.get(self.framework.omit_option or "", NONE)
-        items = (each for each in containers.items_of(resolver, term) if each.is_sure)
-        return {getattr(resolver.constant(each.value), "value", None) for each in items}
+        items = (item for item in containers.items_of(resolver, term) if item.is_sure)
+        return {getattr(resolver.constant(item.value), "value", None) for item in items}
 
     def _is_reshaped_by_owner(self) -> bool:
         """True if the server or toolkit itself, by an option or a method, may change its tools."""
@@ -143,7 +145,7 @@ class Options:
             )
             values = self._resolver.values(made.keywords.get(inner, NONE)) if made else ()
         self.is_ambiguous |= len(values) > 1 or any(
-            isinstance(each, Instance | Unresolved) for each in values
+            isinstance(value, Instance | Unresolved) for value in values
         )
         return values[0] if len(values) == 1 else None
 

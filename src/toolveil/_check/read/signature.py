@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from typing import Any, cast
 
-from toolveil._check.project.scopes import Scope
+from toolveil._check.project.scopes import Scope, decorators_of
 from toolveil._check.read import models
 from toolveil._check.read.members import SourceMember, classes_of, members_of
 from toolveil._check.resolve import values
@@ -47,16 +47,16 @@ _PROMOTED = {
 
 def read_function(resolver: Resolver, unwrapped: Unwrapped) -> tuple[Function, "SourceDetails"]:
     scope = unwrapped.function.scope
-    signature: ast.arguments = vars(scope.node)["args"]
+    signature = scope.signature
     details = SourceDetails(resolver, unwrapped.function)
     kinds: list[tuple[ast.arg | None, Kind]] = [
-        *((each, "positional-only") for each in signature.posonlyargs),
-        *((each, "either") for each in signature.args),
+        *((parameter, "positional-only") for parameter in signature.posonlyargs),
+        *((argument, "either") for argument in signature.args),
     ]
     kinds = kinds[unwrapped.taken :]
     kinds += [
         (signature.vararg, "*"),
-        *((each, "keyword-only") for each in signature.kwonlyargs),
+        *((parameter, "keyword-only") for parameter in signature.kwonlyargs),
         (signature.kwarg, "**"),
     ]
     parameters = [
@@ -69,14 +69,14 @@ def read_function(resolver: Resolver, unwrapped: Unwrapped) -> tuple[Function, "
             kind,
             index == 0,
         )
-        for index, (node, kind) in enumerate(each for each in kinds if each[0])
+        for index, (node, kind) in enumerate(kind for kind in kinds if kind[0])
         if node and node.arg not in unwrapped.removed
     ]
     function = Function(
-        [each for each in parameters if each.kind not in ("*", "**")],
+        [parameter for parameter in parameters if parameter.kind not in ("*", "**")],
         partial(find_class, resolver, scope),
         details,
-        [each for each in parameters if each.kind in ("*", "**")],
+        [parameter for parameter in parameters if parameter.kind in ("*", "**")],
         owner=None if unwrapped.taken else _owner(resolver, unwrapped.function),
         is_async=unwrapped.is_async,
         fixed=unwrapped.fixed,
@@ -104,7 +104,7 @@ def find_class(resolver: Resolver, importer: Scope, fullname: str) -> SourceMemb
 
 def _owner(resolver: Resolver, function: values.Function) -> Sequence[str] | None:
     """Returns the MRO of a method's class."""
-    around, decorators = function.closure, getattr(function.scope.node, "decorator_list", ())
+    around, decorators = function.closure, decorators_of(function.scope.node)
     if (
         not around.scope.is_class
         or not around.parent
@@ -120,19 +120,21 @@ class SourceDetails(DerivedDetails):
         self._scope, frame = function.scope, function.closure
         self._node = function.scope.node
         self._module = function.scope.tree
-        self._signature: ast.arguments = vars(self._node)["args"]
+        self._signature = vars(self._node)["args"]
         # In `def f[T: Bound](x: T)`, T stands for its bound.
         declared = getattr(self._node, "type_params", ())
         variables = {
-            each.name: Annotation(getattr(each, "bound", None), frame) for each in declared
+            item.name: Annotation(getattr(item, "bound", None), frame) for item in declared
         }
-        self.nodes = {each.arg: each for each in functions.parameters_of(self._signature)}
+        self.nodes = {
+            parameter.arg: parameter for parameter in functions.parameters_of(self._signature)
+        }
         self.annotations = {
-            name: Annotation(each.annotation, frame, variables) for name, each in self.nodes.items()
+            name: Annotation(node.annotation, frame, variables) for name, node in self.nodes.items()
         }
         self.defaults = {
-            name: Written(each, frame)
-            for name, each in functions.defaults_of(self._signature).items()
+            name: Written(default, frame)
+            for name, default in functions.defaults_of(self._signature).items()
         }
         self.toolset_fields: Mapping[str, Annotation] = {}
         self.shows_plain_classes = False
@@ -173,7 +175,7 @@ class SourceDetails(DerivedDetails):
 
     def is_in_doubt(self, name: str) -> bool:
         reading = Reading(self._resolver, self.annotations[name])
-        marks = (classes_of(self._resolver, each.value) or () for each in reading.markers)
+        marks = (classes_of(self._resolver, marker.value) or () for marker in reading.markers)
         is_special = context_type(self.members(name)) or any(
             framework_of(mark[0]) or "." not in mark[0]
             for mark in marks
@@ -181,20 +183,20 @@ class SourceDetails(DerivedDetails):
         )
         # A FastMCP dependency's own `CallArgument()` is added to the schema.
         made = [
-            each.arguments
-            for each in self._default_values(name)
-            if isinstance(each, Instance) and each.arguments
+            value.arguments
+            for value in self._default_values(name)
+            if isinstance(value, Instance) and value.arguments
         ]
         given = [
             innermost(v)
-            for each in made
-            for term in each.positional[:1]
+            for item in made
+            for term in item.positional[:1]
             for v in self._resolver.values(term)
         ]
         adds = any(
-            "CallArgument" in ast.unparse(vars(each.scope.node)["args"])
-            for each in given
-            if isinstance(each, values.Function)
+            "CallArgument" in ast.unparse(argument.scope.signature)
+            for argument in given
+            if isinstance(argument, values.Function)
         )
         return adds or bool(reading.has_statement and is_special)
 
@@ -211,11 +213,11 @@ class SourceDetails(DerivedDetails):
 
     def takes_any_keyword(self, name: str) -> bool:
         is_param_spec = getattr(self.nodes[name].annotation, "attr", None) == "kwargs"
-        return is_param_spec or all(each.mro[:1] == [ANYTHING] for each in self.members(name))
+        return is_param_spec or all(member.mro[:1] == [ANYTHING] for member in self.members(name))
 
     def is_untyped(self, name: str) -> bool:
         reading = Reading(self._resolver, self.annotations[name])
-        classes = {each.cls for each in reading.members} - {External(facts.NONE)}
+        classes = {member.cls for member in reading.members} - {External(facts.NONE)}
         # An alias of Any most often stands in for a class that could not be imported.
         is_written_out = "Any" in ast.unparse(self.nodes[name]) or not self.nodes[name].annotation
         return classes == {ANY} and is_written_out and not reading.markers
@@ -244,7 +246,7 @@ class SourceDetails(DerivedDetails):
             return None
         declared, field = self.annotations[name], self.toolset_fields[name]
         wanted = self.members(name)
-        if all(_may_fit(each, wanted) for each in members_of(self._resolver, field)):
+        if all(_may_fit(member, wanted) for member in members_of(self._resolver, field)):
             return None
         return _quoted(declared), _quoted(field)
 
@@ -258,8 +260,8 @@ class SourceDetails(DerivedDetails):
         cls = value.cls if isinstance(value, Instance) else value
         if isinstance(cls, Class):  # FastMCP enters any asynchronous context manager
             member = SourceMember(self._resolver, Member(cls))
-            own = [each.scope.bindings for each in member.bases if isinstance(each, Class)]
-            return bool(member.mro) and not any("__aenter__" in each for each in own)
+            own = [base.scope.bindings for base in member.bases if isinstance(base, Class)]
+            return bool(member.mro) and not any("__aenter__" in base for base in own)
         return isinstance(cls, External) and not cls.fullname.startswith(_MAKING_DEPENDENCIES)
 
 

@@ -13,13 +13,13 @@ def render(result: Result) -> str:
     lines = [
         _command(
             "error",
-            each.code,
-            each.with_origin(),
-            each.location,
-            col=each.column,
-            endColumn=each.end_column - 1,
+            finding.code,
+            finding.with_origin(),
+            finding.location,
+            col=finding.column,
+            endColumn=finding.end_column - 1,
         )
-        for each in result.findings
+        for finding in result.findings
     ]
     lines += [
         _command(

@@ -8,26 +8,26 @@ from toolveil._check.reports.result import Location, Result
 def render(result: Result) -> str:
     tools = [
         {
-            "name": each.name,
-            **_located(each.location),
-            "framework": each.framework,
-            "visible": each.visible,
-            "hidden": each.hidden,
-            "unknown": each.unknown,
-            "paths": each.paths,
+            "name": tool.name,
+            **_located(tool.location),
+            "framework": tool.framework,
+            "visible": tool.visible,
+            "hidden": tool.hidden,
+            "unknown": tool.unknown,
+            "paths": tool.paths,
         }
-        for each in result.tools
+        for tool in result.tools
     ]
     findings = [
         {
-            **_located(each.location),
-            "column": each.column,
-            "code": each.code,
-            "message": each.message,
-            "tool": each.tool,
-            "registered": each.registered and _located(each.registered),
+            **_located(finding.location),
+            "column": finding.column,
+            "code": finding.code,
+            "message": finding.message,
+            "tool": finding.tool,
+            "registered": finding.registered and _located(finding.registered),
         }
-        for each in result.findings
+        for finding in result.findings
     ]
     unchecked = [{**_located(each.location), "reason": each.reason} for each in result.unchecked]
     return json.dumps({"tools": tools, "findings": findings, "unchecked": unchecked}, indent=2)

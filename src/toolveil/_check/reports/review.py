@@ -36,19 +36,19 @@ class Review:
         is_whole_project: bool,
     ) -> None:
         """`files` are those that PATH has chosen."""
-        self._files = {str(each) for each in files}
+        self._files = {str(file) for file in files}
         self._settings = settings
         self._is_whole_project = is_whole_project
         self._text = cache(SourceText)
         self._used_ignores: set[tuple[str, int, str]] = set()
         # A function that is registered twice is reported at its first registration.
         self._tools = sorted(
-            (each for each in found if isinstance(each, ToolSpec)), key=lambda each: each.registered
+            (item for item in found if isinstance(item, ToolSpec)), key=lambda each: each.registered
         )
         self._is_empty = not found
-        unknown = (each for each in found if isinstance(each, Unknown))
+        unknown = (item for item in found if isinstance(item, Unknown))
         self._unknown = [
-            each for each in unknown if not self._is_ignored(unchecked.CODE, [each.place])
+            doubt for doubt in unknown if not self._is_ignored(unchecked.CODE, [doubt.place])
         ]
 
     def against(self, snapshot: Snapshot | None) -> Result:
@@ -108,7 +108,7 @@ class Review:
                 )
             lines[line] = len(facts.get(line, ()))
         for line, same in facts.items():
-            chosen = sum(self._is_chosen(each.source) for each in same)
+            chosen = sum(self._is_chosen(fact.source) for fact in same)
             if accepts_findings or line[0] == "tool":
                 lines[line] = max(lines[line], min(len(same), lines[line] + chosen))
         snapshot.write(lines)
@@ -119,14 +119,14 @@ class Review:
     def _facts(self, snapshot: Snapshot | None) -> dict[Line, list[_Fact]]:
         every = [fact for tool in self._tools for fact in self._facts_of(tool)]
         folder = snapshot.path.parent if snapshot else Path.cwd()
-        defined = {(each.defined, each.name) for each in self._tools}
-        for each in self._unknown:
+        defined = {(tool.defined, tool.name) for tool in self._tools}
+        for doubt in self._unknown:
             # A doubt about a tool stays with the tool when that moves.
-            is_a_tools = (each.place, each.reason.name) in defined
+            is_a_tools = (doubt.place, doubt.reason.name) in defined
             file = (
-                "tool" if is_a_tools else Path(os.path.relpath(each.place.path, folder)).as_posix()
+                "tool" if is_a_tools else Path(os.path.relpath(doubt.place.path, folder)).as_posix()
             )
-            every.append(_Fact(("unchecked", file, each.reason.name), each.place, each))
+            every.append(_Fact(("unchecked", file, doubt.reason.name), doubt.place, doubt))
         # Two tools may share a name and a model, so a place alone does not tell facts apart.
         facts: defaultdict[Line, dict[tuple[Place, Place], _Fact]] = defaultdict(dict)
         for fact in every:
@@ -142,12 +142,12 @@ class Review:
         for path, place in tool.paths.items():
             yield _Fact(("tool", tool.name, path), place, tool)
         kept = [
-            each
-            for each in tool.findings
-            if self._is_on(each) and not self._is_silenced(each, tool)
+            finding
+            for finding in tool.findings
+            if self._is_on(finding) and not self._is_silenced(finding, tool)
         ]
-        first = without_repeats(each.finding for each in kept)
-        for each in (each for each in kept if each.finding in first):
+        first = without_repeats(item.finding for item in kept)
+        for each in (item for item in kept if item.finding in first):
             subject = str(each.finding.data.get("path", each.finding.name))
             yield _Fact(("finding", tool.name, each.finding.code, subject), each.place, tool, each)
 
@@ -174,7 +174,7 @@ class Review:
 
     def _stale(self, snapshot: Snapshot, facts: dict[Line, list[_Fact]]) -> list[Line]:
         """Returns the lines that no longer hold, as far as they belong to the chosen files."""
-        names = {each.name for each in self._tools if self._is_chosen(each)}
+        names = {tool.name for tool in self._tools if self._is_chosen(tool)}
 
         def is_chosen(line: Line) -> bool:
             if line[0] != "unchecked" or line[1] == "tool":
@@ -195,11 +195,15 @@ class Review:
         tools = [each for each in self._tools if each.name == line[1]]
         if not tools:  # its entry may be one that only the framework's source tells of
             return next(
-                (each.reason.name for each in self._unknown if each.reason.data.get("is_absent")),
+                (
+                    doubt.reason.name
+                    for doubt in self._unknown
+                    if doubt.reason.data.get("is_absent")
+                ),
                 None,
             )
         for tool in (each for each in tools if each.absent):
-            is_in_doubt = any(each.place == tool.defined for each in self._unknown)
+            is_in_doubt = any(doubt.place == tool.defined for doubt in self._unknown)
             # Whether a parameter is broken can depend on the release.
             is_by_release = (
                 line[0] == "finding" and line[2] != private.CODE and line[3] in tool.parameters
@@ -228,8 +232,8 @@ class Review:
                         )
 
     def _result(self, findings: list[Reported], places: list[Unchecked]) -> Result:
-        tools = [each for each in self._tools if self._is_chosen(each)]
-        absent = sorted({each.absent for each in tools if each.absent})
+        tools = [tool for tool in self._tools if self._is_chosen(tool)]
+        absent = sorted({tool.absent for tool in tools if tool.absent})
         return Result(
             len(self._files),
             sorted({*map(_listed, tools)}),
@@ -250,7 +254,7 @@ class Review:
         if self._settings.is_excluded(Path(found.defined.path)):
             return False
         places = (found.defined, found.registered, *found.mentions, *found.paths.values())
-        return not self._files.isdisjoint({*found.sources, *(each.path for each in places)})
+        return not self._files.isdisjoint({*found.sources, *(place.path for place in places)})
 
     def _is_on(self, placed: Placed) -> bool:
         return placed.finding.code in self._settings.of(placed.place.path).codes
@@ -297,7 +301,7 @@ class Review:
 
 def _listed(tool: ToolSpec) -> ListedTool:
     visible, hidden, unknown = (
-        tuple(name for name, each in tool.parameters.items() if each == wanted)
+        tuple(name for name, parameter in tool.parameters.items() if parameter == wanted)
         for wanted in ("visible", "hidden", "unknown")
     )
     return ListedTool(

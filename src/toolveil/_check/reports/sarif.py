@@ -40,7 +40,7 @@ def render(result: Result) -> str:
     run = {
         "tool": {"driver": {"name": "toolveil", "version": installed.version, "rules": described}},
         "columnKind": "unicodeCodePoints",
-        "results": [_result(each, seen) for each in result.findings],
+        "results": [_result(finding, seen) for finding in result.findings],
         # The run did finish. GitHub refuses a whole upload that says otherwise.
         "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notifications}],
     }

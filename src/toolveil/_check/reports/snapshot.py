@@ -41,7 +41,7 @@ class Snapshot(NamedTuple):
         if may_be_new and not path.exists():
             return snapshot
         try:
-            lines = [each.strip() for each in path.read_text(encoding="utf-8-sig").split("\n")]
+            lines = [part.strip() for part in path.read_text(encoding="utf-8-sig").split("\n")]
         except FileNotFoundError:
             raise UsageError(f"{name}: no such snapshot; make it with --update-snapshot") from None
         except (OSError, UnicodeError) as error:

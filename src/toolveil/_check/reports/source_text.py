@@ -50,6 +50,6 @@ class SourceText:
                 for token in tokens:
                     if token.type == tokenize.COMMENT and (match := _IGNORE.search(token.string)):
                         found[start + token.start[0]] = [
-                            each.strip() for each in match[1].split(",")
+                            part.strip() for part in match[1].split(",")
                         ]
         return found

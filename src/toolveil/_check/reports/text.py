@@ -36,7 +36,7 @@ def render(result: Result, with_list: bool, with_colour: bool) -> str:
         return f"\x1b[{style}m{text}\x1b[0m" if with_colour else text
 
     parts = [_table(result.tools, paint)] if with_list and result.tools else []
-    parts += [_finding(each, paint) for each in result.findings]
+    parts += [_finding(finding, paint) for finding in result.findings]
     if result.unchecked:
         parts.append("\n".join(_unchecked(result.unchecked, paint)))
     if result.changes is not None:
@@ -96,10 +96,10 @@ def _finding(finding: Reported, paint: Paint) -> str:
 
 def _unchecked(places: list[Unchecked], paint: Paint) -> Iterator[str]:
     locations = defaultdict(list)
-    for each in places:
-        locations[each.reason].append(each.location)
+    for place in places:
+        locations[place.reason].append(place.location)
     for reason, (first, *others) in locations.items():
-        files = count(len({each.file for each in (first, *others)}), "file")
+        files = count(len({other.file for other in (first, *others)}), "file")
         more = f" ({len(others) + 1:,} places in {files})" if others else ""
         yield f"{printable(str(first))}: {paint(printable(reason), _YELLOW)}{more}"
 

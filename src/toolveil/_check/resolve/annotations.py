@@ -1,4 +1,11 @@
-"""Reads an annotation as the members of its union, and its `Annotated` metadata."""
+"""Reads an annotation as the members of its union, and its `Annotated` metadata.
+
+    Caller = Annotated[User | None, InjectedToolArg]
+
+    def refund(order: "list[Order]", caller: Caller): ...
+
+Here `caller` has two members and one marker, and `order` has one member with one argument.
+"""
 
 import ast
 import re
@@ -128,14 +135,17 @@ class Reading:
                 self._read(arguments[0], is_in_union)
                 markers = [Written(each.node, each.frame) for each in arguments[1:] if each.node]
                 self._mark(markers, is_in_union)
-                self.members += [Member(None) for each in markers if adds_properties(each.node)][:1]
+                self.members += [
+                    Member(None) for marker in markers if adds_properties(marker.node)
+                ][:1]
             case External(fullname) if arguments and _stands_for_annotated(fullname):
                 self._read(arguments[0], is_in_union)
                 self._mark([value], is_in_union)
             case External("typing.Union" | "typing.Optional" as fullname):
-                extra = [head.at(ast.Constant(None))] * (fullname == "typing.Optional")
-                for each in arguments + extra:
-                    self._read(each, True)
+                for argument in arguments:
+                    self._read(argument, True)
+                if fullname == "typing.Optional":
+                    self._read(head.at(ast.Constant(None)), True)
             case External(fullname) if fullname in _QUALIFIERS and arguments:
                 self._read(arguments[0], is_in_union)
             case External("typing.Self") if self._reads_libraries:
@@ -171,7 +181,8 @@ class Reading:
         is_statement = isinstance(node, ast.stmt)
         self.has_statement |= is_statement
         names = variables_of(self._resolver, node, [node], frame) if arguments else []
-        inner = vars(node)["value"] if is_statement else node
+        # A `type` statement's value is its last child. Python 3.11 has no class for it.
+        inner = [*ast.iter_child_nodes(node)][-1] if is_statement else node
         self._open.append(node if is_statement else None)
         self._read(Annotation(inner, frame, dict(zip(names, arguments, strict=False))), is_in_union)
         self._open.pop()
@@ -183,10 +194,10 @@ class Reading:
             *call.arguments.positional[1:],
             *filter(None, map(call.arguments.keywords.get, ("bound", "value"))),
         ]
-        written = [each for each in given if isinstance(each, Written)]
+        written = [argument for argument in given if isinstance(argument, Written)]
         self.has_statement |= call.cls.fullname == "typing.TypeAliasType"
-        for each in written:
-            self._alias(each.node, each.frame, arguments, is_in_union or len(written) > 1)
+        for node in written:
+            self._alias(node.node, node.frame, arguments, is_in_union or len(written) > 1)
         if not written:
             self.members.append(Member(External("builtins.object")))
 
@@ -218,7 +229,7 @@ def variables_of(
 ) -> list[str]:
     """Returns the type variables of a generic class or alias, in the order of its arguments."""
     if declared := getattr(definition, "type_params", None):
-        return [each.name for each in declared]
+        return [item.name for item in declared]
     names = [each for node in nodes for each in ast.walk(node) if isinstance(each, ast.Name)]
     return list(
         distinct(
@@ -263,8 +274,8 @@ def _instances(
 
 
 def _is_protocol(cls: Class | External) -> bool:
-    bases = vars(cls.scope.node)["bases"] if isinstance(cls, Class) else ()
-    return any(ast.unparse(each).partition("[")[0].endswith("Protocol") for each in bases)
+    bases = cls.scope.bases if isinstance(cls, Class) else ()
+    return any(ast.unparse(base).partition("[")[0].endswith("Protocol") for base in bases)
 
 
 def _operands(node: ast.expr) -> list[ast.expr]:

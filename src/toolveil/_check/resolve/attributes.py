@@ -1,4 +1,13 @@
-"""What an attribute holds, and how classes are related."""
+"""What an attribute holds, and how classes are related.
+
+    class Shop(Service):
+        def __init__(self):
+            self.server = FastMCP()
+
+    Shop().server.tool(refund)
+
+`server` is found among what the class declares, what its methods store, and its bases.
+"""
 
 import ast
 from collections import defaultdict
@@ -9,7 +18,15 @@ from itertools import islice
 from typing import TYPE_CHECKING, TypeVar
 
 from toolveil._check.project.modules import Module
-from toolveil._check.project.scopes import END, Binding, Scope, Site, Variable, last_name
+from toolveil._check.project.scopes import (
+    END,
+    Binding,
+    Scope,
+    Site,
+    Variable,
+    decorators_of,
+    last_name,
+)
 from toolveil._check.resolve.annotations import instances_of
 from toolveil._check.resolve.names import TOOLSET
 from toolveil._check.resolve.values import (
@@ -83,7 +100,9 @@ class Attributes:
                 return found or (unresolved,)
             case Alias(ast.Subscript(value=generic), frame):
                 generics = resolver.read(generic, frame)
-                return distinct(v for each in generics for v in self.of(each, name, unresolved))
+                return distinct(
+                    value for cls in generics for value in self.of(cls, name, unresolved)
+                )
             case Collection() | MadeTool():
                 return (Method(Constant(name), owner),)  # `calls` knows these methods by name
             case Altered(attribute=attribute, value=value) if attribute == name:
@@ -115,19 +134,19 @@ class Attributes:
     def bases(self, cls: Class, is_read: bool = True) -> Iterator[Base]:
         """Yields a class's direct bases. With `is_read`, any library is read to find them."""
         resolver = self._resolver
-        for node in vars(cls.scope.node)["bases"]:
+        for node in cls.scope.bases:
             values = resolver.read(
                 node.value if isinstance(node, ast.Subscript) else node, cls.closure
             )
             while values and isinstance(alias := values[0], Alias):
                 inner = alias.node.value if isinstance(alias.node, ast.Subscript) else alias.node
                 values = () if isinstance(inner, ast.BinOp) else resolver.read(inner, alias.frame)
-                values = tuple(each for each in values if each != alias)
-            if sum(isinstance(each, Base) for each in values) > 1:
+                values = tuple(value for value in values if value != alias)
+            if sum(isinstance(value, Base) for value in values) > 1:
                 yield UNKNOWN_BASE  # which one it is depends on a condition, or on a caller
             if is_read and values and isinstance(values[0], External):
                 values = resolver.names.read(values[0])
-            base = next((each for each in values if isinstance(each, Base)), UNKNOWN_BASE)
+            base = next((value for value in values if isinstance(value, Base)), UNKNOWN_BASE)
             if base.fullname not in _STRUCTURAL:
                 yield base
 
@@ -137,8 +156,8 @@ class Attributes:
             self._subclasses = {}  # until all are known, so that their order does not matter
             self._subclasses = self._resolver.answers.on_its_own(self._find_subclasses)
         found = [cls]
-        for each in found:
-            found += [sub for sub in self._subclasses.get(each.scope, ()) if sub not in found]
+        for item in found:
+            found += [sub for sub in self._subclasses.get(item.scope, ()) if sub not in found]
         return tuple(found)
 
     def _find_subclasses(self) -> dict[Scope, list[Class]]:
@@ -153,7 +172,7 @@ class Attributes:
     def project_classes(self) -> list[Class]:
         resolver = self._resolver
         scopes = resolver.modules.index.classes
-        return [Class(each, resolver.any_run(each.parent)) for each in scopes if each.parent]
+        return [Class(scope, resolver.any_run(scope.parent)) for scope in scopes if scope.parent]
 
     def in_class(self, cls: Class, name: str) -> Values:
         """Returns what a class's own body gives a name, before any binding to an instance."""
@@ -165,16 +184,16 @@ class Attributes:
         cls = receiver.cls if isinstance(receiver, Instance) else receiver
         order = self.mro(cls) if isinstance(cls, Base) else []
         if isinstance(owner, Super):
-            scopes = [getattr(each, "scope", None) for each in order]
+            scopes = [getattr(base, "scope", None) for base in order]
             if owner.cls.scope not in scopes:
                 order, scopes = self.mro(owner.cls), [owner.cls.scope]
             order = order[scopes.index(owner.cls.scope) + 1 :]
         if entry_point := self._entry_point(order, name, receiver):
             return (entry_point,)
-        classes = [each for each in order if isinstance(each, Class)]
+        classes = [base for base in order if isinstance(base, Class)]
         declared = self._declared(receiver, classes, name)
         is_method = bool(declared) and all(
-            isinstance(innermost(each), Function) for each in declared
+            isinstance(innermost(item), Function) for item in declared
         )
         if not classes:
             return declared
@@ -184,10 +203,12 @@ class Attributes:
                 return declared
             stored = partial(Values, self.stored(receiver, classes, name))
             others = resolver.answers.further(1, stored, Values())
-            functions = (each.function if isinstance(each, Descriptor) else each for each in others)
+            functions = (
+                other.function if isinstance(other, Descriptor) else other for other in others
+            )
             return distinct([*declared, *filter(is_function, functions)])
         if not classes[0].scope.source.is_project:  # its defaults say nothing of an instance
-            return tuple(each for each in declared if not isinstance(each, Constant | Collection))
+            return tuple(item for item in declared if not isinstance(item, Constant | Collection))
         unresolved = Unresolved(ast.Name(name), classes[0].scope)
         return resolver.answers.further(
             1,
@@ -196,9 +217,9 @@ class Attributes:
         )
 
     def _declared(self, receiver: Value, classes: list[Class], name: str) -> Values:
-        definer = next((each for each in classes if name in each.scope.bindings), None)
+        definer = next((cls for cls in classes if name in cls.scope.bindings), None)
         values = self.in_class(definer, name) if definer else ()
-        return distinct(bound for each in values for bound in self._bound(each, receiver))
+        return distinct(bound for value in values for bound in self._bound(value, receiver))
 
     def _state(self, receiver: Value, classes: list[Class], name: str, declared: Values) -> Values:
         """Adds what is assigned to an attribute, or appended to it, to what the class declares."""
@@ -206,13 +227,15 @@ class Attributes:
         values = distinct(
             [
                 *assigned,
-                *(each for each in declared if not (assigned and isinstance(each, Unresolved))),
+                *(item for item in declared if not (assigned and isinstance(item, Unresolved))),
             ]
         )
-        if not any(isinstance(each, Collection) for each in values):
+        if not any(isinstance(value, Collection) for value in values):
             return values
         changes = self._resolver.modules.index.changes.get(name, ())
-        written = ((getattr(each.target, "value", None), each.site, each) for each in changes)
+        written = (
+            (getattr(change.target, "value", None), change.site, change) for change in changes
+        )
         made = self._on_classes("changes", name, written, classes)
         return self._resolver.changes.to_attribute(
             values, receiver, made, Variable(classes[0].scope, name)
@@ -252,7 +275,7 @@ class Attributes:
             case Descriptor("property", Function() as function) if is_instance:
                 return self._resolver.calls.result_of_property(function, receiver)
             case Function(scope, closure) if _is_property(scope):  # a library's
-                return instances_of(self._resolver, vars(scope.node)["returns"], closure)
+                return instances_of(self._resolver, scope.returns, closure)
             case MadeTool(function=function) if is_instance and is_function(function):
                 return (replace(value, function=Method(function, receiver)),)
         is_bound = is_instance and isinstance(innermost(value), Function)
@@ -319,20 +342,19 @@ class Attributes:
         """Returns what a dataclass, a NamedTuple or a model was constructed with."""
         if not isinstance(receiver, Instance):
             return ()
-        own = [each.scope for each in classes if each.scope.source.is_project]
+        own = [cls.scope for cls in classes if cls.scope.source.is_project]
         fields = distinct(
-            key for each in own[::-1] for key, bound in each.bindings.items() if _is_field(bound)
+            key for base in own[::-1] for key, bound in base.bindings.items() if _is_field(bound)
         )
-        if name not in fields or any("__init__" in each.bindings for each in own):
+        if name not in fields or any("__init__" in base.bindings for base in own):
             return ()
         is_plain = all(isinstance(base, Class) for base in self.mro(receiver.cls)) and not any(
-            getattr(cls.scope.node, "decorator_list", ()) or not cls.scope.source.is_project
-            for cls in classes
+            decorators_of(cls.scope.node) or not cls.scope.source.is_project for cls in classes
         )
         if is_plain and self._has_value(classes, name):  # nothing makes a constructor for it
             return ()
         if receiver.arguments is None:
-            definer = next(each for each in classes if name in each.scope.bindings)
+            definer = next(cls for cls in classes if name in cls.scope.bindings)
             annotation = definer.scope.bindings[name][0].annotation
             frame = self._resolver.any_run(definer.scope, definer.closure)
             return instances_of(self._resolver, annotation, frame) or (
@@ -378,9 +400,9 @@ class Attributes:
 
 
 def _is_field(bindings: list[Binding]) -> bool:
-    return any(each.annotation for each in bindings)
+    return any(binding.annotation for binding in bindings)
 
 
 def _is_property(function: Scope) -> bool:
-    decorators = getattr(function.node, "decorator_list", ())
-    return any(last_name(each) in ("property", "cached_property") for each in decorators)
+    decorators = decorators_of(function.node)
+    return any(last_name(decorator) in ("property", "cached_property") for decorator in decorators)

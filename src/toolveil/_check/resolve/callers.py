@@ -1,4 +1,13 @@
-"""Who calls a function, and so in which frames a line can run."""
+"""Who calls a function, and so in which frames a line can run.
+
+    def add(function, name):
+        server.tool(function, name=name)
+
+    add(search, "find")
+    add(refund, "undo")
+
+The registration runs in two frames, and only they tell which name goes with which function.
+"""
 
 import ast
 import builtins
@@ -141,7 +150,7 @@ class Callers:
         )
         # What is known only by its annotation may be an instance of a subclass.
         methods = [function, *self._overridden_by(function)] if by_name else []
-        named = (site for each in methods for site in by_name.get(each, ()))
+        named = (site for method in methods for site in by_name.get(method, ()))
         return [*self._callers.get(function, {}) | dict.fromkeys(named)]
 
     def _names_of(self, function: Scope) -> tuple[str, ...]:
@@ -157,7 +166,7 @@ class Callers:
         if owner and owner.is_class and owner.parent and method.name != "__init__":
             for base in resolver.attributes.mro(Class(owner, resolver.any_run(owner.parent)))[1:]:
                 members = base.scope.children.values() if isinstance(base, Class) else ()
-                yield from (each for each in members if each.name == method.name)
+                yield from (member for member in members if member.name == method.name)
 
     def calls_of(self, function: Scope, depth: int) -> list[Frame]:
         """Returns a frame for each call of a function, told apart up to `depth` callers back."""
@@ -183,7 +192,7 @@ class Callers:
         runs = self.calls_of(scope, depth) if depth and _runs_may_differ(scope) else []
         if not runs or len(runs) > _MAX_FRAMES:
             parents = list(self.frames(scope.site, depth)) if scope.site else [None]
-            runs = [resolver.any_run(scope, each) for each in parents or [None]]
+            runs = [resolver.any_run(scope, parent) for parent in parents or [None]]
         return (turn for frame in runs for turn in self.turns(site, frame))
 
     def turns(self, site: Site, frame: Frame) -> list[Frame]:
@@ -209,7 +218,7 @@ class Callers:
             turns = [self._turn(frame, loop, item) for item in items]
             return (
                 turns
-                if any(not isinstance(each, Unresolved | Instance) for each in items)
+                if any(not isinstance(item, Unresolved | Instance) for item in items)
                 else [frame]
             )
 
@@ -247,7 +256,10 @@ class Callers:
         if isinstance(call.func, ast.Call):
             return bool(call.args) and _passes_more_than_data(call)
         given = OneOf(
-            tuple(Written(each, frame) for each in (*call.args, *(k.value for k in call.keywords)))
+            tuple(
+                Written(argument, frame)
+                for argument in (*call.args, *(k.value for k in call.keywords))
+            )
         )
         return any(
             map(
@@ -257,7 +269,7 @@ class Callers:
         )
 
     def _reached(self, site: Site) -> list[Scope]:
-        return [each.scope for each in self.reached(site) if isinstance(each, Function)]
+        return [callee.scope for callee in self.reached(site) if isinstance(callee, Function)]
 
     def _may_reach_more(self, site: Site) -> bool:
         """False if the callee is a definition under its own name, which no caller can change."""
@@ -312,22 +324,24 @@ def _runs_may_differ(scope: Scope) -> bool:
     """True for a function that has parameters, or that may use those of a function around it."""
     is_nested = scope.parent is not None and scope.parent.parent is not None
     firsts = (bindings[0].site.node for bindings in scope.bindings.values())
-    return scope.is_function and (is_nested or any(isinstance(each, ast.arg) for each in firsts))
+    return scope.is_function and (is_nested or any(isinstance(first, ast.arg) for first in firsts))
 
 
 def _without_idle_loops(site: Site) -> Site:
     """Drops the loops around a call whose turns all pass it the same arguments."""
     call, bindings = call_at(site), site.scope.bindings
     given = (*call.args, *call.keywords)
-    names = {node.id for each in given for node in ast.walk(each) if isinstance(node, ast.Name)}
+    names = {
+        node.id for argument in given for node in ast.walk(argument) if isinstance(node, ast.Name)
+    }
     binding = {g for name in names for each in bindings.get(name, ()) for g in each.site.guards}
     guards = (g for g in site.guards if g in binding or not isinstance(g.clause, _LOOPS))
     return site._replace(guards=tuple(guards))
 
 
 def _passes_more_than_data(call: ast.Call) -> bool:
-    given = (*call.args, *(each.value for each in call.keywords))
-    return not all(isinstance(each, ast.Constant | ast.JoinedStr) for each in given)
+    given = (*call.args, *(keyword.value for keyword in call.keywords))
+    return not all(isinstance(argument, ast.Constant | ast.JoinedStr) for argument in given)
 
 
 def _calls_a_builtin(site: Site) -> bool:

@@ -1,4 +1,12 @@
-"""What a call reaches, and what it returns."""
+"""What a call reaches, and what it returns.
+
+    def logged(function):
+        return functools.partial(function, log=True)
+
+    server.tool(logged(search))
+
+The call is entered with its own arguments, so its result is a partial of `search` alone.
+"""
 
 import ast
 from collections import defaultdict
@@ -7,7 +15,7 @@ from functools import partial
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
-from toolveil._check.project.scopes import Decoration, last_name
+from toolveil._check.project.scopes import Decoration, decorators_of, last_name
 from toolveil._check.resolve import containers, standard
 from toolveil._check.resolve.annotations import instances_of
 from toolveil._check.resolve.conditions import holds
@@ -109,7 +117,7 @@ class Calls:
         def answer() -> list[Target]:
             methods = resolver.attributes.of(instance, "__init__", _unresolved(arguments))
             found = [each for method in methods for each in self._unwrapped(method, arguments)]
-            return [each for each in found if not isinstance(each[0], Unresolved)]
+            return [item for item in found if not isinstance(item[0], Unresolved)]
 
         return resolver.remembered(("init", instance), answer, [])
 
@@ -119,7 +127,7 @@ class Calls:
         if not isinstance(call, Decoration):
             return values
         # A decorator that gives anything else has done who knows what to the function.
-        understood = [each for each in values if _is_understood(each)]
+        understood = [value for value in values if _is_understood(value)]
         if (values or self._resolver.answers.may_still_grow()) and len(understood) == len(values):
             return values
         below = self._resolver.read(call.args[0], frame)
@@ -131,7 +139,7 @@ class Calls:
             case Function(scope) if scope.source.is_project:
                 return self._returned(callee, arguments)
             case Function(scope, closure):
-                returns = None if scope.fullname in MADE_BY else vars(scope.node)["returns"]
+                returns = None if scope.fullname in MADE_BY else scope.returns
                 declared = instances_of(resolver, returns, closure) if returns else ()
                 return declared or (Instance(External(scope.fullname), arguments),)
             case Remover(names):
@@ -139,7 +147,7 @@ class Calls:
                 is_applied = isinstance(arguments.call.node, Decoration) or any(
                     map(is_function, first)
                 )
-                return tuple(Reduced(each, names) for each in first) if is_applied else (callee,)
+                return tuple(Reduced(item, names) for item in first) if is_applied else (callee,)
             case EntryPoint():
                 return result_of_entry(resolver, callee, arguments)
             case External() if (term := standard.result(resolver, callee, arguments)) is not None:
@@ -207,16 +215,16 @@ class Calls:
             case Partial(function, earlier):
                 inner, arguments = (function,), earlier.then(arguments)
             case Alias(ast.Subscript(value=generic), frame):  # Agent[Deps](...)
-                inner = tuple(each for each in resolver.read(generic, frame) if each != callee)
+                inner = tuple(value for value in resolver.read(generic, frame) if value != callee)
             case Alias(ast.Name() | ast.Attribute() as name, frame):
-                inner = tuple(each for each in resolver.read(name, frame) if each != callee)
+                inner = tuple(value for value in resolver.read(name, frame) if value != callee)
             case Instance(Class()):
                 methods = resolver.attributes.of(callee, "__call__", _unresolved(arguments))
-                inner = tuple(each for each in methods if not isinstance(each, Instance))
+                inner = tuple(method for method in methods if not isinstance(method, Instance))
             case _ if isinstance(callee, Wrapping):
                 inner = (callee.function,)
-        for each in inner:
-            yield from self._unwrapped(each, arguments)
+        for item in inner:
+            yield from self._unwrapped(item, arguments)
         if not inner:
             yield callee, arguments
 
@@ -227,7 +235,7 @@ class Calls:
             positional += self._starred(term) if isinstance(term, Spread) else [term]
         keywords: dict[str, Term] = {k.arg: Written(k.value, frame) for k in call.keywords if k.arg}
         unpacked: dict[object, list[Item]] = defaultdict(list)
-        for mapping in (each.value for each in call.keywords if not each.arg):
+        for mapping in (keyword.value for keyword in call.keywords if not keyword.arg):
             for item in containers.items_of(self._resolver, Written(mapping, frame)):
                 unpacked[getattr(self._resolver.constant(item.key), "value", None)].append(item)
         for name, items in unpacked.items():
@@ -241,13 +249,13 @@ class Calls:
     def _starred(self, spread: Spread) -> list[Term]:
         """Opens `*args` where its items are known in order."""
         values = self._resolver.values(spread.collection)
-        known = [each for each in values if isinstance(each, Collection) and each.is_in_order]
+        known = [value for value in values if isinstance(value, Collection) and value.is_in_order]
         if len(known) < len(values):
             return [spread]
         columns = zip_longest(
             *([item.value for item in each.items] for each in known), fillvalue=NONE
         )
-        return [one_of(each) for each in columns]
+        return [one_of(column) for column in columns]
 
     def _returned(self, function: Function, arguments: Arguments) -> Values:
         resolver, scope = self._resolver, function.scope
@@ -257,7 +265,7 @@ class Calls:
             sites = [
                 site
                 for site in scope.results
-                if all(holds(resolver, each, frame) is not False for each in site.guards)
+                if all(holds(resolver, guard, frame) is not False for guard in site.guards)
             ]
             results = [(site.node, getattr(site.node, "value", None)) for site in sites]
             yielded = [
@@ -267,8 +275,10 @@ class Calls:
                 for node, value in results
                 if value and not isinstance(node, ast.Return)
             ]
-            decorators = map(last_name, getattr(scope.node, "decorator_list", ()))
-            if any(each.endswith("contextmanager") for each in decorators):  # as `with` sees it
+            decorators = map(last_name, decorators_of(scope.node))
+            if any(
+                decorator.endswith("contextmanager") for decorator in decorators
+            ):  # as `with` sees it
                 return resolver.values(OneOf(tuple(yielded)))
             if yielded:
                 return (Collection(containers.in_doubt(map(Item, yielded))),)
@@ -297,26 +307,27 @@ def _is_running(function: Function, frame: Frame | None) -> bool:
 
 def _bound(function: Function, arguments: Arguments) -> dict[str, Term]:
     """Matches arguments to parameters. One that is left out has a value that is unknown."""
-    signature: ast.arguments = vars(function.scope.node)["args"]
-    names = [each.arg for each in signature.posonlyargs + signature.args]
+    signature = function.scope.signature
+    names = [parameter.arg for parameter in signature.posonlyargs + signature.args]
     positional, keywords = list(arguments.positional), dict(arguments.keywords)
     bound: dict[str, Term] = {}
     for name in names:
         if positional and name not in keywords:
             bound[name] = positional[0] if isinstance(positional[0], Spread) else positional.pop(0)
     defaults = defaults_of(signature)
-    for name in (*names, *(each.arg for each in signature.kwonlyargs)):
+    for name in (*names, *(parameter.arg for parameter in signature.kwonlyargs)):
         if name in keywords:
             bound[name] = keywords.pop(name)
         elif name not in bound and name in defaults:
             default = Written(defaults[name], function.closure)
             bound[name] = OneOf((default, _unresolved(arguments))) if arguments.is_open else default
     if signature.vararg:
-        is_in_order = not any(isinstance(each, Spread) for each in positional)
+        is_in_order = not any(isinstance(argument, Spread) for argument in positional)
         bound[signature.vararg.arg] = Collection(tuple(map(Item, positional)), False, is_in_order)
     if signature.kwarg:
         items = [Item(value, Constant(name)) for name, value in keywords.items()]
-        items += [Item(Spread(_unresolved(arguments)))] * arguments.is_open
+        if arguments.is_open:
+            items.append(Item(Spread(_unresolved(arguments))))
         bound[signature.kwarg.arg] = Collection(tuple(items), is_mapping=True)
     return bound
 

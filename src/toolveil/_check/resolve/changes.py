@@ -1,4 +1,12 @@
-"""What the rest of the project does to the list, dict or function that a variable holds."""
+"""What the rest of the project does to the list, dict or function that a variable holds.
+
+    tools = [search]
+    tools.append(refund)
+    add_admin_tools(tools)
+    Agent(tools=tools)
+
+`tools` holds its first items, and those that each change before this line has added.
+"""
 
 import ast
 from collections import defaultdict
@@ -7,7 +15,16 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from toolveil._check.project.modules import Module
-from toolveil._check.project.scopes import END, Binding, Change, Scope, Variable, scope_binding
+from toolveil._check.project.scopes import (
+    END,
+    Binding,
+    Change,
+    Scope,
+    Variable,
+    last_name,
+    owner_in,
+    scope_binding,
+)
 from toolveil._check.resolve import containers
 from toolveil._check.resolve.conditions import holds
 from toolveil._check.resolve.values import (
@@ -75,7 +92,7 @@ class Changes:
             made = (
                 self._made(changes, frame, {variable})
                 if _are_mutable(values)
-                else [(each, frame) for each in changes]
+                else [(change, frame) for change in changes]
             )
             return self._applied(values, [*made], sure, None if scope.parent else variable)
 
@@ -95,13 +112,13 @@ class Changes:
         self, values: Values, owner: Value, changes: list[Change], variable: Variable
     ) -> Values:
         """Applies changes such as `self.tools.append(f)`, unless they are to another instance."""
-        if not any(isinstance(each, Collection) for each in values):
+        if not any(isinstance(value, Collection) for value in values):
             return values
         made = [
             each
             for change in changes
             for frame in self._frames(change)
-            if self._may_be(owner, vars(change.target)["value"], frame)
+            if self._may_be(owner, owner_in(change.target), frame)
             for each in self._followed(change, frame, set())
         ]
         return self._applied(values, made, (), variable)
@@ -258,8 +275,8 @@ class Changes:
     def _may_be(self, owner: Value, written: ast.expr, frame: Frame) -> bool:
         """False only if the two are instances that different calls made."""
         own = _construction(owner)
-        others = [_construction(each) for each in self._resolver.read(written, frame)]
-        return own is None or not others or any(each in (own, None) for each in others)
+        others = [_construction(value) for value in self._resolver.read(written, frame)]
+        return own is None or not others or any(other in (own, None) for other in others)
 
     def _of(self, variable: Variable) -> list[Change]:
         """Returns the changes to a variable, under its own name or as a module's attribute."""
@@ -280,7 +297,7 @@ class Changes:
                 scope = scope.parent
             return modules.global_of(scope, node.id)
         outer = self._home(node.value, scope) if isinstance(node, ast.Attribute) else None
-        return modules.member(outer, vars(node)["attr"]) if isinstance(outer, Module) else None
+        return modules.member(outer, last_name(node)) if isinstance(outer, Module) else None
 
 
 def _is_from_last_turn(change: Change, bound: tuple[int, int], read: tuple[int, int]) -> bool:
@@ -294,7 +311,7 @@ def _is_from_last_turn(change: Change, bound: tuple[int, int], read: tuple[int, 
 
 
 def _in_any(frames: list[Frame], node: ast.expr) -> Term:
-    return one_of([Written(node, each) for each in frames])
+    return one_of([Written(node, frame) for frame in frames])
 
 
 def _can_change(value: Value, variable: Variable) -> bool:
@@ -303,7 +320,7 @@ def _can_change(value: Value, variable: Variable) -> bool:
 
 
 def _are_mutable(values: Values) -> bool:
-    return any(isinstance(each, Collection | Class) or is_function(each) for each in values)
+    return any(isinstance(value, Collection | Class) or is_function(value) for value in values)
 
 
 def _edited_schema(model: Class, made: list[Made]) -> Value:

@@ -1,4 +1,13 @@
-"""Decides a test, where one call's arguments or one turn of a loop settle it."""
+"""Decides a test, where one call's arguments or one turn of a loop settle it.
+
+    def add(function, is_public):
+        if is_public:
+            server.tool(function)
+
+    add(refund, is_public=False)
+
+In this call's frame the test is false, so `refund` is no tool.
+"""
 
 import ast
 from collections.abc import Iterable
@@ -50,7 +59,8 @@ def is_about_this_run(test: ast.AST, frame: Frame) -> bool:
     while current:
         fixed.update(current.arguments or ())
         for loop in current.items:
-            fixed.update(_names(vars(loop)["target"]))
+            assert isinstance(loop, ast.For | ast.AsyncFor | ast.comprehension)
+            fixed.update(_names(loop.target))
         current = current.parent
     return bool(fixed) and not fixed.isdisjoint(_names(test))
 
@@ -65,7 +75,7 @@ def _outcome(resolver: "Resolver", test: ast.AST, frame: Frame) -> bool | None:
         case ast.UnaryOp(op=ast.Not(), operand=inner):
             return _negated(_outcome(resolver, inner, frame))
         case ast.BoolOp(op=operator, values=parts):
-            outcomes = {_outcome(resolver, each, frame) for each in parts}
+            outcomes = {_outcome(resolver, part, frame) for part in parts}
             deciding = isinstance(operator, ast.Or)
             return deciding if deciding in outcomes else _agreed(outcomes)
         case ast.Compare(left=left, ops=[operator], comparators=[right]):
@@ -92,7 +102,7 @@ def _compared(
         return _agreed(_is_same(one, other) for one in ones for other in others)
     match operator, ones, others:
         case ast.In() | ast.NotIn(), [one], [Collection() as collection]:
-            outcomes = {_is_same(one, each) for each in resolver.values(Spread(collection))}
+            outcomes = {_is_same(one, value) for value in resolver.values(Spread(collection))}
             # An item that is only perhaps added leaves it open.
             if True in outcomes:
                 return collection.is_in_order or None

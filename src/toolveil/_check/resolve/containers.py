@@ -1,4 +1,11 @@
-"""What lists, tuples, sets and dicts hold."""
+"""What lists, tuples, sets and dicts hold.
+
+    groups = {"read": [search, *lookups], "write": [refund]}
+    for name, functions in groups.items():
+        Agent(name=name, tools=functions)
+
+A collection keeps its items unread, and they are opened only when a loop or an index asks.
+"""
 
 import ast
 from collections.abc import Iterable, Iterator
@@ -44,8 +51,8 @@ def display(resolver: "Resolver", node: ast.AST, frame: Frame) -> Collection | N
     """Reads a literal collection, or a comprehension."""
     match node:
         case ast.List(elts=parts) | ast.Tuple(elts=parts) | ast.Set(elts=parts):
-            terms = [term_of(each, frame) for each in parts]
-            is_in_order = not any(isinstance(each, Spread) for each in terms)
+            terms = [term_of(part, frame) for part in parts]
+            is_in_order = not any(isinstance(term, Spread) for term in terms)
             return made_at(resolver, node, Collection(tuple(map(Item, terms)), False, is_in_order))
         case ast.Dict(keys=keys, values=values):
             items = (
@@ -89,8 +96,8 @@ def term_of(node: ast.expr, frame: Frame) -> Term:
 
 def joined(resolver: "Resolver", *parts: Term) -> Collection:
     values = resolver.values(OneOf(parts))
-    is_mapping = any(isinstance(each, Collection) and each.is_mapping for each in values)
-    return Collection(tuple(Item(Spread(each)) for each in parts), is_mapping)
+    is_mapping = any(isinstance(value, Collection) and value.is_mapping for value in values)
+    return Collection(tuple(Item(Spread(part)) for part in parts), is_mapping)
 
 
 def items_of(resolver: "Resolver", term: Term, as_keys: bool = False) -> list[Item]:
@@ -123,12 +130,12 @@ def items_of(resolver: "Resolver", term: Term, as_keys: bool = False) -> list[It
 
 def in_doubt(items: Iterable[Item]) -> tuple[Item, ...]:
     """Returns the same items, as ones that may or may not be there."""
-    return tuple(Item(each.value, each.key, is_sure=False) for each in items)
+    return tuple(Item(item.value, item.key, is_sure=False) for item in items)
 
 
 def iterated(resolver: "Resolver", term: Term) -> list[Term]:
     """Returns what a loop over the term runs through."""
-    return [each.value for each in items_of(resolver, term, as_keys=True)]
+    return [item.value for item in items_of(resolver, term, as_keys=True)]
 
 
 def at_index(resolver: "Resolver", term: Term, index: int | None, unresolved: Unresolved) -> Term:
@@ -166,9 +173,9 @@ def at_key(resolver: "Resolver", mapping: Collection, key: Term) -> Term:
     wanted = resolver.answers.within(0, lambda: resolver.constant(key))
     return OneOf(
         tuple(
-            each.value
-            for each in items_of(resolver, mapping)
-            if not wanted or resolver.constant(each.key) in (wanted, None)
+            item.value
+            for item in items_of(resolver, mapping)
+            if not wanted or resolver.constant(item.key) in (wanted, None)
         )
     )
 
@@ -184,7 +191,7 @@ def method_result(
             return Collection((Item(Spread(collection)),))
         case "values", _:
             items = items_of(resolver, collection)
-            return Collection(tuple(each._replace(key=None) for each in items))
+            return Collection(tuple(item._replace(key=None) for item in items))
         case "items", _:
             items = items_of(resolver, collection)
             return Collection(
@@ -195,8 +202,8 @@ def method_result(
         case "get" | "pop" | "setdefault", [key, *default] if collection.is_mapping:
             found, wanted = at_key(resolver, collection, key), resolver.constant(key)
             is_there = wanted and any(
-                each.is_sure and resolver.constant(each.key) == wanted
-                for each in items_of(resolver, collection)
+                item.is_sure and resolver.constant(item.key) == wanted
+                for item in items_of(resolver, collection)
             )
             return found if is_there else OneOf((found, *(default or [NONE])))
     return None
@@ -216,7 +223,7 @@ def function_result(resolver: "Resolver", name: str, arguments: Arguments) -> Te
         return made_at(resolver, arguments.call.node, Collection((), is_mapping=True))
     if name == "builtins.enumerate" and given:
         number = Instance(External("builtins.int"))
-        return Collection(tuple(Item(_pair(number, each)) for each in iterated(resolver, given[0])))
+        return Collection(tuple(Item(_pair(number, item)) for item in iterated(resolver, given[0])))
     return None
 
 
@@ -226,15 +233,16 @@ def _pair(first: Term, second: Term) -> Collection:
 
 def _comprehended(resolver: "Resolver", node: ast.AST, frame: Frame) -> Iterable[Item]:
     [site] = frame.scope.children[node].results[-1:]
-    element, key = getattr(node, "elt", None) or vars(node)["value"], getattr(node, "key", None)
-    tests = [each for each in site.guards if each.outcome]
+    assert isinstance(node, ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp)
+    element, key = (node.value, node.key) if isinstance(node, ast.DictComp) else (node.elt, None)
+    tests = [guard for guard in site.guards if guard.outcome]
     for turn in resolver.callers.turns(site, resolver.any_run(site.scope, frame)):
         value: Term = Written(element, turn)
         # `[f for f in every if is_public(f)]` may or may not hold a given function.
         this_turn = Frame(turn.scope, None, items=turn.items)
         is_in_doubt = any(
-            is_about_this_run(each.clause, this_turn) and holds(resolver, each, turn) is None
-            for each in tests
+            is_about_this_run(test.clause, this_turn) and holds(resolver, test, turn) is None
+            for test in tests
         )
         if is_in_doubt and any(map(is_function, resolver.values(value))):
             value = Unresolved(node, frame.scope)

@@ -1,4 +1,10 @@
-"""Sorts an entry point's arguments into functions and options, and tells what it returns."""
+"""Sorts an entry point's arguments into functions and options, and tells what it returns.
+
+    server.tool(search, name="find")
+    server.tool("find")(search)
+
+Both give the function `search` and the option `name`, and both return a tool.
+"""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -47,15 +53,20 @@ def given_to(resolver: "Resolver", entry_point: EntryPoint, arguments: Arguments
         positional = positional[1:]  # Toolkit.__init__(self, ...)
     names = entry.positional or (() if entry.takes_list else framework.function_keywords[:1])
     if is_wrapper:  # its own parameters may be in any order
-        positional = tuple(each for each in positional if _may_be_tools(resolver.values(each)))
+        positional = tuple(
+            argument for argument in positional if _may_be_tools(resolver.values(argument))
+        )
         names = ("tools",) if entry.takes_list else framework.function_keywords[:1]
     options = {**dict(zip(names, positional, strict=False)), **arguments.keywords}
     functions: dict[str, Term] = {}
     if entry.kind != "function":
         return Given(functions, options, arguments.is_open)
-    for keyword in dict.fromkeys((*framework.function_keywords, *["tools"] * entry.takes_list)):
+    keywords = framework.function_keywords
+    if entry.takes_list and "tools" not in keywords:
+        keywords += ("tools",)
+    for keyword in keywords:
         values = resolver.values(options[keyword]) if keyword in options else (NONE,)
-        if not values or any(each != NONE and not is_text(each) for each in values):
+        if not values or any(value != NONE and not is_text(value) for value in values):
             functions[keyword] = options[keyword]
         elif any(map(is_text, values)):  # `tool("name")`
             options.setdefault(framework.name_keyword, options[keyword])
@@ -76,10 +87,10 @@ def result_of_entry(resolver: "Resolver", entry_point: EntryPoint, arguments: Ar
         return (entry_point.owner or Unresolved(arguments.call.node, arguments.call.frame.scope),)
     configured = entry_point if entry_point.options else replace(entry_point, options=arguments)
     values = resolver.values(next(iter(given.functions.values()), NONE))
-    made = [MadeTool(configured, each) for each in values if each != NONE and not is_text(each)]
+    made = [MadeTool(configured, value) for value in values if value != NONE and not is_text(value)]
     # What cannot be told may be a name, and then a decorator comes back.
-    is_decorator = len(made) < len(values) or any(isinstance(each, Unresolved) for each in values)
-    return (*made, *[configured] * (is_decorator and not entry_point.options))
+    is_decorator = len(made) < len(values) or any(isinstance(value, Unresolved) for value in values)
+    return (*made, configured) if is_decorator and not entry_point.options else tuple(made)
 
 
 def result_of_tool_method(tool: MadeTool, name: str, arguments: Arguments) -> Value | None:
@@ -96,4 +107,4 @@ def result_of_tool_method(tool: MadeTool, name: str, arguments: Arguments) -> Va
 
 
 def _may_be_tools(values: Values) -> bool:
-    return any(is_function(each) or isinstance(each, (Collection, MadeTool)) for each in values)
+    return any(is_function(value) or isinstance(value, (Collection, MadeTool)) for value in values)

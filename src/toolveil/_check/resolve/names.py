@@ -1,4 +1,10 @@
-"""What a library's dotted name means, and which names register tools."""
+"""What a library's dotted name means, and which names register tools.
+
+    from langchain.tools import tool as make_tool
+
+`make_tool` is followed to the library's own definition, and that is looked up in the table. If the
+library is not installed, the table's list of exports stands in for it.
+"""
 
 import ast
 from collections.abc import Mapping
@@ -6,7 +12,7 @@ from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from toolveil._check.project.modules import Module
-from toolveil._check.project.scopes import END, Scope, Source, Variable
+from toolveil._check.project.scopes import END, Scope, SourceFile, Variable
 from toolveil._check.resolve.values import EntryPoint, External, Remover, Value, Values
 from toolveil._static.entries import KNOWN_CLASSES, REGISTRARS, Registrar, split
 from toolveil.frameworks.exports import EXPORTS
@@ -65,12 +71,12 @@ class Names:
             )
             for key, meaning in declared.items()
         }
-        self._installed: dict[tuple[Source, str, bool], Registrar] = {}
+        self._installed: dict[tuple[SourceFile, str, bool], Registrar] = {}
         self.known_classes = {*KNOWN_CLASSES}
         """The table's, and those that the configuration names."""
         self.declarations_met: set[str] = set()
         """The unread libraries' names that the configuration declares, and that code has used."""
-        self.declared_names = {each.name.rpartition(".")[2] for each in declared}
+        self.declared_names = {item.name.rpartition(".")[2] for item in declared}
 
     def values(self, found: Variable | Module) -> Values:
         """Returns what an import gives."""
@@ -127,7 +133,7 @@ class Names:
         """True if the release that a module imports has a name. None if it is not installed."""
         modules, (module, (name, *members)) = self._resolver.modules, split(fullname)
         for scope in modules.scopes_of(modules.imported(importer.source, module)):
-            classes = [each for each in scope.children.values() if each.name == name]
+            classes = [child for child in scope.children.values() if child.name == name]
             return (
                 members[0] in member_names(classes[-1])
                 if members and classes

@@ -1,4 +1,10 @@
-"""Reads an expression in a frame, and remembers the answer."""
+"""Reads an expression in a frame, and remembers the answer.
+
+    chosen = refund if is_admin() else search
+    server.tool(chosen)
+
+`chosen` holds two values. Each kind of expression is handed to the part that knows it.
+"""
 
 import ast
 from collections.abc import Callable, Iterable, Mapping
@@ -146,7 +152,9 @@ class Resolver:
                 return self.variables.named(node, frame)
             case ast.Attribute(value=owner, attr=name):
                 owners = self.read(owner, frame)
-                return [v for each in owners for v in self.attributes.of(each, name, unresolved)]
+                return [
+                    value for held in owners for value in self.attributes.of(held, name, unresolved)
+                ]
             case ast.Call():
                 return self.calls.results(node, frame)
             case Definition(statement=ast.ClassDef() as statement):
@@ -159,25 +167,17 @@ class Resolver:
                 return self.read(inner, frame)
             case ast.IfExp(test=test):
                 outcome = truth(self, test, frame)
-                branches = [node.body] * (outcome is not False) + [node.orelse] * (not outcome)
-                return [value for each in branches for value in self.read(each, frame)]
+                if_true = () if outcome is False else self.read(node.body, frame)
+                if_false = () if outcome else self.read(node.orelse, frame)
+                return if_true + if_false
             case ast.BoolOp(op=ast.Or(), values=operands):
                 return self._first_true(operands, frame)
             case ast.JoinedStr(values=parts):
-                return [
-                    self._joined(
-                        [
-                            getattr(each, "value", each)
-                            if isinstance(each, ast.FormattedValue)
-                            else each
-                            for each in parts
-                        ],
-                        frame,
-                    )
-                ]
+                pieces = [p.value if isinstance(p, ast.FormattedValue) else p for p in parts]
+                return [self._joined(pieces, frame)]
             case ast.BinOp(left=left, op=ast.Add() | ast.BitOr(), right=right):
                 operands_held = self.read(left, frame) + self.read(right, frame)
-                if any(isinstance(each, Collection) for each in operands_held):
+                if any(isinstance(value, Collection) for value in operands_held):
                     return [containers.joined(self, Written(left, frame), Written(right, frame))]
                 if isinstance(node.op, ast.BitOr):
                     return [Alias(node, frame)]
@@ -197,16 +197,16 @@ class Resolver:
         """Reads `name or function.__name__`."""
         for operand in operands[:-1]:
             values = self.read(operand, frame)
-            yield from (each for each in values if not isinstance(each, Constant) or each.value)
-            if values and all(isinstance(each, Constant) and each.value for each in values):
+            yield from (value for value in values if not isinstance(value, Constant) or value.value)
+            if values and all(isinstance(value, Constant) and value.value for value in values):
                 return
         yield from self.read(operands[-1], frame)
 
     def _joined(self, parts: list[ast.expr], frame: Frame) -> Value:
-        constants = [self.constant(Written(each, frame)) for each in parts]
+        constants = [self.constant(Written(part, frame)) for part in parts]
         if not all(constants):
             return _TEXT
-        return Constant("".join(str(each.value) for each in constants if each))
+        return Constant("".join(str(constant.value) for constant in constants if constant))
 
 
 def _is_data(value: Value) -> bool:
@@ -237,15 +237,15 @@ def _merged(values: Iterable[Value]) -> Values:
         return found
     unresolved = next((each for each in found if isinstance(each, Unresolved)), None)
     kinds: dict[Value, Value] = {}
-    for each in found:
-        if is_text(each):
-            kinds[each] = _TEXT
-        elif isinstance(each, Unresolved) and unresolved:
-            kinds[each] = unresolved
+    for item in found:
+        if is_text(item):
+            kinds[item] = _TEXT
+        elif isinstance(item, Unresolved) and unresolved:
+            kinds[item] = unresolved
         elif (
-            isinstance(each, Instance)
-            and isinstance(each.cls, External)
-            and not framework_of(each.cls.fullname)
+            isinstance(item, Instance)
+            and isinstance(item.cls, External)
+            and not framework_of(item.cls.fullname)
         ):
-            kinds[each] = Instance(each.cls)
+            kinds[item] = Instance(item.cls)
     return distinct(kinds.get(each, each) for each in found)

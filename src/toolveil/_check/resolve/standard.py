@@ -1,4 +1,10 @@
-"""What the standard library's functions, and a few well-known decorators, return."""
+"""What the standard library's functions, and a few well-known decorators, return.
+
+    server.tool(functools.partial(search, limit=10))
+    server.tool(getattr(service, "refund"))
+
+A library's functions are not followed, so those that pass a function on are written out here.
+"""
 
 import ast
 from typing import TYPE_CHECKING
@@ -47,17 +53,17 @@ def result(resolver: "Resolver", callee: External, arguments: Arguments) -> Term
     match name, given:
         case "functools.partial", [_, *rest]:
             fixed = Arguments(arguments.call, tuple(rest), arguments.keywords, arguments.is_open)
-            return OneOf(tuple(Partial(each, fixed) for each in each_first()))
+            return OneOf(tuple(Partial(item, fixed) for item in each_first()))
         # With `assigned=`, the name or the annotations may not be copied.
         case "functools.wraps", [wrapped] if not arguments.keywords:
             return Partial(_WRAPS, Arguments(arguments.call, (wrapped,)))
         case (_WRAPS.fullname, [wrapped, outer]) | ("functools.update_wrapper", [outer, wrapped]):
             pairs = ((a, b) for a in resolver.values(outer) for b in resolver.values(wrapped))
-            return OneOf(tuple(Wrapper(*each) for each in pairs))
+            return OneOf(tuple(Wrapper(*pair) for pair in pairs))
         case "builtins.staticmethod", [_]:
-            return OneOf(tuple(Descriptor("staticmethod", each) for each in each_first()))
+            return OneOf(tuple(Descriptor("staticmethod", item) for item in each_first()))
         case "builtins.classmethod", [_]:
-            return OneOf(tuple(Descriptor("classmethod", each) for each in each_first()))
+            return OneOf(tuple(Descriptor("classmethod", item) for item in each_first()))
         case "builtins.property" | "functools.cached_property", [_]:
             return OneOf(tuple(Descriptor("property", each) for each in each_first()))
         case "typing.cast", [_, value]:
@@ -73,7 +79,7 @@ def result(resolver: "Resolver", callee: External, arguments: Arguments) -> Term
             if not keys or len(keys) < len(resolver.values(key)):
                 return unresolved
             of = resolver.attributes.of
-            found = [v for each in each_first() for k in keys for v in of(each, str(k), unresolved)]
+            found = [v for item in each_first() for k in keys for v in of(item, str(k), unresolved)]
             return OneOf((*found, *default))
         case "importlib.import_module", [module] if text := resolver.constant(module):
             source, dotted = arguments.call.frame.scope.source, str(text.value)
@@ -97,7 +103,7 @@ def result(resolver: "Resolver", callee: External, arguments: Arguments) -> Term
     if name in _WRAPPING:
         if not any(map(is_function, each_first())):  # so these are its options
             return None if isinstance(arguments.call.node, Decoration) else callee
-        return OneOf(tuple(Wrapper(callee, each) for each in each_first()))
+        return OneOf(tuple(Wrapper(callee, item) for item in each_first()))
     return containers.function_result(resolver, name, arguments)
 
 
@@ -111,5 +117,7 @@ def _super(resolver: "Resolver", frame: Frame) -> Term | None:
     receivers = resolver.read(ast.Name(name, lineno=0, col_offset=0), frame)
     # Unless one call has fixed it, `self` is first of all an instance of the class itself.
     return OneOf(
-        tuple(Super(cls, each) for each in (receivers if frame.arguments else receivers[:1]))
+        tuple(
+            Super(cls, receiver) for receiver in (receivers if frame.arguments else receivers[:1])
+        )
     )

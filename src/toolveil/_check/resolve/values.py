@@ -1,6 +1,12 @@
 """The values that an expression may hold, and the frames that it is read in.
 
-None is changed once it is made. They are not `frozen`, which would triple the cost of making one.
+    server.tool(functools.partial(shop.refund, currency="EUR"))
+
+The callee is an `EntryPoint`, the argument a `Partial` of a `Method` of a `Function`, and the
+result a `MadeTool`.
+
+No value is changed once it is made. They are not `frozen`, which would triple the cost of making
+one.
 """
 
 import ast

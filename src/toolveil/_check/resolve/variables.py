@@ -1,4 +1,12 @@
-"""What a variable holds at one point: the bindings that reach it, and a parameter's arguments."""
+"""What a variable holds at one point: the bindings that reach it, and a parameter's arguments.
+
+    handler = search
+    if is_admin():
+        handler = refund
+    server.tool(handler)
+
+Both bindings reach the last line. Without the `if`, only the second would.
+"""
 
 import ast
 import builtins
@@ -6,7 +14,15 @@ import typing
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
-from toolveil._check.project.scopes import END, Binding, Guard, Scope, Variable, last_name
+from toolveil._check.project.scopes import (
+    END,
+    Binding,
+    Guard,
+    Scope,
+    Variable,
+    decorators_of,
+    last_name,
+)
 from toolveil._check.resolve import containers
 from toolveil._check.resolve.annotations import instances_of
 from toolveil._check.resolve.conditions import holds
@@ -64,12 +80,14 @@ class Variables:
         if not scope.is_function and (known := resolver.names.known(scope, name)):
             return (known,)
         bindings = self._reaching(variable, frame, position)
-        if frame.outside_loops and not any(_is_in_loop(each, frame) for each in bindings):
+        if frame.outside_loops and not any(_is_in_loop(binding, frame) for binding in bindings):
             frame = frame.outside_loops  # so that each turn of the loop shares the answer
-        values = _without_fallbacks({each: self.bound(each, variable, frame) for each in bindings})
+        values = _without_fallbacks(
+            {binding: self.bound(binding, variable, frame) for binding in bindings}
+        )
         if scope.parent is None and scope.source.is_project:
             values += self._put_in_its_place(variable, bindings)
-        first = min((each.after for each in bindings), default=(0, 0))
+        first = min((binding.after for binding in bindings), default=(0, 0))
         return resolver.changes.to_variable(values, variable, frame, first, position)
 
     def _put_in_its_place(self, variable: Variable, bindings: list[Binding]) -> Values:
@@ -125,11 +143,11 @@ class Variables:
         declared = instances_of(self._resolver, annotation, frame) if annotation else ()
         # `server: FastMCP` says all that matters.
         if declared and all(
-            _is_frameworks(each) or (is_class_enough and _is_plain(each)) for each in declared
+            _is_frameworks(item) or (is_class_enough and _is_plain(item)) for item in declared
         ):
             return declared
         values = read()
-        known = [each for each in values if not _is_vague(each)]
+        known = [value for value in values if not _is_vague(value)]
         return distinct([*known, *declared]) if declared and len(known) < len(values) else values
 
     def _reaching(self, variable: Variable, frame: Frame, position: Position) -> list[Binding]:
@@ -137,13 +155,13 @@ class Variables:
         every = variable.scope.bindings[variable.name]
         if len(every) == 1:
             return every
-        found = [each for each in every if each.site.scope is not variable.scope]
+        found = [item for item in every if item.site.scope is not variable.scope]
         branches: set[tuple[Guard, ...]] = set()
         for binding in reversed(every):
             if binding.site.scope is not variable.scope or binding.after > position:
                 continue
-            guards = [each for each in binding.site.guards if position[0] not in each.lines]
-            outcomes = [holds(self._resolver, each, frame) for each in guards]
+            guards = [guard for guard in binding.site.guards if position[0] not in guard.lines]
+            outcomes = [holds(self._resolver, guard, frame) for guard in guards]
             if False in outcomes:
                 continue
             found.append(binding)
@@ -180,8 +198,8 @@ class Variables:
         unresolved = Unresolved(ast.Name(name), scope)
 
         def of_every_call() -> Values:
-            runs = [each.arguments or {} for each in resolver.callers.calls_of(scope, depth=1)]
-            return resolver.values(OneOf(tuple(each.get(name, unresolved) for each in runs)))
+            runs = [call.arguments or {} for call in resolver.callers.calls_of(scope, depth=1)]
+            return resolver.values(OneOf(tuple(frame.get(name, unresolved) for frame in runs)))
 
         return resolver.answers.further(_HOPS_TO_CALLERS, of_every_call, ())
 
@@ -190,7 +208,7 @@ class Variables:
         scope, around = frame.scope, frame.parent
         if not (around and around.scope.is_class and around.parent):
             return ()
-        decorators = [last_name(each) for each in getattr(scope.node, "decorator_list", ())]
+        decorators = [last_name(decorator) for decorator in decorators_of(scope.node)]
         if name != next(iter(scope.bindings)) or "staticmethod" in decorators:
             return ()
         classes = self._resolver.attributes.family(Class(around.scope, around.parent))
@@ -217,12 +235,12 @@ class Variables:
 def _is_bound(cls: Scope, name: str, position: Position, is_innermost: bool) -> bool:
     """True if a class's own name is meant. In `date: date = None`, the annotation's is not."""
     return is_innermost and any(
-        each.value and each.after <= position for each in cls.bindings[name]
+        binding.value and binding.after <= position for binding in cls.bindings[name]
     )
 
 
 def _is_in_loop(binding: Binding, frame: Frame) -> bool:
-    return any(each.clause in frame.items for each in binding.site.guards)
+    return any(guard.clause in frame.items for guard in binding.site.guards)
 
 
 def _from_last_turn(
@@ -235,12 +253,12 @@ def _from_last_turn(
         return {g for g in guards if isinstance(g.clause, _REPEATED) and position[0] in g.lines}
 
     renewing = loops_around(reaching[-1]) if reaching else set()
-    return [each for each in every if each.after > position and loops_around(each) - renewing]
+    return [item for item in every if item.after > position and loops_around(item) - renewing]
 
 
 def _covers_every_way(branches: set[tuple[Guard, ...]], guards: Iterable[Guard]) -> bool:
     """Adds a binding's guards to those seen. True once some binding is sure to have run."""
-    path = tuple(each._replace(lines=range(0)) for each in guards)
+    path = tuple(guard._replace(lines=range(0)) for guard in guards)
     # An `if` and its `else` together are as sure as the block around them.
     while path and (*path[:-1], path[-1]._replace(outcome=not path[-1].outcome)) in branches:
         path = path[:-1]
@@ -252,16 +270,18 @@ def _without_fallbacks(values: dict[Binding, Values]) -> Values:
     """Of `try: import a` and `except ImportError: ...`, keeps the import that would work."""
     if len(values) == 1:
         return next(iter(values.values()))
-    imported = [each for each in values if isinstance(each.site.node, ast.alias)]
+    imported = [value for value in values if isinstance(value.site.node, ast.alias)]
     if imported and (_is_under(values, ast.ExceptHandler) or _is_under(imported, _TRIED)):
-        imports = [values[each] for each in imported]
+        imports = [values[binding] for binding in imported]
         found = (each for each in imports if each and not isinstance(each[0], External))
         return next(found, imports[0])
     return distinct(value for each in values.values() for value in each)
 
 
 def _is_under(bindings: Iterable[Binding], clause: type | tuple[type, ...]) -> bool:
-    return any(isinstance(guard.clause, clause) for each in bindings for guard in each.site.guards)
+    return any(
+        isinstance(guard.clause, clause) for binding in bindings for guard in binding.site.guards
+    )
 
 
 def _is_frameworks(value: object) -> bool:

@@ -14,7 +14,7 @@ from pydantic import ValidationError
 
 from toolveil._errors import ToolError
 from toolveil._facts.slots import keys_of
-from toolveil._from_schema.definition import Adopted, Source
+from toolveil._from_schema.definition import Adopted, SchemaSource
 from toolveil._live.annotations import Scope, mro_of
 from toolveil._live.forms import slot_of
 from toolveil._live.signature import EMPTY, Signature
@@ -41,7 +41,7 @@ class _Injected(NamedTuple):
 class AdoptedFromLangChain(Adopted):
     adapter = "langchain"
 
-    def source(self) -> Source:
+    def source(self) -> SchemaSource:
         original = self.original
         schema = original.args_schema
         if not isinstance(schema, dict):
@@ -57,7 +57,7 @@ class AdoptedFromLangChain(Adopted):
         optional = tuple(injected.name for injected in ours if injected.has_default)
         if names:
             schema = {**schema, "properties": {**declared, **dict.fromkeys(names, True)}}
-        return Source(self, original.name, schema, original.description, names, optional)
+        return SchemaSource(self, original.name, schema, original.description, names, optional)
 
     @cached_property
     def of_the_run(self) -> list[str]:

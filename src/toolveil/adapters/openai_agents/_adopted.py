@@ -13,7 +13,7 @@ from agents.function_schema import function_schema
 from agents.tool_context import ToolContext
 
 from toolveil._errors import ToolError
-from toolveil._from_schema.definition import Adopted, Source
+from toolveil._from_schema.definition import Adopted, SchemaSource
 from toolveil._live.signature import Signature
 from toolveil._results import Whole, plain_result
 from toolveil._values.control_flow import pauses_or_ends_the_run
@@ -33,9 +33,9 @@ _of_server: ContextVar[list[Whole]] = ContextVar("toolveil_mcp_result")
 class AdoptedFromOpenAIAgents(Adopted):
     adapter = "openai_agents"
 
-    def source(self) -> Source:
+    def source(self) -> SchemaSource:
         original = self.original
-        return Source(self, original.name, original.params_json_schema, original.description)
+        return SchemaSource(self, original.name, original.params_json_schema, original.description)
 
     def metadata(self) -> dict[str, Any]:
         hints = self.original.mcp_annotations

@@ -214,7 +214,7 @@ def _for_strands(binding: Binding, visible: list[inspect.Parameter]) -> Callable
     supplied = ["agent"] if definition.takes_agent else []
     if contexts or definition.hooks or "agent" in binding.values:
         supplied.append(CONTEXT)
-    parameters = [each for each in visible if each.kind not in VARIADIC]
+    parameters = [parameter for parameter in visible if parameter.kind not in VARIADIC]
     parameters += [inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY) for name in supplied]
 
     def call(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:

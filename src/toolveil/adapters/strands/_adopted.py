@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 from uuid import uuid4
 
-from toolveil._from_schema.definition import Adopted, Source
+from toolveil._from_schema.definition import Adopted, SchemaSource
 from toolveil._results import plain_result
 from toolveil.adapters.strands._content import from_strands
 
@@ -13,10 +13,10 @@ from toolveil.adapters.strands._content import from_strands
 class AdoptedFromStrands(Adopted):
     adapter = "strands"
 
-    def source(self) -> Source:
+    def source(self) -> SchemaSource:
         spec = self.original.tool_spec
         schema = spec["inputSchema"].get("json", spec["inputSchema"])
-        return Source(self, self.original.tool_name, schema, spec["description"])
+        return SchemaSource(self, self.original.tool_name, schema, spec["description"])
 
     def metadata(self) -> dict[str, Any]:
         spec = self.original.tool_spec
