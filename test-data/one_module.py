@@ -2,7 +2,7 @@
 
 import functools
 from dataclasses import InitVar, dataclass, field
-from typing import Annotated, Any, Final
+from typing import Annotated, Any, ClassVar, Final
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
@@ -13,6 +13,9 @@ HIDDEN = ["region"]
 MISSPELLED = ["regoin"]
 GROWING: Final = ["region"]
 GROWING.append("shard".lower())
+SHRINKING = ["regoin"]
+SHRINKING.remove("regoin")
+BY_KEY = {"region": "where it runs"}
 NEEDED: Any = REQUIRED
 
 
@@ -45,6 +48,14 @@ def misspelled(region: str = "") -> None: ...
 def grown(region: str = "", shard: str = REQUIRED) -> None: ...
 
 
+@tool(exclude_params=SHRINKING)
+def shrunk(region: str = "") -> None: ...
+
+
+@tool(exclude_params=BY_KEY)
+def keyed(region: str) -> None: ...  # E: tool-exclude-default
+
+
 @tool
 def renamed_marker(region: str = NEEDED) -> None: ...  # E: tool-exposed
 
@@ -63,6 +74,15 @@ class Generated(BaseModel):
     account: str
 
 
+class Overridden(BaseModel):
+    owner: str = Field(alias="account_id", validation_alias="owner")
+
+
+class Twice(BaseModel):
+    first: Choice
+    second: Choice
+
+
 class Marked(BaseModel):
     region: str = REQUIRED
 
@@ -74,6 +94,7 @@ class OnlyForInit:
 
 @dataclass
 class NotInInit:
+    accountId: ClassVar[str] = ""
     account_id: str = field(init=False, default="")
 
 
@@ -97,7 +118,11 @@ def from_a_call(account_id: str = default_account()) -> None: ...  # E: tool-val
 
 
 @tools.tool
-def not_settable(given: NotInInit, other: Generated) -> None: ...
+def not_settable(given: NotInInit, other: Generated, last: Overridden) -> None: ...
+
+
+@tools.tool(fields={"given.first.owner": None})
+def excused_once(given: Twice) -> None: ...  # E: tool-value
 
 
 @tool

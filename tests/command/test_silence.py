@@ -74,6 +74,21 @@ def test_a_decorator_that_passes_its_function_on_is_listed(check):
     assert checked.codes == ["tool-private"] or checked.unknown
 
 
+def test_a_decorator_whose_helper_has_a_registration_in_it_is_listed_where_it_is_used(check):
+    source = """
+        class Front:
+            def tool(self, function):
+                PENDING.put(function)
+                self.flush()
+            def flush(self):
+                connect().add_tool(PENDING.get())
+
+        @Front().tool
+        def refund(order: str, user_id: str): ...
+    """
+    assert 9 in {unknown.place.line for unknown in check(source, libraries=()).unknown}
+
+
 def test_a_decorator_that_is_read_and_registers_nothing_is_passed_over(check):
     checked = check(REGISTERS_NOTHING, libraries=())
     assert (checked.tools, checked.reasons) == ([], [])
