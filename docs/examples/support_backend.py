@@ -1,7 +1,8 @@
 """A support backend for two tenants: FastAPI, SQLAlchemy on SQLite, and a scripted model.
 
 The model asks for several tools at once. Each call gets its request's tenant and a transaction of
-its own, and the reply is streamed. Run this file to see one request; it needs no API key.
+its own, and may name only that tenant's queues. The reply is streamed. Run this file to see one
+request; it needs no API key.
 """
 
 import asyncio
@@ -15,12 +16,14 @@ from typing import Annotated, Any
 import httpx
 from fastapi import FastAPI, Header, HTTPException
 from fastapi.responses import StreamingResponse
+from pydantic import BaseModel
 from sqlalchemy import Engine, NullPool, create_engine, select
 from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column, sessionmaker
 
 from toolveil import REQUIRED, ArgumentError, Toolset, per_call
 
 TENANTS = {"key-of-north": "north", "key-of-south": "south"}
+QUEUES = {"north": ["general", "printers"], "south": ["general", "billing"]}
 MAX_TITLE = 40
 Sessions = sessionmaker()
 
@@ -34,7 +37,14 @@ class Ticket(Base):
 
     id: Mapped[int] = mapped_column(primary_key=True)
     tenant_id: Mapped[str]
+    queue: Mapped[str] = mapped_column(default="general")
     title: Mapped[str]
+
+
+class NewTicket(BaseModel):
+    tenant_id: str
+    queue: str = "general"
+    title: str
 
 
 @dataclass
@@ -51,30 +61,33 @@ class Declined(Exception):
 
 
 @tools.tool
-def find_tickets(words: str, tenant_id: str = REQUIRED, db: Session = REQUIRED) -> list[str]:
+def find_tickets(
+    words: str, rows: int = 20, tenant_id: str = REQUIRED, db: Session = REQUIRED
+) -> list[str]:
     """Find the tickets whose title has these words."""
-    own = select(Ticket.title).where(Ticket.tenant_id == tenant_id)
+    own = select(Ticket.title).where(Ticket.tenant_id == tenant_id).limit(rows)
     return list(db.scalars(own.where(Ticket.title.contains(words, autoescape=True))))
 
 
-@tools.tool
-def open_tickets(titles: list[str], tenant_id: str = REQUIRED, db: Session = REQUIRED) -> str:
-    """Open a ticket for each title, or none at all."""
-    for title in titles:
-        if len(title) > MAX_TITLE:
+@tools.tool(fields={"tickets.tenant_id": "tenant_id"})
+def open_tickets(tickets: list[NewTicket], db: Session = REQUIRED) -> str:
+    """Open all of these tickets, or none."""
+    for ticket in tickets:
+        if len(ticket.title) > MAX_TITLE:
             raise Declined(f"A title has at most {MAX_TITLE} characters")
-        db.add(Ticket(tenant_id=tenant_id, title=title))
+        db.add(Ticket(**ticket.model_dump()))
         db.flush()
-    return f"opened {len(titles)}"
+    return f"opened {len(tickets)}"
 
 
 async def scripted_model(question: str, schemas: list[Any]) -> list[tuple[str, dict[str, Any]]]:
-    """Stands in for a provider's SDK. Two of its four calls go wrong."""
+    """Stands in for a provider's SDK. Three of its five calls go wrong."""
     find, open_ = (schema["name"] for schema in schemas)
     return [
         (find, {"words": ""}),
-        (open_, {"titles": [question]}),
-        (open_, {"titles": ["half done", "a title that runs on " * 3]}),
+        (open_, {"tickets": [{"title": question, "tenant_id": "south"}]}),
+        (open_, {"tickets": [{"title": "half done"}, {"title": "a title that runs on " * 3}]}),
+        (open_, {"tickets": [{"title": "a raise, please", "queue": "payroll"}]}),
         (find, {"words": "", "tenant_id": "south"}),
     ]
 
@@ -98,7 +111,8 @@ app = FastAPI()
 async def ask(question: str, x_api_key: Annotated[str, Header()]) -> StreamingResponse:
     if x_api_key not in TENANTS:
         raise HTTPException(401)
-    run = tools.bind(Request(TENANTS[x_api_key]))
+    tenant = TENANTS[x_api_key]
+    run = tools.bind(Request(tenant)).limit(queue=QUEUES[tenant], rows=range(1, 101))
     return StreamingResponse(reply(question, run), media_type="application/x-ndjson")
 
 

@@ -21,13 +21,14 @@ from mypy.types import FunctionLike, Type
 
 from toolveil._static import config
 from toolveil_mypy import _cache_keys, _compat, _names
-from toolveil_mypy._hooks import classes, methods, registrations, supplied, toolsets
+from toolveil_mypy._hooks import classes, limits, methods, registrations, supplied, toolsets
 from toolveil_mypy._read.program import Program
 
 __all__ = ["plugin"]
 
 _METHOD_HOOKS: dict[str, Callable[[MethodContext], Type]] = {
     f"{_names.TOOL}.bind": supplied.mark_bound,
+    f"{_names.TOOL}.limit": limits.check_limit,
     f"{_names.TOOL}.invoke": supplied.check_bound,
     f"{_names.TOOL}.ainvoke": supplied.check_bound,
     f"{_names.TOOL}.as_function": supplied.check_and_keep_hidden,

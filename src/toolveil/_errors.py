@@ -64,3 +64,27 @@ class ToolError(Exception):
         if order is None:
             raise ToolError("There is no such order.")
     """
+
+
+def not_set_up(
+    tool_name: str, names: tuple[str, ...], detail: str, cause: BaseException | None = None
+) -> MissingValueError:
+    """Logs a MissingValueError, and returns it.
+
+    The detail goes to the application alone: into the traceback, and the log.
+    """
+    import logging
+
+    error = MissingValueError(
+        f'Tool "{tool_name}" cannot run, because the application has not set it up.', names
+    )
+    error.add_note(detail)
+    logging.getLogger("toolveil").error("%s", detail, exc_info=cause)
+    return error
+
+
+def cannot_be_per_call(tool_name: str, path: str) -> TypeError:
+    return TypeError(
+        f'Tool "{tool_name}" cannot take a per_call() value for "{path}", because its arguments '
+        "are built before any value is made; bind an ordinary value, or make it a parameter"
+    )

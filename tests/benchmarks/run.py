@@ -39,7 +39,12 @@ def compared(heading, unit, figures, baseline):
 
 def measure_runtime():
     compared("Call", "µs", runtime.plain_calls(), "floor")
-    for figures in (*runtime.toolsets(), runtime.schema_calls(), runtime.adoptions()):
+    for figures in (
+        *runtime.toolsets(),
+        runtime.schema_calls(),
+        runtime.adoptions(),
+        *runtime.limits_and_paths(),
+    ):
         compared("Call", "µs", figures, next(iter(figures)))
     calls = compared("Awaited call", "µs", runtime.async_calls(), PEER)
     definitions = compared("Definition and schema", "µs", runtime.definitions(), PEER)

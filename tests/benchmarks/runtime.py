@@ -154,6 +154,48 @@ def toolsets():
     return interleaved(calls), interleaved(binds)
 
 
+@dataclass
+class _Row:
+    count: int
+    timestamp: str
+
+
+def limits_and_paths():
+    """Yields tables in which the first row is the floor."""
+    tools, request = Toolset(_Request), _Request(CUTOFF)
+    for _ in range(50):
+        function = new_function(f"{VISIBLE}, timestamp: str = ''", {}, prefix="")
+        last = tools.tool(function, exclude_params=["timestamp"])
+    run, query = tools.bind(request), json.loads(ARGUMENTS)["query"]
+    names = {"tools": tools, "run": run, "request": request, "allowed": [query, "other"]}
+    yield interleaved(
+        {
+            "`bind` on a set of 50 tools": _repeating("tools.bind(request)", **names),
+            "`limit` on it": _repeating("run.limit(query=allowed)", **names),
+        }
+    )
+    bound, many = run[last.name], [*map(str, range(10_000)), query]
+    calls = {"A call with no limit": bound, "With one": bound.limit(query=[query])}
+    calls["With one of 10,000 values"] = bound.limit(query=many)
+    yield interleaved({n: _repeating("tool.invoke(ARGUMENTS)", tool=t) for n, t in calls.items()})
+
+    def total(rows: list[_Row]) -> int:
+        return len(rows)
+
+    hiding = tool(total, exclude_params=["rows.timestamp"]).bind(**{"rows.timestamp": CUTOFF})
+    for size in (1, 1000):
+        whole = json.dumps({"rows": [{"count": 1, "timestamp": CUTOFF}] * size})
+        less = json.dumps({"rows": [{"count": 1}] * size})
+        calls = {
+            f"A call with {size} rows": (tool(total), whole),
+            "With a hidden field in each": (hiding, less),
+            "With a limited field in each": (tool(total).limit(count=range(9)), whole),
+        }
+        yield interleaved(
+            {n: _repeating("tool.invoke(text)", tool=t, text=x) for n, (t, x) in calls.items()}
+        )
+
+
 def async_calls():
     def awaiting(call):
         async def batch(size):

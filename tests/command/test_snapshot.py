@@ -1,6 +1,7 @@
 """The snapshot: each new thing that the model can set shows up in review."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -154,3 +155,11 @@ def test_a_snapshot_that_release_0_3_wrote_holds_and_is_written_again_unchanged(
     assert project.command(*options, "--update-snapshot").returncode == 0
     written = project.folder / "tools.snapshot"
     assert written.read_bytes() == (stored / "tools.snapshot").read_bytes()
+
+
+def test_a_path_that_is_hidden_leaves_the_snapshot_and_its_finding_prints_the_remedy(accepted):
+    message = accepted.command_findings("--private", "owner")[0][3]
+    remedy = re.search(r"exclude_params=\[.*\]", message)[0]
+    accepted.write({"app/tools.py": TOOLS.replace("@tool\n", f"@tool({remedy})\n")})
+    result = accepted.command("--private", "owner", "--update-snapshot")
+    assert (result.returncode, "- tool search filter.owner" in result.stdout) == (0, True)

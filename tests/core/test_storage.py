@@ -9,10 +9,10 @@ import pytest
 
 from support import picklable
 from support.mypy_runs import ROOT
-from toolveil import REQUIRED, per_call, provide, tool
+from toolveil import REQUIRED, ArgumentError, per_call, provide, tool
 
 QUERY = '{"query": "q"}'
-# Release 250235d wrote the pickles of version 1, 9bfbb33 those of 2, and 0.3.0 those of 3.
+# Release 250235d wrote the pickles of version 1, 9bfbb33 those of 2, 0.3 those of 3, and 0.4 of 4.
 every_version = pytest.mark.parametrize("version", ["v1", "v2"])
 # What each stored tool returns.
 STORED = {
@@ -58,6 +58,16 @@ def test_stored_toolsets_and_factories(duplicate):
         assert run.invoke("plain", QUERY) == ("q", "t", "ann")
     assert duplicate(stored("toolset_member")).invoke(QUERY) == ("q", "ann", [])
     assert duplicate(stored("per_call")).invoke(QUERY) == ("q", [], 0)
+
+
+@pytest.mark.parametrize("duplicate", [lambda loaded: loaded, again])
+def test_stored_limits_listeners_and_listings(duplicate):
+    run = duplicate(stored("limited", "v4"))
+    assert run["plain"].metadata == {"title": "Plain"}
+    assert run.invoke("plain", QUERY) == ("q", "t", "ann")
+    with pytest.raises(ArgumentError) as caught:
+        run.invoke("plain", {"query": "other"})
+    assert caught.value.__notes__ == ["refused plain"]
 
 
 @pytest.mark.parametrize("duplicate", [lambda loaded: loaded, again])

@@ -69,9 +69,9 @@ def test_the_support_backend_under_200_concurrent_requests(tmp_path):
         lines = [json.loads(line) for line in response.text.splitlines()]
         [found] = [each["result"] for each in lines if isinstance(each.get("result"), list)]
         assert {title.partition(":")[0] for title in found} == {tenant}
-        assert sum("error" in each for each in lines) == 2
+        assert sum("error" in each for each in lines) == 3
 
-    # The refused call of each request opens nothing.
+    # The refused calls of each request open nothing.
     assert len({*map(id, sessions)}) == len(sessions) == 600
     assert not any(session.in_transaction() for session in sessions)
     assert Counter(seen) == {"connect": 600, "close": 600, "commit": 400, "rollback": 200}

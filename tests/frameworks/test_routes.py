@@ -5,6 +5,7 @@ import functools
 import threading
 from contextlib import asynccontextmanager, contextmanager, suppress
 from contextvars import ContextVar
+from importlib import import_module
 from typing import NamedTuple
 
 import pytest
@@ -12,12 +13,21 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.prebuilt import ToolNode
 from langgraph.types import interrupt
-from pydantic import Field, SecretStr
+from pydantic import BaseModel, Field, SecretStr
 from pydantic_ai import ModelRetry
 
-from support.loops import strands_agent
+from support.loops import LOOPS, strands_agent
 from support.routes import ADAPTERS, ROUTES, adapted
-from toolveil import REQUIRED, ArgumentError, Tool, ToolError, Toolset, per_call, tool
+from toolveil import (
+    REQUIRED,
+    ArgumentError,
+    Tool,
+    ToolError,
+    Toolset,
+    function_schema,
+    per_call,
+    tool,
+)
 
 KEY = "sk-live/0123+456789"
 TEXT = {"type": "string"}
@@ -295,3 +305,88 @@ def test_strands_gives_a_tool_its_agent_although_one_is_bound():
     agent = strands_agent(adapted("strands", made), {})
     agent("go")
     assert agent.model.result["content"] == [{"text": agent.name}]
+
+
+class Filed(BaseModel):
+    title: str
+    repo: str
+    tenant_id: str
+
+
+def file_tickets(tickets: list[Filed], rows: int = 500) -> str:
+    """Files tickets."""
+    return f"filed {[(ticket.repo, ticket.tenant_id) for ticket in tickets]} {rows}"
+
+
+def from_function():
+    return tool(file_tickets, exclude_params=["tickets.tenant_id"])
+
+
+def from_schema():
+    def call(sent):
+        return file_tickets([Filed(**ticket) for ticket in sent["tickets"]], sent["rows"])
+
+    schema = function_schema(file_tickets)["parameters"]
+    return Tool.from_schema(
+        call, name="file_tickets", parameters=schema, exclude_params=["tickets.tenant_id"]
+    )
+
+
+def for_tenant(source, tenant):
+    return source.bind(**{"tickets.tenant_id": tenant}).limit(
+        repo=[f"{tenant}/site"], rows=range(9)
+    )
+
+
+def sent_to(tenant, rows=3):
+    ticket = {"title": "t", "repo": f"{tenant}/site", "tenant_id": "forged"}
+    return {"tickets": [ticket], "rows": rows}
+
+
+@pytest.mark.parametrize("make", [from_function, from_schema])
+@pytest.mark.parametrize("route", ROUTES)
+def test_paths_and_limits_hold_for_tenants_who_run_at_once(route, make):
+    source = make()
+
+    async def all_at_once():
+        pairs = [(own, other) for own in ("north", "south") for other in ("north", "south")]
+        calls = (ROUTES[route](for_tenant(source, own), sent_to(other)) for own, other in pairs)
+        too_many = ROUTES[route](for_tenant(source, "north"), sent_to("north", rows=9))
+        return await asyncio.gather(*calls, too_many)
+
+    north, across, back, south, too_many = asyncio.run(all_at_once())
+    assert "filed [('north/site', 'north')] 3" in north
+    assert "filed [('south/site', 'south')] 3" in south
+    for refused, allowed in [(across, "north/site"), (back, "south/site"), (too_many, "0 to 8")]:
+        assert "filed" not in refused and allowed in refused
+
+
+def adopted_back(framework):
+    """The function as the framework's own tool, adopted."""
+    if framework == "strands":
+        original = import_module("strands").tool(file_tickets, typed_input=True)
+    elif framework == "langchain":
+        original = import_module("langchain_core.tools").tool(file_tickets)
+    else:
+        original = import_module("agents").function_tool(file_tickets)
+    adopted = import_module(f"toolveil.adapters.{framework}").adopt(original)
+    return tool(adopted, exclude_params=["tickets.tenant_id"])
+
+
+@pytest.mark.parametrize("framework", ["strands", "langchain", "openai_agents"])
+def test_paths_and_limits_hold_on_a_tool_that_goes_back_to_its_framework(framework):
+    guarded = for_tenant(adopted_back(framework), "north")
+    assert "'north')] 3" in asyncio.run(ROUTES[framework](guarded, sent_to("north")))
+    assert "filed" not in asyncio.run(ROUTES[framework](guarded, sent_to("south")))
+
+
+@pytest.mark.parametrize("make", [from_function, from_schema])
+@pytest.mark.parametrize("framework", LOOPS)
+def test_paths_and_limits_hold_under_each_frameworks_own_decorator(framework, make):
+    loop = LOOPS[framework]
+    made = loop.make(for_tenant(make(), "north").as_function())
+    exchange = asyncio.run(loop.run(made, sent_to("north")))
+    assert "('north/site', 'north')] 3" in exchange.result
+    assert "north/site" in exchange.definition and "tenant_id" not in exchange.definition
+    with suppress(ArgumentError):  # some frameworks end the run
+        assert "filed" not in asyncio.run(loop.run(made, sent_to("south"))).result

@@ -63,3 +63,11 @@ def only_ann(call):
 
 guarded = Toolset(Request, around=[only_ann])
 guarded.tool(plain, fields={"cutoff": "user"}, exclude_params=["user"])
+
+
+def note_refusal(call, error):
+    error.add_note(f"refused {call.name}")
+
+
+listening = Toolset(Request, on_refusal=note_refusal)
+listening.tool(plain, exclude_params=["cutoff", "user"], metadata={"title": "Plain"})

@@ -8,7 +8,7 @@ last type argument.
 
 from collections.abc import Collection
 
-from mypy.types import Instance, Type, TypedDictType, get_proper_type
+from mypy.types import Instance, LiteralType, Type, TypedDictType, get_proper_type
 
 from toolveil.rules import unbound
 from toolveil.rules.facts import Finding
@@ -19,6 +19,7 @@ from toolveil_mypy._read.annotations import members_of
 
 _KEY = "toolveil hidden"
 _AGENT_KEY = "toolveil agent type"
+_ALIASES_KEY = "toolveil aliases"
 _GENERIC_IN_HIDDEN = (_names.TOOL, _names.TOOL_FUNCTION)
 
 
@@ -63,9 +64,29 @@ def with_hidden(tool: Type, hidden: TypedDictType) -> Type:
 
 def keep_hidden(source: Type, derived: Type) -> Type:
     hidden = hidden_of(source)
-    return (
-        with_agent_type(with_hidden(derived, hidden), agent_type_of(source)) if hidden else derived
+    return keep_details(source, with_hidden(derived, hidden)) if hidden else derived
+
+
+def keep_details(source: Type, derived: Type) -> Type:
+    """Passes on what a tool's type carries beside its hidden parameters."""
+    return with_aliases(with_agent_type(derived, agent_type_of(source)), aliases_of(source))
+
+
+def with_aliases(tool: Type, aliases: Collection[str]) -> Type:
+    """Notes the visible parameters' aliases, which a signature's type does not have."""
+    instance = get_proper_type(tool)
+    if not aliases or not isinstance(instance, Instance):
+        return tool
+    return _compat.attach(
+        instance, _ALIASES_KEY, LiteralType(" ".join(aliases), Instance(instance.type.mro[-1], []))
     )
+
+
+def aliases_of(tool: Type) -> list[str]:
+    instance = get_proper_type(tool)
+    found = _compat.attached(instance, _ALIASES_KEY) if isinstance(instance, Instance) else None
+    text = get_proper_type(found)
+    return str(text.value).split() if isinstance(text, LiteralType) else []
 
 
 def with_agent_type(tool: Type, agent_type: Type | None) -> Type:

@@ -18,11 +18,13 @@ from toolveil.rules.roles import case_of
 from toolveil_mypy import _compat, _names
 from toolveil_mypy._carry.hidden import (
     agent_type_of,
+    aliases_of,
     hidden_of,
     make_hidden,
     unbound_findings,
     unsettled_names,
     with_agent_type,
+    with_aliases,
     with_hidden,
 )
 from toolveil_mypy._compat import Api
@@ -72,7 +74,7 @@ def check(
     if options.toolset_values:
         subject.details.toolset_fields = models.toolset_fields(options.toolset_values)
 
-    hidden, agent_type = None, options.agent_type
+    hidden, agent_type, aliases = None, options.agent_type, aliases_of(typ)
     if class_name == _names.TOOL_FUNCTION:
         findings = []
         if (earlier := hidden_of(typ)) and not entry.is_ours:
@@ -84,7 +86,9 @@ def check(
     else:
         case = case_of(subject.with_written_defaults(), usage)
         findings = findings_of(case, RULES)
-        hidden = _hidden_type(api, subject, case) if entry.is_ours else None
+        if entry.is_ours:
+            hidden = _hidden_type(api, subject, case)
+            aliases = subject.details.aliases([parameter.name for parameter in case.having(None)])
 
     report(api, findings, lambda finding: _place(api, finding, registration, subject))
     if hidden is None:
@@ -93,7 +97,7 @@ def check(
         for finding in unbound_findings(hidden):
             if all(finding.name != other.name for other in findings):
                 _compat.report(api, finding, registration.place)
-    return with_agent_type(with_hidden(result, hidden), agent_type)
+    return with_aliases(with_agent_type(with_hidden(result, hidden), agent_type), aliases)
 
 
 def report(api: Api, findings: list[Finding], place_of: Callable[[Finding], Context]) -> None:
@@ -125,7 +129,7 @@ def _is_no_function(annotation: Type, entry: Entry) -> bool:
 
 def _hidden_type(api: Api, subject: Subject, case: Case) -> TypedDictType | None:
     """Describes the hidden parameters, or returns None if there may be others."""
-    facts, usage, roles = case
+    facts, usage, roles = case.function, case.usage, case.roles
     is_known = facts.all_names_known and facts.all_fixed_known
     if not is_known or "excluded" in usage.unknown or "context_name" in usage.unknown:
         return None

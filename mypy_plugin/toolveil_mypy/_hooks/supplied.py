@@ -18,12 +18,11 @@ from mypy.types import CallableType, FunctionLike, TupleType, Type, UnionType, g
 from toolveil.rules import unbound
 from toolveil_mypy import _compat
 from toolveil_mypy._carry.hidden import (
-    agent_type_of,
     hidden_of,
+    keep_details,
     keep_hidden,
     make_hidden,
     unbound_findings,
-    with_agent_type,
     with_hidden,
 )
 from toolveil_mypy._compat import Api, never_crashes
@@ -36,7 +35,7 @@ def bind_signature(ctx: MethodSigContext) -> FunctionLike:
     hidden = hidden_of(ctx.type)
     if hidden is None:
         return ctx.default_signature
-    is_open = _may_hide_more(ctx.api, ctx.context, hidden.items, _receiver(ctx.context))
+    is_open = _may_hide_more(ctx.api, ctx.context, hidden.items, receiver_in(ctx.context))
     return _with_keywords(ctx.default_signature, ctx.context, hidden.items, is_open)
 
 
@@ -89,14 +88,14 @@ def mark_bound(ctx: MethodContext) -> Type:
     if isinstance(call, CallExpr) and ARG_STAR2 not in call.arg_kinds:
         unsettled = hidden.items.keys() - hidden.required_keys - {*call.arg_names}
     bound = with_hidden(ctx.default_return_type, make_hidden(ctx.api, hidden.items, unsettled))
-    return with_agent_type(bound, agent_type_of(ctx.type))
+    return keep_details(ctx.type, bound)
 
 
 @never_crashes
 def check_bound(ctx: MethodContext) -> Type:
     hidden = hidden_of(ctx.type) if _compat.is_enabled(ctx.api.options, unbound.CODE) else None
     for finding in unbound_findings(hidden) if hidden else ():
-        if all(is_certain(ctx.api, tool) for tool in _receiver(ctx.context)):
+        if all(is_certain(ctx.api, tool) for tool in receiver_in(ctx.context)):
             _compat.report(ctx.api, finding, ctx.context)
     return ctx.default_return_type
 
@@ -106,7 +105,7 @@ def check_and_keep_hidden(ctx: MethodContext) -> Type:
     return keep_hidden(ctx.type, check_bound(ctx))
 
 
-def _receiver(call: Context) -> list[Expression]:
+def receiver_in(call: Context) -> list[Expression]:
     callee = call.callee if isinstance(call, CallExpr) else None
     return [callee.expr] if isinstance(callee, MemberExpr) else []
 

@@ -35,7 +35,7 @@ def _is_one_tool(api: Api, tool: Expression) -> bool:
     match tool:
         case IndexExpr():
             return isinstance(get_proper_type(_compat.type_of(api, tool.base)), TupleType)
-        case CallExpr(callee=MemberExpr(name="bind" | "as_function", expr=inner)):
+        case CallExpr(callee=MemberExpr(name="bind" | "limit" | "as_function", expr=inner)):
             return _is_one_tool(api, inner)
         case RefExpr(node=Var() as variable):
             if loop := Flow(api).loop_over(tool):

@@ -1,7 +1,7 @@
 """The facts about a function that are read only when a rule is about to report."""
 
 import ast
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property, partial
 from typing import Any
 
@@ -50,9 +50,9 @@ class StaticDetails(DerivedDetails):
 
     def slot(self, name: str) -> Slot:
         members, metadata = members_of(self._types[name]), partial(self.metadata, name)
-        node = self._nodes.get(name)
-        if node and self._is_plainly_typed(name) and _is_plain(node.initializer):
-            return Slot(name, members, metadata, default=UNKNOWN if node.initializer else ABSENT)
+        if self._is_plain(name):
+            default_given = self._nodes[name].initializer is not None
+            return Slot(name, members, metadata, default=UNKNOWN if default_given else ABSENT)
         source, argument, default = (
             self._source,
             self._arguments.get(name),
@@ -62,6 +62,11 @@ class StaticDetails(DerivedDetails):
             return Slot(name, members, metadata, default=UNKNOWN)
         value = value_in_source(source, default) if default else ABSENT
         return Slot(name, members, metadata, notes_of(source, argument.annotation), value)
+
+    def aliases(self, names: Iterable[str]) -> list[str]:
+        return [
+            key for name in names if not self._is_plain(name) for key in self.keys(name).every()
+        ]
 
     def form_of(self, member: Any) -> Form:
         return models.form_of(self._api, member)
@@ -141,6 +146,9 @@ class StaticDetails(DerivedDetails):
             return None
         return _compat.type_text(self._api, declared), _compat.type_text(self._api, field)
 
+    def _is_plain(self, name: str) -> bool:
+        return self._is_plainly_typed(name) and _is_plain_default(self._nodes[name].initializer)
+
     def _is_plainly_typed(self, name: str) -> bool:
         """True if the source need not be parsed, which costs more than all else here."""
         node = self._nodes.get(name)
@@ -178,7 +186,7 @@ class StaticDetails(DerivedDetails):
         return functions.defaults_of(self._syntax.args) if self._syntax else {}
 
 
-def _is_plain(default: Expression | None) -> bool:
+def _is_plain_default(default: Expression | None) -> bool:
     """True for a default that can be no `Field`, which could have an alias."""
     is_required = isinstance(default, RefExpr) and default.fullname == REQUIRED
     return default is None or is_required or syntax.is_literal(default)

@@ -16,6 +16,7 @@ from toolveil._schema.build import Inputs
 
 # pydantic describes all of its errors or none, and each may quote keys as long as the input.
 _MAX_ERRORS, _MAX_ERRORS_TIMES_LENGTH = 1000, 20_000_000
+TOO_MANY = "Too many problems to list; see the tool's schema"
 
 
 class Reader(BaseReader):
@@ -81,11 +82,11 @@ class Reader(BaseReader):
         return values
 
     def _problems(self, error: ValidationError, sent: dict[str, Any], length: int) -> Iterator[str]:
-        expected, count = self._schema["properties"], error.error_count()
-        if count > _MAX_ERRORS or (count > 7 and count * length > _MAX_ERRORS_TIMES_LENGTH):
+        expected = self._schema["properties"]
+        if is_too_much_to_list(error, length):
             nested = [key for key in expected if isinstance(sent.get(key), (dict, list))]
             if nested:
-                yield f"{' or '.join(nested)}: Too many problems to list; see the tool's schema"
+                yield f"{' or '.join(nested)}: {TOO_MANY}"
             yield from (unknown_key(key, expected) for key in sent if key not in expected)
             return
         for detail in error.errors(include_url=False, include_context=False, include_input=False):
@@ -94,6 +95,11 @@ class Reader(BaseReader):
                 yield unknown_key(str(path[0]), expected)
             else:
                 yield problem_at(path, TOO_DEEP if "recursion" in detail["type"] else detail["msg"])
+
+
+def is_too_much_to_list(error: ValidationError, length: int) -> bool:
+    count = error.error_count()
+    return count > _MAX_ERRORS or (count > 7 and count * length > _MAX_ERRORS_TIMES_LENGTH)
 
 
 def _keeps_floats_finite(schema: Any) -> bool:

@@ -70,6 +70,7 @@ def discover(inspector: Inspector, progress: Progress, with_uses: bool = False) 
     found += tool_classes(inspector, others)
     found += tool_dicts(inspector, found)
     found += _uses(inspector, reached, with_uses)
+    found += _limits(inspector)
     for site, callees in registering.items():
         found = _reshaped(resolver, site, callees, found)
     found += [
@@ -121,6 +122,16 @@ def _uses(inspector: Inspector, reached: Reached, with_invocations: bool) -> Ite
         match resolver.read(tool, resolver.any_run(site.scope)):
             case [MadeTool() as made] if made.entry_point.registrar.entry.is_ours:
                 yield from inspector.use_of(made, place_of(site.node, site.scope), cache)
+
+
+def _limits(inspector: Inspector) -> Iterator[Found]:
+    resolver = inspector.resolver
+    for site in resolver.modules.index.calls.get("limit", ()):
+        call = call_at(site)
+        names = [keyword.arg for keyword in call.keywords if keyword.arg]
+        match resolver.read(owner_in(call.func), resolver.any_run(site.scope)) if names else ():
+            case [MadeTool() as made] if made.entry_point.registrar.entry.is_ours:
+                yield from inspector.limits_on(made, names, place_of(call, site.scope))
 
 
 def _reshaped(

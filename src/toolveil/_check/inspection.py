@@ -113,6 +113,15 @@ class Inspector:
             if findings:
                 yield from _described(subject._replace(details=None), findings, Registration(place))
 
+    def limits_on(self, tool: MadeTool, names: Sequence[str], place: Place) -> Iterator[Found]:
+        """Checks the names in `tool.limit(...)`."""
+        unwrapped = unwrap(self.resolver, tool.function, place)
+        if isinstance(unwrapped, Unwrapped):
+            subject = self._subject(unwrapped, self._options_of(tool, unwrapped), ())
+            case = subject.case
+            if findings := [*exclude_unknown.of_limits(names, case.function, case.roles)]:
+                yield from _described(subject._replace(details=None), findings, Registration(place))
+
     def _cached(self, options: Options, hidden: Sequence[str]) -> list[Finding]:
         cache = options.framework.cache
         if not cache or not hidden:

@@ -4,9 +4,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 
 from toolveil._facts.fields import class_without_schema, distinct_fields_within, fields_within
-from toolveil._facts.forms import FIELD_FUNCTIONS, Form, Slot
+from toolveil._facts.forms import FIELD_FUNCTIONS, Form, OpaqueMember, Slot
+from toolveil._facts.paths import Arguments
 from toolveil._facts.slots import default_of, is_field_call, keys_of
-from toolveil.rules.facts import ANYTHING, Details, Field, Keys, UnionMember
+from toolveil.rules.facts import ANYTHING, Details, Field, Keys, Reach, UnionMember
+from toolveil.rules.markers import SKIP_JSON_SCHEMA
+
+
+class _Whole(OpaqueMember):
+    """Stands for all of a function's parameters."""
 
 
 class DerivedDetails(Details, ABC):
@@ -58,6 +64,33 @@ class DerivedDetails(Details, ABC):
         name = self.unpacked_parameter()
         fields = self.distinct_fields(name) if name else ()
         return [field.path[0] for field in fields if len(field.path) == 1 and field.path != ("*",)]
+
+    def arguments(self, parameters: Sequence[str]) -> Arguments:
+        """Returns these parameters as one object, where every path begins."""
+        slots: list[Slot] = []
+        for name in parameters:
+            if name == self.unpacked_parameter():
+                unpacked = self.form_of(self.slot(name).members[0])
+                inner = [member for union in unpacked.contents for member in union]
+                slots += (self.form_of(inner[0]) if inner else unpacked).slots
+            else:
+                slots.append(self.slot(name))
+        whole = Form(_Whole, "typed dict", slots)
+        return Arguments([_Whole()], lambda m: whole if type(m) is _Whole else self.form_of(m))
+
+    def reach(self, path: str, parameters: Sequence[str]) -> Reach:
+        return self.arguments(parameters).reach(path.split("."))
+
+    def skipped_paths(self, parameters: Sequence[str]) -> Sequence[str] | None:
+        def is_skipped(field: Field) -> bool:
+            metadata = field.metadata() if len(field.path) > 1 else None
+            return metadata is not None and SKIP_JSON_SCHEMA in (metadata.outermost or ())
+
+        paths = self.arguments(parameters).paths_of(is_skipped)
+        if paths is None:
+            return None
+        outermost = (p for p in paths if not any(p[:end] in paths for end in range(len(p))))
+        return [".".join(path) for path in outermost]
 
     def _path_of(self, name: str) -> tuple[str, ...]:
         return () if name == self.unpacked_parameter() else (name,)

@@ -3,11 +3,11 @@
 A value is a constant, a list, a `Pairs`, a `Name`, a `Call`, or `UNKNOWN`.
 """
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from enum import Enum
-from typing import Any, Final, Literal, NamedTuple
+from typing import Any, Final, Literal, NamedTuple, Self
 
-from toolveil.rules.facts import Metadata, UnionMember
+from toolveil.rules.facts import ANYTHING, Metadata, UnionMember
 
 
 class _Missing(Enum):
@@ -66,6 +66,8 @@ class Slot(NamedTuple):
     """Where it is written, in the reader's own terms."""
     is_sure: bool = True
     """False if something beside it may write part of the schema by hand."""
+    choices: Collection[object] | None = None
+    """The only values that it takes, if the reader lists them."""
 
 
 Kind = Literal[
@@ -85,6 +87,22 @@ class Form(NamedTuple):
     alias_generator: object = None
     may_have_more: bool = False
     """Its schema may have other properties than its slots."""
+    origin: Any = None
+
+
+class OpaqueMember:
+    """The base of a `UnionMember` that is no Python type, and has only a form."""
+
+    mro: Sequence[str] = (ANYTHING,)
+
+    def protocol_members(self) -> Collection[str] | None:
+        return None
+
+    def may_be_met_by(self, other: Self) -> bool:
+        return True
+
+    def items(self) -> Sequence[Self]:
+        return ()
 
 
 FormOf = Callable[[Any], Form]

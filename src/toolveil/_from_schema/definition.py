@@ -10,17 +10,17 @@ from typing import Any, NamedTuple, Self
 
 from pydantic_core import to_jsonable_python
 
+from toolveil._errors import not_set_up
 from toolveil._facts.fields import distinct_fields_within
-from toolveil._from_schema.forms import SchemaMember, form_of
-from toolveil._from_schema.hide import Hider
-from toolveil._from_schema.merge import Place, Step
+from toolveil._facts.paths import Arguments, Route
 from toolveil._live.definition import Definition, Host, Options
 from toolveil._live.signature import Kind, Signature, inner_kind_of, kind_of
 from toolveil._markers import REQUIRED, PerCall
 from toolveil._masking.values import revealed
+from toolveil._schema.forms import arguments_of
+from toolveil._schema.hide import Hider
 from toolveil._schema.references import applying
 from toolveil._schema.walk import Schema
-from toolveil._values.binding import not_set_up
 from toolveil.rules.value import captured_property, first_lookalike, loosely, unknown_fields
 
 
@@ -99,6 +99,7 @@ class SchemaDefinition(Definition):
         self.is_from_schema = True
         self.source: SchemaSource = signature.source
         self.adopted = self.source.call if isinstance(self.source.call, Adopted) else None
+        self.has_own_validators = self.adopted is not None
         self.options = options
         self.name = options.name or self.source.name
         self._call_with(self._call, inner_kind_of(self.source.call), kind_of(self.source.call))
@@ -116,13 +117,24 @@ class SchemaDefinition(Definition):
     @cached_property
     def hidden_names(self) -> frozenset[str]:
         names = {*self.hidden, *self.options.toolset_fields} - self.options.fields.keys()
-        names |= {place.steps[-1].key for place in self.hider.places.values()}
+        names |= {key for place in self.hider.places.values() for key in place.supplied}
         return frozenset((names | self.hidden) - self.visible_names())
 
     @property
     def visible_schema(self) -> Schema:
         """What the model's arguments must meet. With nothing hidden, it is the schema as given."""
         return self.hider.schema if self.hider.places else self.source.parameters
+
+    @cached_property
+    def arguments(self) -> Arguments:
+        return arguments_of(
+            self.hider.schema, aliases=self.adopted.aliases() if self.adopted else {}
+        )
+
+    @cached_property
+    def routes(self) -> dict[str, Route]:
+        """None: a schema's hidden fields are merged into JSON, and no object is built."""
+        return {}
 
     def visible_names(self) -> set[str]:
         return {*self.hider.schema["properties"]}
@@ -137,9 +149,11 @@ class SchemaDefinition(Definition):
 
     def without_rivals(self, sent: dict[str, Any]) -> dict[str, Any]:
         """Returns the arguments less each key that could stand for a hidden one."""
-        for place in self._guarded_places:
+        for place in self.hider.places.values():
             sent = place.cleared(sent)
-        return sent
+        further = sent.keys() - self._declared if self._guarded_names else ()
+        rivals = [key for key in further if loosely(str(key)) in self._guarded_names]
+        return {key: value for key, value in sent.items() if key not in rivals} if rivals else sent
 
     def merged(self, arguments: dict[str, Any]) -> dict[str, Any]:
         """Moves each hidden value from under its parameter's name to its place in the arguments."""
@@ -149,7 +163,7 @@ class SchemaDefinition(Definition):
                 arguments = place.cleared(arguments)
         for name, place in self.hider.places.items():
             if name in hidden:
-                place.put(arguments, self._as_json(name, hidden[name]))
+                arguments = place.filled(arguments, self._as_json(name, hidden[name]))
         return arguments
 
     def call_arguments(
@@ -188,28 +202,25 @@ class SchemaDefinition(Definition):
         hider.finish()
         self.roles = dict.fromkeys(names, "value")
         self.hidden = frozenset(names)
-        self.hides_nested = any(len(place.steps) > 1 for place in hider.places.values())
+        self.hides_nested = not hider.places.keys() <= {*hider.declared}
         self._declared = frozenset(hider.schema["properties"])
         self.required = [name for name in names if name not in source.optional]
         self.unfinished_defaults = dict.fromkeys(self.required, REQUIRED)
         self.findings = hider.findings + self.findings + unknown_fields(mapped, fields)
         if fields and not self.findings:
-            aliases = self.adopted.aliases() if self.adopted else {}
-            root = SchemaMember(hider.schema, hider.schema, aliases)
-            visible = distinct_fields_within([root], (), form_of, mapped)
+            members, form_of = self.arguments
+            visible = distinct_fields_within(members, (), form_of, mapped)
             self.findings = first_lookalike(visible, fields, mapped)
 
     @cached_property
-    def _guarded_places(self) -> list[Place]:
-        """The hidden properties, and the names that could reach the tool only as further keys."""
+    def _guarded_names(self) -> set[str]:
+        """The names that could reach the tool only as further keys, loosely spelled."""
         fields = self.options.fields
         names = {*self.source.beside, *self.options.toolset_fields}
         names -= {name for name, field in fields.items() if not field}
         aliases = self.adopted.aliases() if self.adopted else {}
         names.update(alias for name in self.hidden for alias in aliases.get(name, ()))
-        taken = set(map(loosely, self._declared))
-        further = [(Step(name, self._declared),) for name in names if loosely(name) not in taken]
-        return [*self.hider.places.values(), *map(Place, further)]
+        return {*map(loosely, names)} - {*map(loosely, self._declared)}
 
     def _has_default(self, schema: Any) -> bool:
         parts = applying(schema, self.source.parameters) if isinstance(schema, dict) else ()

@@ -12,7 +12,7 @@ from toolveil._from_schema.definition import Adopted, SchemaDefinition, SchemaSo
 from toolveil._from_schema.read import SchemaReader
 from toolveil._live.definition import Options
 from toolveil._live.signature import Signature
-from toolveil._schema.docstring import Docstring, read_docstring
+from toolveil._schema.docstring import Docstring
 from toolveil._schema.providers import describe_unportable_patterns
 from toolveil._schema.view import View
 from toolveil._schema.walk import Schema, copied
@@ -35,15 +35,9 @@ class SchemaView(View):
         """The schema as it was given, but for what is hidden."""
         definition, hider = self._definition, self._definition.hider
         definition.refuse_if_stopped()
-        twins: dict[int, Any] = {}
-        schema: Schema = copied(hider.schema, twins)
+        schema: Schema = copied(hider.schema)
         if "description" in schema:
             schema["description"] = self.without_hidden(schema["description"]).text
-        for owner, name in hider.owners:
-            twin = twins.get(id(owner), {})
-            if "description" in twin:
-                visible = twin.get("properties", ())
-                twin["description"] = read_docstring(twin["description"], visible, [name]).text
         return schema
 
     @cached_property
@@ -67,11 +61,13 @@ class SchemaInterface(Interface):
     def reader(self) -> SchemaReader:
         return SchemaReader(self.definition)
 
-    def function_parameters(self) -> tuple[list[inspect.Parameter], str]:
+    def parameters_showing(
+        self, view: View, shows_limits: bool
+    ) -> tuple[list[inspect.Parameter], str]:
         from toolveil._from_schema.parameters import Parameters
 
         self.definition.refuse_if_bound_to_framework()
-        parameters = Parameters(self.definition.name, self.view.parameters, self.reader)
+        parameters = Parameters(self.definition.name, view.parameters, self.reader)
         return parameters.listed, parameters.docstring(self.view.description)
 
 

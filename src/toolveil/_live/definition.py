@@ -5,11 +5,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from functools import cached_property, partial
-from typing import Any, NamedTuple, NotRequired, Required, get_args, get_origin
+from typing import Any, NamedTuple, NotRequired, Required, cast, get_args, get_origin
 
 import typing_extensions
 
 from toolveil._errors import ToolWarning
+from toolveil._facts.details import DerivedDetails
+from toolveil._facts.paths import Arguments, Route
 from toolveil._live.annotations import QUALIFIERS, UNPACK, is_field
 from toolveil._live.signature import (
     EMPTY,
@@ -38,7 +40,7 @@ from toolveil.rules import (
 from toolveil.rules import signature as signature_rule
 from toolveil.rules.facts import Case, Finding, Role, Usage
 from toolveil.rules.markers import is_dependency
-from toolveil.rules.members import context_type
+from toolveil.rules.members import context_type, is_scalar
 from toolveil.rules.roles import case_of
 
 # The others are about a framework, or need facts that only the source can give.
@@ -46,7 +48,7 @@ _OWN_RULES = tuple(
     rule.check
     for rule in (agent, reserved, exclude_default, exposed, signature_rule, value, exclude_unknown)
 )
-_RULES_OF_FIELDS = (exposed.check, value.check)
+_RULES_OF_FIELDS = (exposed.check, value.check, exclude_unknown.check)
 
 
 class Hook(NamedTuple):
@@ -106,7 +108,7 @@ class Definition:
     # Every call reads these. With this many attributes, an instance's dict would be slower.
     __slots__ = (
         *("__dict__", "function", "hidden_defaults", "hooks", "is_async_def", "is_from_schema"),
-        *("takes_keywords_as_given", "unfinished_defaults"),
+        *("has_own_validators", "paths", "takes_keywords_as_given", "unfinished_defaults"),
     )
 
     def __init__(
@@ -118,6 +120,8 @@ class Definition:
         has_receiver: bool = False,
     ) -> None:
         self.is_from_schema = False
+        self.has_own_validators = False
+        """It is a framework's tool, which validates again what it is given."""
         self.signature = signature
         self.function = signature.function
         self.options = options
@@ -126,8 +130,8 @@ class Definition:
         self.name = options.name or signature.name
         self.hooks = tuple(map(Hook._make, options.around))
         self.on_refusal = tuple(map(Hook._make, options.on_refusal))
-        self.kind = inner_kind_of(self.function)
-        self.starts_plain = kind_of(self.function) == "plain"
+        self.kind = inner_kind_of(signature.function)
+        self.starts_plain = kind_of(signature.function) == "plain"
         """Whether a call runs ordinary code at once, which may block."""
         self.is_async_def = self.kind == "coroutine" and not self.starts_plain
 
@@ -136,9 +140,17 @@ class Definition:
         self._case_of = partial(_case_of, signature, options, host, is_method and not has_receiver)
         case = self._case_of()
         self.findings = without_repeats(findings_of(case, host.rules))
+        self._may_have_fields = not all(
+            map(is_scalar, (*case.having(None), *case.function.variadics))
+        )
         self.roles: dict[str, Role] = {**case.roles}
         if options.receiver:
             self.roles[options.receiver] = "receiver"
+        self.paths = tuple(path for path in case.paths if "." in path)
+        """The hidden fields inside parameters, each of which takes a value under its path."""
+        if self.paths:
+            self.roles |= dict.fromkeys(self.paths, "value")
+            self.function = partial(_call_without, self.paths, signature.function)
         self.hidden = frozenset(self.roles)
         if options.toolset_fields:
             self.findings += value.unknown_fields(options.fields, options.toolset_fields)
@@ -171,6 +183,7 @@ class Definition:
         """Those whose default is another library's marker, which nothing here resolves."""
         # A hidden key of `**kwargs: Unpack[...]` has no default.
         defaults = dict.fromkeys(self.roles, EMPTY) | defaults
+        defaults |= dict.fromkeys(self.paths)  # whoever builds the parameter knows of theirs
         self.required = [
             name for name in self.roles if _is_required(defaults[name]) or name in self.dependencies
         ]
@@ -209,6 +222,23 @@ class Definition:
         unused_fields -= self.options.fields.keys()
         return self.hidden | self.signature.consumed_names() | unused_fields
 
+    @cached_property
+    def arguments(self) -> Arguments:
+        """All that the model can send, hidden fields too, as a path walks it."""
+        case = self._case_of()
+        details = cast(DerivedDetails, case.function.details)
+        names = [name for name in self.signature.parameters if name not in self.hidden]
+        variadic = {parameter.name for parameter in case.function.variadics}
+        variadic.discard(details.unpacked_parameter() or "")
+        return details.arguments([name for name in names if name not in variadic])
+
+    @cached_property
+    def routes(self) -> dict[str, Route]:
+        """The way to each hidden field. It is found on first use, when every class exists."""
+        paths = self._case_of().paths if self._may_have_fields else ()
+        routes = ((path, self.arguments.route(path.split("."))) for path in paths)
+        return {path: route for path, route in routes if route}
+
     def visible_names(self) -> set[str]:
         names = self.signature.parameters.keys() - self.hidden
         for parameter in self.signature.parameters.values():
@@ -223,7 +253,9 @@ class Definition:
         Every way of serving a model begins here, so this is where a mistake stops the tool.
         """
         # A model that is defined after the tool could not be read then.
-        self.refuse_if_stopped(findings_of(self._case_of(), _RULES_OF_FIELDS))
+        if self._may_have_fields:
+            self.refuse_if_stopped(findings_of(self._case_of(), _RULES_OF_FIELDS))
+        self.refuse_if_stopped()
         return [
             each
             for name, parameter in self.signature.parameters.items()
@@ -289,6 +321,15 @@ def _case_of(signature: Signature, options: Options, host: Host, is_unbound_meth
         mapped=options.fields,
     )
     return case_of(signature.facts(is_unbound_method), usage)
+
+
+def _call_without(
+    paths: Sequence[str], function: Callable[..., Any], /, *args: Any, **kwargs: Any
+) -> Any:
+    """Calls the body. The hidden fields' values are inside of its arguments by now."""
+    for path in paths:
+        kwargs.pop(path, None)
+    return function(*args, **kwargs)
 
 
 def _is_required(default: Any) -> bool:

@@ -46,6 +46,7 @@ def slot_of(name: str, annotation: Any, default: object, scope: Scope) -> Slot:
         value_of(default),
         qualifier,
         origin=default,
+        choices=get_args(annotation) if get_origin(annotation) is typing.Literal else None,
     )
 
 

@@ -4,7 +4,7 @@ import functools
 import inspect
 import re
 import sys
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from types import (
     AsyncGeneratorType,
     CoroutineType,
@@ -207,6 +207,20 @@ def by_keyword_too(parameter: inspect.Parameter) -> inspect.Parameter:
     if parameter.kind is parameter.POSITIONAL_ONLY:
         return parameter.replace(kind=parameter.POSITIONAL_OR_KEYWORD)
     return parameter
+
+
+def in_valid_order(parameters: Iterable[inspect.Parameter]) -> list[inspect.Parameter]:
+    """Makes keyword-only what Python would not take by position, as after a default."""
+    ordered: list[inspect.Parameter] = []
+    for parameter in parameters:
+        last = ordered[-1] if ordered else parameter
+        follows_default = last.default is not EMPTY and parameter.default is EMPTY
+        if parameter.kind is parameter.POSITIONAL_OR_KEYWORD and (
+            follows_default or last.kind is last.KEYWORD_ONLY
+        ):
+            parameter = parameter.replace(kind=parameter.KEYWORD_ONLY)
+        ordered.append(parameter)
+    return ordered
 
 
 def frames() -> Iterator[FrameType]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Annotated, Any, NamedTuple, NotRequired, cast, get_args, get_origin
 
-from pydantic import AfterValidator, ConfigDict, PydanticUserError, TypeAdapter
+from pydantic import AfterValidator, ConfigDict, Field, PydanticUserError, TypeAdapter
 from pydantic.fields import FieldInfo
 from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import CoreSchema, to_json
@@ -16,9 +16,12 @@ from toolveil._live.annotations import UNIONS, Scope
 from toolveil._live.definition import Definition, Omitted
 from toolveil._live.signature import EMPTY, VARIADIC
 from toolveil._schema.providers import describe_unportable_patterns
+from toolveil._schema.references import reachable
 from toolveil._schema.typed_dicts import readable_by_pydantic
+from toolveil.rules.markers import SKIP_JSON_SCHEMA
 
 _CONFIG = ConfigDict(extra="forbid", allow_inf_nan=False)
+_NO_SCHEMA = "x-toolveil-no-schema"
 
 
 class Inputs(NamedTuple):
@@ -28,6 +31,10 @@ class Inputs(NamedTuple):
     extra: CoreSchema | None
     """For the further keys of a function with `**kwargs`."""
     schema: dict[str, Any]
+    keys: Mapping[str, str] = {}
+    """Each parameter's key in the schema."""
+    nested: CoreSchema | None = None
+    """For the parameters with hidden fields inside. `named` lets their JSON pass as it is."""
 
 
 class _Untitled(GenerateJsonSchema):
@@ -44,14 +51,22 @@ class _Untitled(GenerateJsonSchema):
         return generated
 
 
+class _Lenient(_Untitled):
+    """Marks a type that has no JSON schema, which does no harm in a field that is hidden."""
+
+    def handle_invalid_for_json_schema(self, schema: Any, error_info: str) -> dict[str, Any]:
+        return {_NO_SCHEMA: True}
+
+
 def build_inputs(definition: Definition, documented: Mapping[str, str]) -> Inputs:
     parameters = definition.visible_parameters()
+    generator = _Lenient if definition.routes else _Untitled
     try:
-        inputs = _build(parameters)
+        inputs = _build(parameters, generator)
     except Exception:
         for parameter in parameters:
             try:
-                _build([parameter])
+                _build([parameter], generator)
             except Exception as error:
                 raise definition.unusable(parameter.name, "has no JSON schema") from error
         raise
@@ -65,10 +80,59 @@ def build_inputs(definition: Definition, documented: Mapping[str, str]) -> Input
             shown.setdefault("description", description)
         if not (parameter.default is EMPTY or isinstance(parameter.default, (FieldInfo, Omitted))):
             _set_default(shown, parameter.default)
-    return inputs
+    inputs = inputs._replace(keys=dict(zip((p.name for p in named), keys, strict=True)))
+    return _less_hidden_fields(inputs, definition, named) if definition.routes else inputs
 
 
-def _build(parameters: Sequence[inspect.Parameter]) -> Inputs:
+def _less_hidden_fields(
+    inputs: Inputs, definition: Definition, parameters: Sequence[inspect.Parameter]
+) -> Inputs:
+    from toolveil._schema.hide import Hider
+
+    hider = Hider(inputs.schema)
+    holders: set[str] = set()
+    for path, route in definition.routes.items():
+        holders |= {branch.slot.name for branch in route.branches}
+        for _, shown, leaf in route.leaves():
+            metadata = leaf.field.metadata()
+            if metadata is None or SKIP_JSON_SCHEMA not in (metadata.outermost or ()):
+                hider.hide(path, shown)
+            else:
+                hider.cut_from_defaults(route)
+    hider.finish(is_remote=False)
+    definition.refuse_if_stopped(hider.findings)
+    for name, key in inputs.keys.items():
+        shown_part = hider.schema["properties"].get(key, {})
+        if any(_NO_SCHEMA in part for part in reachable(shown_part, hider.schema)):
+            raise definition.unusable(name, "has no JSON schema")
+    raw, nested = {}, {}
+    for parameter in parameters:
+        name = parameter.name
+        raw[name] = _field(
+            Any if parameter.annotation is EMPTY else parameter.annotation, parameter.default
+        )
+        if name in holders:
+            passing: Any = Annotated[Any, Field(validation_alias=inputs.keys[name])]
+            is_required = inputs.keys[name] in inputs.schema["required"]
+            nested[name] = Annotated[
+                parameter.annotation, *_checks_in(parameter), Field(validation_alias=name)
+            ]
+            nested[name] = nested[name] if is_required else NotRequired[nested[name]]
+            raw[name] = passing if is_required else NotRequired[passing]
+    return Inputs(
+        _schema_of_fields(raw), inputs.extra, hider.schema, inputs.keys, _schema_of_fields(nested)
+    )
+
+
+def _checks_in(parameter: inspect.Parameter) -> list[object]:
+    """Returns the constraints of a `Field` that is the default, without its default and alias."""
+    default = parameter.default
+    if not isinstance(default, FieldInfo):
+        return []
+    return [*default.metadata, Field(discriminator=default.discriminator)]
+
+
+def _build(parameters: Sequence[inspect.Parameter], generator: type[_Untitled]) -> Inputs:
     fields: dict[str, Any] = {}
     extra: Any = None
     for parameter in parameters:
@@ -80,7 +144,7 @@ def _build(parameters: Sequence[inspect.Parameter]) -> Inputs:
     named = _schema_of_fields(fields)
     # Generated together, so that the named and the extra keys share one "$defs".
     both = named if extra is None else _schema_of_fields({**fields, "**": extra})
-    generated = _Untitled().generate(both)
+    generated = generator().generate(both)
     properties = generated["properties"]
     required = [key for key in generated.get("required", ()) if key != "**"]
     schema = {"type": "object", "properties": properties, "required": required}

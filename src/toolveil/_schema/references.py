@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
 
-from toolveil._schema.walk import Schema, subschemas
+from toolveil._schema.walk import Schema, copied, subschemas
 
 DEFINITIONS = ("$defs", "definitions")
 COMBINING = ("allOf", "anyOf", "oneOf", "not", "if", "then", "else")
+_MAX_REFERENCES_IN_A_ROW = 64
 DEPENDENT = ("dependentSchemas", "dependencies")
 
 
@@ -108,3 +109,54 @@ def drop_unused_definitions(root: Schema) -> None:
         root[keyword] = {name: v for name, v in root[keyword].items() if (keyword, name) in used}
         if not root[keyword]:
             del root[keyword]
+
+
+def inline_reference(schema: Schema, root: Schema) -> None:
+    """Puts a copy in place of a reference, since other properties may share its target."""
+    for _ in range(_MAX_REFERENCES_IN_A_ROW):
+        if "properties" in schema or "required" in schema:
+            return
+        if "$ref" in schema:
+            keyword, inner = "$ref", target_of(schema["$ref"], root)
+        elif len(schema.get("allOf", ())) == 1:
+            keyword, inner = "allOf", schema["allOf"][0]
+        else:
+            return
+        if not isinstance(inner, dict):
+            return
+        del schema[keyword]
+        for key in inner:
+            if key not in schema and key not in DEFINITIONS:
+                schema[key] = copied(inner[key])
+
+
+def forbid_null(schema: Schema) -> None:
+    for keyword in filter(schema.__contains__, ("anyOf", "oneOf")):
+        others = [option for option in schema[keyword] if option != {"type": "null"}]
+        schema[keyword] = others or schema[keyword]
+    if isinstance(schema.get("type"), list) and (
+        others := [*filter("null".__ne__, schema["type"])]
+    ):
+        schema["type"] = others[0] if len(others) == 1 else others
+    schema.pop("nullable", None)
+    if schema.get("default", ...) is None:
+        del schema["default"]
+
+
+def require(owner: Schema, key: str) -> None:
+    """Makes a property required, so that its default no longer applies."""
+    owner["required"] = [*dict.fromkeys([*owner.get("required", ()), key])]
+    if isinstance(member := owner.get("properties", {}).get(key), dict):
+        member.pop("default", None)
+
+
+def reachable(schema: Schema, root: Schema) -> Iterator[Schema]:
+    """Yields all that is inside a schema, or that it refers to, once."""
+    seen, pending = set(), [schema]
+    while pending:
+        for part in subschemas(pending.pop()):
+            yield part
+            target = target_of(part["$ref"], root) if "$ref" in part else None
+            if isinstance(target, dict) and id(target) not in seen:
+                seen.add(id(target))
+                pending.append(target)

@@ -44,6 +44,11 @@ class View:
         """The JSON schema of what the model may send. It is shared, and must not be changed."""
         return self.inputs.schema
 
+    @property
+    def less_hidden(self) -> dict[str, Any]:
+        """The same, before anything is changed to suit the providers."""
+        return self.parameters
+
     def without_hidden(self, text: str) -> "Docstring":
         from toolveil._schema.docstring import read_docstring
 

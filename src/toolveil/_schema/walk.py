@@ -24,16 +24,15 @@ _DIRECT = {
 }
 
 
-def copied(data: _Data, twins: dict[int, Any] | None = None) -> _Data:
-    """Returns a deep copy of JSON data. `twins` gets each object's copy, under the object's id."""
+def copied(data: _Data) -> _Data:
+    """Returns a deep copy of JSON data."""
     if isinstance(data, list):
-        return cast(_Data, [copied(item, twins) for item in data])
+        return cast(_Data, [copied(item) for item in data])
     if not isinstance(data, dict):
         return data
-    copy = {key: part if type(part) is str else copied(part, twins) for key, part in data.items()}
-    if twins is not None:
-        twins[id(data)] = copy
-    return cast(_Data, copy)
+    return cast(
+        _Data, {key: part if type(part) is str else copied(part) for key, part in data.items()}
+    )
 
 
 def children(schema: Schema) -> list[Schema]:

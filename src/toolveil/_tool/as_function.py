@@ -10,7 +10,7 @@ from toolveil._arguments.refusal import refusal, unknown_key
 from toolveil._errors import ArgumentError
 from toolveil._live.annotations import loaded_class
 from toolveil._live.definition import Definition, Omitted
-from toolveil._live.signature import EMPTY, VARIADIC, Kind, by_keyword_too
+from toolveil._live.signature import EMPTY, VARIADIC, Kind, by_keyword_too, in_valid_order
 from toolveil._schema.walk import ABSENT
 from toolveil._tool.call import run_for_framework
 from toolveil._tool.lifetime import run_to_end
@@ -57,13 +57,13 @@ def as_function(binding: Binding) -> Callable[..., Any]:
             parameters.append(parameter)
     places = {name: index for index, name in enumerate(definition.signature.parameters)}
     parameters.sort(key=lambda each: places.get(contexts.get(each.name, each.name), len(places)))
-    shown = Shown(inspect.Signature(leading + parameters), contexts)
+    shown = Shown(inspect.Signature(in_valid_order(leading + parameters)), contexts)
 
     def call(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         try:
             return call_for_model(binding, shown, args, kwargs, {})
         except ArgumentError as error:
-            if definition.is_from_schema and is_called_by_adk():
+            if (definition.is_from_schema or binding.interface.has_more) and is_called_by_adk():
                 return {"error": str(error)}  # as ADK itself reports a missing argument
             raise
 
@@ -76,9 +76,8 @@ def as_function(binding: Binding) -> Callable[..., Any]:
 
 def without_omitted(definition: Definition, values: dict[str, Any]) -> dict[str, Any]:
     """Drops what a framework passes for an optional key or property that the model left out."""
-    if definition.is_from_schema:
-        return {name: value for name, value in values.items() if value is not ABSENT}
-    if values.keys() <= definition.signature.parameters.keys():
+    values = {name: value for name, value in values.items() if value is not ABSENT}
+    if definition.is_from_schema or values.keys() <= definition.signature.parameters.keys():
         return values
     optional = [p.name for p in definition.visible_parameters() if isinstance(p.default, Omitted)]
     return {key: value for key, value in values.items() if value is not None or key not in optional}
@@ -113,6 +112,7 @@ def call_for_model(
             raise refusal(definition.name, problems, len(others))
         if definition.is_from_schema:  # a framework may have checked only the plain types
             values = binding.interface.reader.read(values, decodes=False)
+        values = binding.admitted(values)
     except ArgumentError as error:
         if definition.kind != "generator":
             return refused(binding, sent, error).report()

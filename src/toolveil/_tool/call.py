@@ -113,6 +113,9 @@ def run_directly(
         error = TypeError(f"{definition.name}() got an argument whose value is bound")
         error.add_note(f'To give "{name}" another value, bind it again.')
         raise error
+    if binding.interface.has_more and not is_the_models:
+        named = binding.interface.admitted_directly(by_position | kwargs, binding.values)
+        kwargs = {name: value for name, value in named.items() if name not in by_position}
     hidden = copy(binding.resolve(given))
     if type(hidden) is Unmade and not is_the_models:
         hidden.hooks = ()

@@ -7,7 +7,7 @@ reference also keeps `provide` working on the other side. Pickles name only `too
 import copyreg
 import inspect
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -18,6 +18,8 @@ from toolveil._markers import PerCall
 from toolveil._values.binding import Binding
 
 _F = TypeVar("_F", bound=Callable[..., Any])
+Stored = Sequence[tuple[str, object]]
+"""A tool's limits, as they were given."""
 
 
 def stored(function: _F) -> _F:
@@ -31,7 +33,7 @@ def reduce_tool(tool: Any, load_tool: Callable[..., object]) -> tuple[Any, ...]:
     binding = tool._toolveil_binding
     definition = binding.definition
     source, found = definition.signature.source, _original(tool)
-    is_bound = bool(binding.values or binding.instances)
+    is_bound = bool(binding.values or binding.instances or binding.interface.named)
     arguments: tuple[str | None, object]
     if found is None:
         arguments = (None, source)
@@ -46,7 +48,21 @@ def reduce_tool(tool: Any, load_tool: Callable[..., object]) -> tuple[Any, ...]:
     if definition.is_from_schema and arguments[1] is not None:
         arguments = (None, tuple(source))
     state = (*split_factories(binding.values), *(binding.instances if needs_call(binding) else ()))
-    return load_tool, (*arguments, definition.options._asdict(), definition.home), state
+    given = (*arguments, definition.options._asdict(), definition.home)
+    limits = [(name, limit.given) for name, limit in binding.interface.named]
+    return load_tool, (*given, limits) if limits else given, state
+
+
+def with_limits(binding: Binding, limits: Stored) -> Binding:
+    """Gives a binding the stored limits, in place of any that its module's own tool has now."""
+    if not limits and not binding.interface.named:
+        return binding
+    from toolveil._limits.interface import check_names, limited, named_limits, unlimited
+
+    base = unlimited(binding.interface)
+    # If a parameter has been renamed since, the tool must not open without its limit.
+    check_names([name for name, _ in limits], [base], f'tool "{binding.definition.name}"')
+    return binding.through(limited(base, named_limits(limits)))
 
 
 def needs_call(binding: Binding) -> bool:

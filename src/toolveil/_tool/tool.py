@@ -1,7 +1,7 @@
 """The Tool object."""
 
 import copy
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Set
 from inspect import cleandoc
 from types import MappingProxyType
 from typing import (
@@ -12,6 +12,7 @@ from typing import (
     NoReturn,
     Protocol,
     Self,
+    TypeAlias,
     cast,
     overload,
 )
@@ -22,11 +23,14 @@ from toolveil._errors import ArgumentError
 from toolveil._live.definition import Definition, Options, excluded_names, listing_metadata
 from toolveil._markers import UNSET
 from toolveil._tool.call import run, run_directly, run_off_the_loop
-from toolveil._tool.pickling import joined, load_binding, reduce_tool, stored
+from toolveil._tool.pickling import Stored, joined, load_binding, reduce_tool, stored, with_limits
 from toolveil._tool.warn import warn
 from toolveil._values.binding import Binding, check_names
 
 if TYPE_CHECKING:
+    from pathlib import PurePath
+    from re import Pattern
+
     from toolveil._schema.formats import Format
     from toolveil._tool.refusals import RefusedCall
 
@@ -40,6 +44,7 @@ _Owner = TypeVar("_Owner")
 _Result = TypeVar("_Result")
 
 Arguments = str | bytes | Mapping[str, Any] | None
+Limits: TypeAlias = "list[Any] | tuple[Any, ...] | Set[Any] | range | Pattern[str] | PurePath"
 
 
 class ToolFunction(Protocol[P, R, H]):
@@ -130,7 +135,7 @@ class Tool(Generic[P, R, H]):
 
     @property
     def hidden(self) -> frozenset[str]:
-        """The names of the parameters that the model can neither see nor set."""
+        """The parameters, and dotted paths to fields, that the model can neither see nor set."""
         return self._toolveil_binding.definition.hidden
 
     def __call__(self, /, *args: P.args, **kwargs: P.kwargs) -> R:
@@ -168,7 +173,9 @@ class Tool(Generic[P, R, H]):
         """
         binding = self._toolveil_binding
         try:
-            values = binding.interface.read(arguments)
+            values = (interface := binding.interface).read(arguments)
+            if interface.has_more:
+                values = interface.admitted(values, binding.supplied, True)
         except ArgumentError as error:
             self._refused(arguments, error).report_now()
         if agent is context is UNSET:
@@ -201,7 +208,9 @@ class Tool(Generic[P, R, H]):
         binding = self._toolveil_binding
         definition = binding.definition
         try:
-            values = binding.interface.read(arguments)
+            values = (interface := binding.interface).read(arguments)
+            if interface.has_more:
+                values = interface.admitted(values, binding.supplied, True)
         except ArgumentError as error:
             await self._refused(arguments, error).report()
         if agent is context is UNSET:
@@ -227,6 +236,24 @@ class Tool(Generic[P, R, H]):
         if not binding.definition.hidden.issuperset(values):
             check_names("bind", values, [binding])
         return type(self)(binding.bind(values))
+
+    def limit(self, /, **limits: Limits) -> Self:
+        """Returns a new tool in which the model may set these names only within bounds.
+
+        A limit is a list, a tuple or a set of values, a `range`, a compiled pattern, or a folder.
+        A name stands for every visible parameter or field so named, and a dotted path for one.
+
+        Example:
+            for_ann = search.limit(repo=["ann/site", "ann/notes"], rows=range(1, 101))
+
+        Raises:
+            TypeError: A name matches nothing, or its limit is of another kind or cannot fit.
+        """
+        from toolveil._limits.interface import check_names, limited, named_limits
+
+        binding, named = self._toolveil_binding, named_limits(limits.items())
+        check_names(limits, [binding.interface], f'tool "{self.name}"')
+        return type(self)(binding.through(limited(binding.interface, named)))
 
     def as_function(self) -> ToolFunction[P, R, H]:
         """Returns a real function with only what the model may see, for a framework's decorator.
@@ -327,19 +354,25 @@ class Tool(Generic[P, R, H]):
 
 
 @stored
-def load_tool(reference: str | None, source: object, options: dict[str, Any], home: str) -> Tool:
-    return Tool(load_binding(reference, source, Options(**options), home))
+def load_tool(
+    reference: str | None, source: object, options: dict[str, Any], home: str, limits: Stored = ()
+) -> Tool:
+    return Tool(with_limits(load_binding(reference, source, Options(**options), home), limits))
 
 
 @stored
 def load_schema_tool(
-    reference: str | None, source: tuple[Any, ...] | None, options: dict[str, Any], home: str
+    reference: str | None,
+    source: tuple[Any, ...] | None,
+    options: dict[str, Any],
+    home: str,
+    limits: Stored = (),
 ) -> Tool:
     from toolveil._from_schema.interface import load_binding_from_schema
 
     if source is None:
-        return load_tool(reference, source, options, home)
-    return Tool(load_binding_from_schema(source, Options(**options), home))
+        return load_tool(reference, source, options, home, limits)
+    return Tool(with_limits(load_binding_from_schema(source, Options(**options), home), limits))
 
 
 class ToolInModel(Tool):

@@ -10,7 +10,7 @@ from collections.abc import (
     Mapping,
 )
 from contextlib import AbstractAsyncContextManager, AbstractContextManager
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeAlias, TypeVar, get_origin, overload
 
 from toolveil._arguments.refusal import unknown_tool
@@ -19,8 +19,8 @@ from toolveil._live.definition import Hook, Options, excluded_names, listing_met
 from toolveil._markers import UNSET
 from toolveil._schema.formats import Format
 from toolveil._tool.decorator import Names, ToolDecorator, make_tool
-from toolveil._tool.pickling import joined, needs_call, split_factories, stored
-from toolveil._tool.tool import Arguments, Tool
+from toolveil._tool.pickling import Stored, joined, needs_call, split_factories, stored
+from toolveil._tool.tool import Arguments, Limits, Tool
 from toolveil._values.binding import Binding, Instances
 from toolveil._values.blocks import Block
 from toolveil._values.call import Call
@@ -29,6 +29,8 @@ from toolveil.rules.roles import context_name
 from toolveil.rules.spelling import suggestion
 
 if TYPE_CHECKING:
+    from toolveil._arguments.interface import Interface
+    from toolveil._limits.interface import Named
     from toolveil._tool.refusals import RefusedCall
 
 V = TypeVar("V")
@@ -67,10 +69,12 @@ class Toolset(Generic[V]):
         "_class",
         "_fields",
         "_instance",
+        "_limits",
         "_on_refusal",
         "_properties",
         "_tools",
         "_values",
+        "_whole",
     )
 
     def __init__(
@@ -95,6 +99,9 @@ class Toolset(Generic[V]):
         self._instance: V | None = None
         self._tools: dict[str, Tool] = {}
         self._values: dict[str, Any] = {}
+        self._limits: Named = ()
+        self._whole: tuple[Interface, ...] = ()
+        """The tools that have been left out, against which a limit's name is matched too."""
 
     @overload
     def tool(
@@ -161,7 +168,12 @@ class Toolset(Generic[V]):
                 self._values |= self._property_values(self._instance, [made])
             if self._values:
                 made = self._bound(made)
-            self._tools[made.name] = made
+            if self._limits:
+                made = _limited(made, self._limits)
+            if made._toolveil_binding.interface.allows_nothing and self._limits:
+                self._whole += (made._toolveil_binding.interface,)
+            else:
+                self._tools[made.name] = made
             return made
 
         return decorate if func is UNSET else decorate(func)
@@ -171,6 +183,30 @@ class Toolset(Generic[V]):
         bound = self._empty_copy(instance, self._values_of(instance))
         bound._tools = {name: bound._bound(tool) for name, tool in self._tools.items()}
         return bound
+
+    def limit(self, /, **limits: Limits) -> "Toolset[V]":
+        """A new toolset in which the model may set these names only within bounds.
+
+        Each name applies to every tool that has it, as in `Tool.limit`. A tool for which nothing
+        is allowed is left out.
+
+        Example:
+            run = tools.bind(request).limit(repo=request.repos, rows=range(1, 101))
+        """
+        from toolveil._limits.interface import check_names, named_limits
+
+        named = named_limits(limits.items())
+        interfaces = [tool._toolveil_binding.interface for tool in self._tools.values()]
+        check_names(limits, [*interfaces, *self._whole], "the toolset")
+        new = self._empty_copy(self._instance, {**self._values})
+        new._limits = (*self._limits, *named)
+        for name, tool in self._tools.items():
+            narrower = _limited(tool, named)
+            if narrower._toolveil_binding.interface.allows_nothing:
+                new._whole += (tool._toolveil_binding.interface,)
+            else:
+                new._tools[name] = narrower
+        return new
 
     def only(self, *names: str) -> "Toolset[V]":
         """A new toolset with just these tools, bound if this one is.
@@ -236,6 +272,9 @@ class Toolset(Generic[V]):
         is_taken = any(needs_call(tool._toolveil_binding) for tool in self)
         instance = self._instance if is_taken or self._around or self._on_refusal else None
         state = ({**self._tools}, *split_factories(self._values), instance, *self._on_refusal)
+        if self._limits:
+            limits = [(name, limit.given) for name, limit in self._limits]
+            return load_limited_toolset, (limits, self._class, *self._around), state
         return load_toolset, (self._class, *self._around), state
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
@@ -261,6 +300,8 @@ class Toolset(Generic[V]):
     def _subset(self, names: Collection[str]) -> "Toolset[V]":
         subset = self._empty_copy(self._instance, {**self._values})
         subset._tools = {name: tool for name, tool in self._tools.items() if name in names}
+        left_out = (tool for name, tool in self._tools.items() if name not in names)
+        subset._whole += tuple(tool._toolveil_binding.interface for tool in left_out)
         return subset
 
     def _empty_copy(self, instance: V | None, values: dict[str, Any]) -> "Toolset[V]":
@@ -268,6 +309,7 @@ class Toolset(Generic[V]):
         new: Toolset[V] = object.__new__(Toolset)
         new._around, new._on_refusal, new._class = self._around, self._on_refusal, self._class
         new._fields, new._properties = self._fields, self._properties
+        new._limits, new._whole = self._limits, self._whole
         new._instance, new._values, new._tools = instance, values, {}
         return new
 
@@ -306,6 +348,20 @@ class Toolset(Generic[V]):
         return {name: getattr(instance, name) for name in self._properties if name in taken}
 
 
+def _limited(tool: Tool[P, R], named: "Named") -> Tool[P, R]:
+    binding = tool._toolveil_binding
+    interface = _limits().limited(binding.interface, named)
+    return tool if interface is binding.interface else Tool(binding.through(interface))
+
+
+@cache
+def _limits() -> Any:
+    """Loads the module once. An import statement in each tool's turn would cost more than it."""
+    from toolveil._limits import interface
+
+    return interface
+
+
 def _renamed(binding: Binding, values: Mapping[str, Any]) -> Mapping[str, Any]:
     """Adds the values that a tool takes under other names, as its `fields=` says."""
     renamed = values
@@ -323,6 +379,13 @@ def _offer(binding: Binding, values: Mapping[str, Any]) -> dict[str, Any]:
 @stored
 def load_toolset(cls: type, *around: Callable[..., Any]) -> Toolset[Any]:
     return Toolset(cls, around=around)
+
+
+@stored
+def load_limited_toolset(limits: Stored, cls: type, *around: Callable[..., Any]) -> Toolset[Any]:
+    toolset: Toolset[Any] = Toolset(cls, around=around)
+    toolset._limits = _limits().named_limits(limits)
+    return toolset
 
 
 def _property_names(cls: type) -> tuple[str, ...]:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from toolveil._arguments.interface import Interface
-from toolveil._errors import MissingValueError
+from toolveil._errors import MissingValueError, cannot_be_per_call, not_set_up
 from toolveil._live.definition import Definition, Hook
 from toolveil._markers import REQUIRED, UNSET, PerCall
 from toolveil._values.blocks import Block, Refusal, current, held
@@ -103,11 +103,35 @@ class Binding:
         for name, value in {**self.values, **values}.items():
             if name in hidden and value is not REQUIRED:
                 kept[name] = value
+        for path in self.definition.paths:
+            if type(kept.get(path)) is PerCall:
+                raise cannot_be_per_call(self.definition.name, path)
         return Binding(self.interface, kept, _Lineage(self._lineage), instances)
 
     def copy(self, values: dict[str, Any], definition: Definition | None = None) -> "Binding":
-        interface = self.interface if definition is None else type(self.interface)(definition)
+        interface = self.interface if definition is None else self.interface.redefined(definition)
         return Binding(interface, values, _Lineage(self._lineage), self.instances)
+
+    def through(self, interface: Interface) -> "Binding":
+        """A copy that the model meets through another interface, as one with limits."""
+        return Binding(interface, self.values, _Lineage(self._lineage), self.instances)
+
+    def read(self, arguments: object, decodes: bool = True) -> dict[str, Any]:
+        """Returns a model's arguments as the body will get them, or raises ArgumentError."""
+        return self.admitted(self.interface.reader.read(arguments, decodes), decodes)
+
+    def admitted(self, values: dict[str, Any], decodes: bool = False) -> dict[str, Any]:
+        """Builds the hidden fields into a model's validated arguments, and checks the limits."""
+        interface = self.interface
+        return interface.admitted(values, self.supplied, decodes) if interface.has_more else values
+
+    def supplied(self, names: Iterable[str]) -> dict[str, Any]:
+        """Returns those of these hidden values that are bound, or are provided now."""
+        values = self.ready or self._with_provided(self.values)
+        found = {name: values[name] for name in names if values.get(name, REQUIRED) is not REQUIRED}
+        if Refusal in map(type, found.values()):
+            raise _missing(self.definition, found)
+        return found
 
     def on_instance(self, instance: object) -> "Binding":
         """A method's binding. Each attribute access makes one, so they share a lineage."""
@@ -124,15 +148,7 @@ class Binding:
         """The hidden values for one call. Plain defaults are left to the function."""
         if self.ready is not None and not given:
             return self.ready
-        values = {**self.values, **given} if given else self.values
-        blocks, innermost_wins = current.get(), not held
-        for block in blocks:
-            if block.is_streamed or block.has_ended:
-                innermost_wins = False
-        if innermost_wins:
-            values = self._with_offers(blocks, values, values)
-        else:
-            values = self._chosen_values(values) | values
+        values = self._with_provided({**self.values, **given} if given else self.values)
         definition = self.definition
         if definition.unfinished_defaults and len(values) < len(definition.hidden):
             values = self._with_defaults(values)
@@ -158,6 +174,15 @@ class Binding:
         if context is not UNSET and self.definition.context:
             given[self.definition.context] = context
         return given
+
+    def _with_provided(self, values: dict[str, Any]) -> dict[str, Any]:
+        blocks, innermost_wins = current.get(), not held
+        for block in blocks:
+            if block.is_streamed or block.has_ended:
+                innermost_wins = False
+        if innermost_wins:
+            return self._with_offers(blocks, values, values)
+        return self._chosen_values(values) | values
 
     def _with_offers(
         self, blocks: Iterable[Block], values: dict[str, Any], own: Mapping[str, Any]
@@ -226,20 +251,6 @@ def check_names(caller: str, names: Iterable[str], bindings: Collection[Binding]
             raise TypeError(
                 f'{caller}() got "{name}", which is not a hidden parameter of {tools}{hint}'
             )
-
-
-def not_set_up(
-    tool_name: str, names: tuple[str, ...], detail: str, cause: BaseException | None = None
-) -> MissingValueError:
-    """The detail goes to the application alone: into the traceback, and the log."""
-    import logging
-
-    error = MissingValueError(
-        f'Tool "{tool_name}" cannot run, because the application has not set it up.', names
-    )
-    error.add_note(detail)
-    logging.getLogger("toolveil").error("%s", detail, exc_info=cause)
-    return error
 
 
 def _missing(definition: Definition, values: Mapping[str, Any]) -> MissingValueError:

@@ -15,12 +15,12 @@ from contextvars import Context, copy_context
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-from toolveil._errors import CleanupError
+from toolveil._errors import CleanupError, not_set_up
 from toolveil._live.definition import Definition, Hook
 from toolveil._live.signature import is_awaited, is_written_as_generator
 from toolveil._markers import UNSET, PerCall
 from toolveil._values import products
-from toolveil._values.binding import Unmade, not_set_up
+from toolveil._values.binding import Unmade
 from toolveil._values.call import Call
 from toolveil._values.control_flow import is_deliberate
 from toolveil._values.screen import Screen

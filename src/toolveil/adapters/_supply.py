@@ -80,7 +80,7 @@ def invoke_for_model(
     The agent's own gates have judged the arguments as they were sent, so none is decoded.
     """
     try:
-        values = binding.interface.reader.read(arguments, decodes=False)
+        values = binding.read(arguments, decodes=False)
     except ArgumentError as error:
         return refused(binding, arguments, error).report()
     return runner(binding.definition, values, binding.resolve(given))
@@ -102,10 +102,13 @@ def finished_now(result: Any, tool_name: str) -> Any:
 
 
 def naming_the_culprit(
-    binding: Binding, framework: Framework, make: Callable[[list[inspect.Parameter]], _Made]
+    binding: Binding,
+    framework: Framework,
+    make: Callable[[list[inspect.Parameter]], _Made],
+    shows_limits: bool = True,
 ) -> _Made:
     """Makes the framework's tool. Its errors rarely name a parameter, so each is tried alone."""
-    parameters = binding.interface.function_parameters()[0]
+    parameters = binding.interface.function_parameters(shows_limits)[0]
     try:
         return make(parameters)
     except Exception as error:

@@ -12,7 +12,6 @@ from typing import Any, NoReturn, Self, cast
 from toolveil._arguments.refusal import refusal, unknown_key
 from toolveil._errors import ArgumentError, ToolError
 from toolveil._from_schema.definition import SchemaDefinition
-from toolveil._from_schema.interface import SchemaInterface
 from toolveil._live.signature import Kind
 from toolveil._markers import PerCall
 from toolveil._schema.walk import Schema, copied
@@ -54,8 +53,9 @@ class Veil:
         self.binding = binding
         self.definition = cast(SchemaDefinition, binding.definition)
         self.definition.refuse_if_stopped()
-        self._interface = cast(SchemaInterface, binding.interface)
-        self.hides = bool(self.definition.hidden)
+        self._interface = binding.interface
+        self.hides = bool(self.definition.hidden or binding.interface.named)
+        """The schema and the arguments are not the original's."""
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
@@ -83,6 +83,7 @@ class Veil:
             if self.definition.hooks and PerCall in map(type, hidden.values()):
                 # The original cannot say what its body will get before the values are made.
                 self._interface.reader.read(arguments, decodes=False)
+            arguments = self.binding.admitted(arguments)
         except ArgumentError as error:
             return self.refuse(sent, error)
         return run(self._calling(body, kind), dict(arguments), hidden)
@@ -100,6 +101,8 @@ class Veil:
         hidden = self.binding.resolve(None)
         self.refuse_per_call(hidden)
         arguments = self.definition.without_rivals(dict(sent))
+        with suppress(ArgumentError):  # the call itself will be refused
+            arguments = self.binding.admitted(arguments)
         return self.definition.merged({**arguments, **hidden}), Screen(self.definition, hidden)
 
     def refuse_per_call(self, hidden: Mapping[str, Any]) -> None:

@@ -84,7 +84,7 @@ class _Validator:
 
     def validate_python(self, sent: object, **options: object) -> dict[str, Any]:
         try:
-            values = self._binding.interface.read(sent)
+            values = self._binding.read(sent)
         except ArgumentError as error:
             # Nothing can be awaited here, so `args_validator`, which comes next, reports it.
             return {_REFUSED: refused(self._binding, sent, error)}

@@ -23,7 +23,7 @@ def check(case: Case) -> Iterator[Finding]:
 
 def _wanted(parameter: Parameter, case: Case) -> str | None:
     """Returns what the annotation should be, or None if it can hold the agent."""
-    function, usage, _ = case
+    function, usage = case.function, case.usage
     framework = usage.framework
     if "agent_type" in usage.unknown or (framework is TOOLVEIL and "context_name" in usage.unknown):
         return None

@@ -9,7 +9,7 @@ _OURS = (Evaluates(AT_FIRST_USE, context=AT_FIRST_USE),)
 
 
 def check(case: Case) -> Iterator[Finding]:
-    function, usage, _ = case
+    function, usage = case.function, case.usage
     absent = function.details.only_for_checkers()
     if not absent or usage.own_schema or (usage.entry.is_ours and usage.unknown):
         return

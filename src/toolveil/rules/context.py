@@ -103,7 +103,7 @@ def _misdeclared(parameter: Parameter, case: Case) -> Finding | None:
 
 def _fault(parameter: Parameter, context: Context, case: Case) -> tuple[str, str, str] | None:
     """What is wrong, what comes of it, and the remedy."""
-    function, usage, _ = case
+    function, usage = case.function, case.usage
     effect = context.otherwise
     wanted = short_name(context_type(parameter.members, context.types) or "")
     earliest = next(p for p in function.parameters if context_type(p.members, context.types))
@@ -143,7 +143,7 @@ def _fault(parameter: Parameter, context: Context, case: Case) -> tuple[str, str
 
 def _unrecognised(parameter: Parameter, case: Case) -> Finding | None:
     """Finds a parameter that was meant for the framework to fill, and is not."""
-    function, usage, _ = case
+    function, usage = case.function, case.usage
     framework, name = usage.framework, parameter.name
     if finding := _unfilled_marker(parameter, case):
         return finding

@@ -7,7 +7,7 @@ CODE = "tool-exclude-default"
 
 
 def check(case: Case) -> Iterator[Finding]:
-    function, usage, roles = case
+    function, usage, roles = case.function, case.usage, case.roles
     if not usage.entry.is_ours or "context_name" in usage.unknown:
         return
     for name, _, default, _, _ in function.parameters:

@@ -9,9 +9,14 @@ from toolveil.rules.roles import is_excluded
 
 CODE = "tool-exposed"
 
+_WAYS = {
+    "recursive": "a recursive type, or one with too many paths",
+    "positional": "a NamedTuple, which the model fills in by position",
+}
+
 
 def check(case: Case) -> Iterator[Finding]:
-    function, usage, _ = case
+    function, usage = case.function, case.usage
     if not usage.entry.is_ours or "excluded" in usage.unknown or "context_name" in usage.unknown:
         return
     for parameter in case.having("value"):
@@ -25,20 +30,34 @@ def check(case: Case) -> Iterator[Finding]:
                 'Parameter "{name}" is REQUIRED but not excluded, so only its default hides it; '
                 "add it to exclude_params",
             )
+    for path, reach in case.paths.items():
+        if reach.outcome in _WAYS:
+            yield cannot_be_hidden(path, reach.outcome)
     for parameter in (*case.having(None), *function.variadics):
         if not is_scalar(parameter):
             yield from _marked_fields(parameter, case)
 
 
+def cannot_be_hidden(path: str, outcome: str) -> Finding:
+    return Finding(
+        CODE,
+        path,
+        'Field "{name}" cannot be hidden, because the way to it leads through {way}; '
+        "make it a parameter of the tool",
+        {"way": _WAYS[outcome]},
+        stops=True,
+    )
+
+
 def _marked_fields(parameter: Parameter, case: Case) -> Iterator[Finding]:
     """Finds `tenant: str = REQUIRED` in a model, where the default alone hides nothing."""
-    for field in case.function.details.distinct_fields(parameter.name):
-        if field.default in ("required", "per call") and field.path[0] not in case.roles:
+    for field in case.function.details.distinct_fields(parameter.name, case.written_paths()):
+        if field.default in ("required", "per call") and not case.hides(field):
             yield Finding(
                 CODE,
                 parameter.name,
-                'Field "{path}" has a default that hides only parameters, so the model would set '
-                "it; make it a parameter of the tool, and list it in exclude_params",
+                'Field "{path}" has a default that only marks it as yours, so the model would set '
+                'it; hide it with exclude_params=["{path}"]',
                 {"path": ".".join(field.path)},
                 stops=True,
             )

@@ -88,6 +88,22 @@ class Field(NamedTuple):
     in_typed_dict: bool = False
     default: Default = "other"
 
+    def spellings(self) -> tuple[str, ...]:
+        """Returns each key that it may be read from. The first is the one in the schema."""
+        name = self.path[-1]
+        return tuple(dict.fromkeys((self.keys.shown or name, name, *self.keys.others)))
+
+
+class Reach(NamedTuple):
+    """Where a dotted path leads."""
+
+    outcome: Literal["found", "missing", "unknown", "recursive", "positional"]
+    """The last two are found too, but on a way through a recursive type or a NamedTuple."""
+    paths: Sequence[tuple[str, ...]] = ()
+    """As the source spells them."""
+    near: Sequence[str] = ()
+    """The names that stand where a step was not found."""
+
 
 class Schema(NamedTuple):
     """What is given in place of the schema which the signature would make."""
@@ -163,6 +179,14 @@ class Details:
         """The same, with each class only once, but for the way to the dotted paths in `along`."""
         return ()
 
+    def reach(self, path: str, parameters: Sequence[str]) -> Reach:
+        """Follows a dotted path that begins with one of these parameters."""
+        return Reach("unknown")
+
+    def skipped_paths(self, parameters: Sequence[str]) -> Sequence[str] | None:
+        """The dotted path of each nested `SkipJsonSchema` field. None if there are too many."""
+        return ()
+
     def only_for_checkers(self, in_arguments: bool = True) -> Mapping[str, str]:
         """By parameter, and "return": a name in the annotation that is absent at run time.
 
@@ -224,6 +248,17 @@ class Case(NamedTuple):
     usage: Usage
     roles: Mapping[str, Role]
     """The parameters that are not the model's, and what each one is for."""
+    paths: Mapping[str, Reach] = {}
+    """The nested fields that are meant to be hidden, each under its dotted path."""
+
+    def written_paths(self) -> list[str]:
+        """Returns the hidden fields' dotted paths, as the source spells them."""
+        return [".".join(path) for reach in self.paths.values() for path in reach.paths]
+
+    def hides(self, field: Field) -> bool:
+        """True if a field is hidden, or is inside of a parameter or a field that is."""
+        hidden = (path for reach in self.paths.values() for path in reach.paths)
+        return field.path[0] in self.roles or any(field.path[: len(p)] == p for p in hidden)
 
     def having(self, *roles: Role | None) -> list[Parameter]:
         """The parameters in these roles. None is the role of the model's own."""

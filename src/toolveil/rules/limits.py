@@ -31,7 +31,7 @@ _PROBLEMS = {
 
 
 def check(case: Case) -> Iterator[Finding]:
-    function, usage, _ = case
+    function, usage = case.function, case.usage
     framework = usage.framework
     for limit in _OURS if framework is TOOLVEIL else framework.limits:
         if usage.entry.is_ours and not limit.under_adapter:
@@ -74,7 +74,7 @@ def check(case: Case) -> Iterator[Finding]:
 
 
 def _having_shape(limit: Limit, case: Case) -> list[Parameter]:
-    function, usage, _ = case
+    function, usage = case.function, case.usage
     if limit.shape == "method":
         owner = function.owner
         if owner is None or usage.entry.takes_methods:
@@ -134,7 +134,7 @@ def _has_shape(parameter: Parameter, limit: Limit, case: Case) -> bool:
 
 
 def _matters(limit: Limit, parameter: Parameter, case: Case) -> bool:
-    function, usage, _ = case
+    function, usage = case.function, case.usage
     match limit.only_if:
         case "strict":
             return usage.strict
@@ -151,7 +151,7 @@ def _matters(limit: Limit, parameter: Parameter, case: Case) -> bool:
 
 
 def _schema_mismatches(case: Case) -> Iterator[Finding]:
-    function, usage, _ = case
+    function, usage = case.function, case.usage
     schema, framework = usage.schema, usage.framework
     if not schema or not schema.is_complete or not framework.schema_must_match:
         return

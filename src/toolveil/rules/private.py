@@ -42,13 +42,15 @@ def _finding(shown: Shown, usage: Usage) -> Finding | None:
         )
     if not entry:
         return None
-    hiding = "add that to exclude_params" if is_ours else usage.framework.hiding
+    dotted, hiding = ".".join(shown.written), usage.framework.hiding
     is_whole_model = usage.entry.shows_whole_models and usage.own_schema
     if is_whole_model or (usage.schema and usage.schema.is_json):
         hiding = _TAKE_OUT
+    elif is_ours:
+        hiding = f'hide it with exclude_params=["{dotted}"]'
     elif not (usage.own_schema and len(shown.written) == 1):
-        hiding = f"make it a parameter of its own, and {hiding}"
-    data = {"path": ".".join(shown.written), "entry": entry, "hiding": hiding}
+        hiding = f'hide it with exclude_params=["{dotted}"] under toolveil.tool or an adapter'
+    data = {"path": dotted, "entry": entry, "hiding": hiding}
     return Finding(CODE, shown.parameter, _FIELD, data)
 
 

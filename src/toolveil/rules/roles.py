@@ -1,10 +1,17 @@
 """Whose each parameter is: the model's, or the application's, and what for."""
 
+from collections.abc import Collection
 from typing import TYPE_CHECKING
 
-from toolveil.rules.facts import Case, Function, Parameter, Role, Usage
+from toolveil.rules.facts import Case, Function, Parameter, Reach, Role, Usage
 from toolveil.rules.markers import has_hiding_marker
-from toolveil.rules.members import context_type, is_exactly, is_only_context, is_plain_data
+from toolveil.rules.members import (
+    context_type,
+    is_exactly,
+    is_only_context,
+    is_plain_data,
+    is_scalar,
+)
 
 if TYPE_CHECKING:
     from toolveil.frameworks.traits import Context
@@ -27,7 +34,24 @@ def case_of(function: Function, usage: Usage) -> Case:
     if usage.entry.is_ours and function.variadics:
         keys = function.details.unpacked_keys()
         roles |= {key: "value" for key in keys if is_excluded(key, usage)}
-    return Case(function, usage, roles)
+    paths = _hidden_paths(function, usage, roles) if usage.entry.is_ours else {}
+    return Case(function, usage, roles, paths)
+
+
+def _hidden_paths(function: Function, usage: Usage, roles: Collection[str]) -> dict[str, Reach]:
+    """Follows each dotted path that is excluded, and finds the fields that hide themselves."""
+    listed = [name for name in usage.excluded if "." in name]
+    parameters = (*function.parameters, *function.variadics)
+    nested = [p.name for p in parameters if p.name not in roles and not is_scalar(p)]
+    if not nested and not listed:
+        return {}
+    details = function.details
+    paths = {path: details.reach(path, nested) for path in listed}
+    reached = {".".join(path) for reach in paths.values() for path in reach.paths}
+    skipped = details.skipped_paths(nested)
+    if skipped is None:
+        return paths | {nested[0]: Reach("recursive")}
+    return paths | {path: details.reach(path, nested) for path in skipped if path not in reached}
 
 
 def context_name(option: bool | str) -> str | None:
@@ -58,7 +82,7 @@ def filled_by_name(parameter: Parameter, function: Function, usage: Usage) -> "C
 
 def may_be_hidden(parameter: Parameter, case: Case) -> bool:
     """Whether a parameter with no role may be kept from the model after all."""
-    function, usage, _ = case
+    function, usage = case.function, case.usage
     if not function.all_fixed_known or "excluded" in usage.unknown:
         return True
     if "context_name" in usage.unknown and not is_plain_data(parameter):

@@ -51,9 +51,10 @@ def first_lookalike(
 
 
 def _lookalike_in(parameter: Parameter, case: Case) -> list[Finding]:
-    name, (function, usage, roles) = parameter.name, case
-    inside = function.details.distinct_fields(name, usage.mapped)
-    visible = [field for field in inside if field.path[0] not in roles]
+    name = parameter.name
+    function, usage = case.function, case.usage
+    inside = function.details.distinct_fields(name, [*usage.mapped, *case.written_paths()])
+    visible = [field for field in inside if not case.hides(field)]
     if parameter.kind != "**":
         keys = function.details.keys(name)
         visible.append(Field((name,), parameter.members, lambda: None, keys))
@@ -73,14 +74,13 @@ def captured_property(name: str) -> Finding:
 
 
 def _lookalike(path: Sequence[str], dotted: str, field: str) -> Finding:
-    hiding = 'hide it with fields={{"{name}": "{field}"}}'
     return Finding(
         CODE,
         path[0],
         'The model can set "{path}", which has the name of the toolset\'s value "{field}"; '
-        f"{hiding if len(path) == 1 else 'hide it'}, "
+        'hide it with fields={{"{written}": "{field}"}}, '
         'or leave it to the model with fields={{"{path}": None}}',
-        {"path": dotted, "field": field},
+        {"path": dotted, "written": ".".join(path), "field": field},
         stops=True,
     )
 
@@ -101,7 +101,7 @@ def loosely(name: str) -> str:
 
 def _is_captured(parameter: Parameter, case: Case) -> bool:
     """True if only its name says that the parameter is the toolset's, which may be by chance."""
-    function, usage, roles = case
+    function, usage, roles = case.function, case.usage, case.roles
     name = parameter.name
     return (
         name in usage.toolset_fields

@@ -52,7 +52,7 @@ class Surface:
         self.may_have_more = False
         """Its schema could not be read whole, so even the names of its parameters are in doubt."""
         self._case = case
-        function, usage, roles = case
+        function, usage, roles = case.function, case.usage, case.roles
         self._shows = _OURS if usage.entry.is_ours else next(iter(usage.framework.shows), _USUAL)
         parameters = [each for each in function.parameters if roles.get(each.name) != "receiver"]
         if usage.own_schema:
@@ -94,7 +94,8 @@ class Surface:
             self._add_fields(fields, {(name,): shown.path}, name)
 
     def _add_variadic(self, variadic: Parameter) -> None:
-        name, (function, usage, roles) = variadic.name, self._case
+        name = variadic.name
+        function, usage, roles = self._case.function, self._case.usage, self._case.roles
         is_shown = self._shows.star_args if variadic.kind == "*" else self._shows.star_kwargs
         fields = [field for field in function.details.fields(name) if field.path[0] != name]
         if fields and (
@@ -116,7 +117,7 @@ class Surface:
             self.shown.append(Shown(("*",), ("*",), (), name))
 
     def _add_schema(self, parameters: Sequence[Parameter]) -> None:
-        _, usage, roles = self._case
+        usage, roles = self._case.usage, self._case.roles
         schema, only_input = usage.schema, self._shows.single_input
         if schema is None and only_input and "schema" not in usage.unknown:
             name = parameters[0].name if parameters else only_input
@@ -151,6 +152,9 @@ class Surface:
         is_by_name = self._shows.models == "by name" and not self._case.usage.own_schema
         for field in fields:
             if field.path[:-1] not in shown_as:  # it is inside one that is skipped
+                continue
+            if self._case.paths and self._case.hides(field):
+                self.parameters[".".join(field.path)] = "hidden"
                 continue
             path = (*shown_as[field.path[:-1]], field.keys.shown or field.path[-1])
             shown = Shown(
@@ -197,7 +201,7 @@ _OURS = Shows(False, False, default_alias=True, annotated_alias=True)
 
 
 def _visibility(parameter: Parameter, case: Case, shows: Shows) -> Visibility:
-    function, usage, roles = case
+    function, usage, roles = case.function, case.usage, case.roles
     framework, name, role = usage.framework, parameter.name, roles.get(parameter.name)
     if usage.entry.is_ours:
         return "hidden" if role else "unknown" if may_be_hidden(parameter, case) else "visible"

@@ -96,6 +96,8 @@ def result_of_entry(resolver: "Resolver", entry_point: EntryPoint, arguments: Ar
 def result_of_tool_method(tool: MadeTool, name: str, arguments: Arguments) -> Value | None:
     if name == "as_function":
         return replace(tool, is_as_function=True)
+    if name == "limit":
+        return tool
     if name in ("model_copy", "copy"):  # `leftovers` lists a copy that gets another schema
         return tool
     if name == "bind":

@@ -96,9 +96,12 @@ def tool(
         given = defaults | keywords
         if given.get("inputSchema"):
             given["inputSchema"] = _less_hidden(given["inputSchema"], binding.definition.hidden)
+        elif binding.interface.named or binding.definition.routes:
+            # Strands drops what an annotation says to pydantic, so it is given the schema.
+            given["inputSchema"] = {"json": _by_parameter_names(binding)}
         make = strands.tool(context=CONTEXT, **given)
         made: DecoratedFunctionTool[_P, _R] = naming_the_culprit(
-            binding, STRANDS, lambda shown: make(_for_strands(binding, shown))
+            binding, STRANDS, lambda shown: make(_for_strands(binding, shown)), shows_limits=False
         )
         _keep_listing(made, binding)
         if given.get("typed_input"):
@@ -191,6 +194,16 @@ async def _later(result: Awaitable[Any]) -> Any:
     return _converted(await result)
 
 
+def _by_parameter_names(binding: Binding) -> dict[str, Any]:
+    """Returns the tool's schema without the parameters' aliases, which Strands does not read."""
+    schema: dict[str, Any] = Tool(binding).schema()["parameters"]
+    names = {key: name for name, key in binding.interface.view.inputs.keys.items()}
+    schema["properties"] = {names[key]: part for key, part in schema["properties"].items()}
+    schema["required"] = [names[key] for key in schema["required"]]
+    schema.pop("additionalProperties", None)
+    return schema
+
+
 def _less_hidden(schema: dict[str, Any], hidden: frozenset[str]) -> dict[str, Any]:
     """Copies a schema that the user wrote, without the hidden properties."""
     if "json" in schema:  # Strands takes it in Bedrock's envelope too
@@ -212,7 +225,7 @@ def _for_strands(binding: Binding, visible: list[inspect.Parameter]) -> Callable
     contexts = context_parameters(definition, STRANDS)
     # Only a call from the loop has a context, and only such a call runs the hooks.
     supplied = ["agent"] if definition.takes_agent else []
-    if contexts or definition.hooks or "agent" in binding.values:
+    if contexts or definition.hooks or "agent" in binding.values or binding.interface.has_more:
         supplied.append(CONTEXT)
     parameters = [parameter for parameter in visible if parameter.kind not in VARIADIC]
     parameters += [inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY) for name in supplied]
@@ -223,7 +236,12 @@ def _for_strands(binding: Binding, visible: list[inspect.Parameter]) -> Callable
         kwargs = without_omitted(definition, kwargs)
         if CONTEXT not in kwargs:
             return run_directly(binding, args, kwargs, run_for_framework)
-        kwargs |= dict.fromkeys(contexts, kwargs.pop(CONTEXT))
+        context = kwargs.pop(CONTEXT)
+        try:
+            kwargs = binding.admitted(kwargs)
+        except ArgumentError as error:
+            return _on_the_loop(refused(binding, context.tool_use["input"], error).report())
+        kwargs |= dict.fromkeys(contexts, context)
         return _on_the_loop(run_directly(binding, args, kwargs, _run, is_the_models=True))
 
     return make_wrapper(call, binding, inspect.Signature(parameters))
