@@ -7,6 +7,6 @@ if __name__ == "__main__":
     # Python puts the current folder first, where a checked file could stand in for a module.
     if sys.path[0] in ("", os.getcwd()):
         del sys.path[0]
-    from toolveil._check.cli import main
+    from toolveil._cli import main
 
     sys.exit(main())

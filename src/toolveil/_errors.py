@@ -88,3 +88,7 @@ def cannot_be_per_call(tool_name: str, path: str) -> TypeError:
         f'Tool "{tool_name}" cannot take a per_call() value for "{path}", because its arguments '
         "are built before any value is made; bind an ordinary value, or make it a parameter"
     )
+
+
+class UsageError(Exception):
+    """The command line, or the configuration, is wrong. The text is one line."""

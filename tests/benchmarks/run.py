@@ -1,6 +1,6 @@
 """The benchmark. It prints the tables of docs/performance.md, and draws its chart.
 
-    python tests/benchmarks/run.py [command] [import] [runtime] [refusals] [mypy] [profile]
+    python tests/benchmarks/run.py [command] [import] [runtime] [refusals] [proxy] [mypy] [profile]
 
 With no argument it runs them all. The last two need valgrind. To compare with an earlier release,
 set EARLIER_PYTHON to an interpreter that has it installed.
@@ -20,6 +20,7 @@ import refusals
 import runtime
 
 import command
+import proxy
 
 CHART = Path(__file__).parents[2] / "docs/performance.svg"
 PEER = "Pydantic AI"
@@ -93,6 +94,18 @@ def measure_command():
     )
 
 
+def measure_proxy():
+    peer, ours = map(proxy.costs, proxy.COMMANDS.values())
+    measures = ("CPU up to the first list, ms", "CPU for a call, ms", "Memory, MB")
+    table(
+        ("Proxy", *proxy.COMMANDS, "Ratio"),
+        (
+            (measure, f"{a:,.2f}", f"{b:,.2f}", f"{b / a:.3f}")
+            for measure, a, b in zip(measures, peer, ours, strict=True)
+        ),
+    )
+
+
 def measure_mypy():
     table(
         ("Billions of instructions", "Without the plugin", "With it", "Ratio"),
@@ -116,6 +129,7 @@ PARTS = {
     "import": measure_import,
     "runtime": measure_runtime,
     "refusals": measure_refusals,
+    "proxy": measure_proxy,
     "mypy": measure_mypy,
     "profile": profile_mypy,
 }

@@ -17,7 +17,9 @@ from toolveil.frameworks.table import CONTEXTS, FRAMEWORKS
 # A module may import from its own line, and from those below it.
 LAYERS = [
     ["toolveil.__main__"],
+    ["toolveil._cli"],
     ["toolveil._check"],
+    ["toolveil._proxy"],
     ["toolveil_mypy"],
     ["toolveil_mypy._hooks"],
     ["toolveil_mypy._carry"],

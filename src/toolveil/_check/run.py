@@ -9,7 +9,6 @@ from pathlib import Path
 from toolveil._check import ready_made
 from toolveil._check.cache import cached
 from toolveil._check.discover import discover
-from toolveil._check.errors import UsageError
 from toolveil._check.inspection import Inspector
 from toolveil._check.options import CommandLine
 from toolveil._check.project.environments import Environments
@@ -24,6 +23,7 @@ from toolveil._check.reports.review import Review
 from toolveil._check.reports.snapshot import Snapshot
 from toolveil._check.resolve.resolver import MAX_DEPTH, Resolver
 from toolveil._check.specs import Found, Place, Unknown
+from toolveil._errors import UsageError
 from toolveil._static.config import CONFIGURATION_FILES, Config
 from toolveil.rules import unbound
 

@@ -155,22 +155,36 @@ def limited(interface: Interface, named: Named) -> Interface:
     if isinstance(interface, LimitedInterface):
         base, applied = interface.base, [*interface.named]
         bounded = {earlier.target.path: earlier for earlier in interface.bounded}
-    count, is_json = len(applied), base.definition.is_from_schema
+    count = len(applied)
     for name, limit in named:
         for target in (targets := _targets(base, name)):
-            fitted = target.fitted(limit, is_json)
-            if fitted is None:
-                raise TypeError(
-                    f'The limit on "{name}" cannot fit the type of "{".".join(target.path)}" in '
-                    f'tool "{base.definition.name}"'
-                )
-            earlier = bounded[target.path].judge.limits if target.path in bounded else ()
-            bounded[target.path] = Bounded(target, Judge(target.path, (*earlier, fitted), is_json))
+            _add(bounded, target, limit, base.definition)
         if targets:
             applied.append((name, limit))
     return (
         interface if len(applied) == count else LimitedInterface(base, applied, [*bounded.values()])
     )
+
+
+def limited_at(base: Interface, limits: Iterable[tuple[Target, Limit]]) -> Interface:
+    """Gives each target a limit of its own."""
+    bounded: dict[tuple[str, ...], Bounded] = {}
+    for target, limit in limits:
+        _add(bounded, target, limit, base.definition)
+    return LimitedInterface(base, (), [*bounded.values()])
+
+
+def _add(
+    bounded: dict[tuple[str, ...], Bounded], target: Target, limit: Limit, definition: Definition
+) -> None:
+    path, is_json = target.path, definition.is_from_schema
+    fitted = target.fitted(limit, is_json)
+    if fitted is None:
+        raise TypeError(
+            f'The limit on "{".".join(path)}" cannot fit its type in tool "{definition.name}"'
+        )
+    earlier = bounded[path].judge.limits if path in bounded else ()
+    bounded[path] = Bounded(target, Judge(path, (*earlier, fitted), is_json))
 
 
 def check_names(names: Iterable[str], interfaces: Collection[Interface], owner: str) -> None:

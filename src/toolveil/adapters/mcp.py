@@ -1,15 +1,16 @@
-"""An MCP server's tools as `Tool`s, through a client of the MCP SDK or of FastMCP."""
+"""An MCP server's tools as `Tool`s, and a toolset as an MCP server."""
 
 import asyncio
 import inspect
-from collections.abc import AsyncIterator, Callable, Coroutine, Iterable
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from toolveil._errors import ToolError
 from toolveil._live.definition import Options, excluded_names
 from toolveil._results import plain_result
 from toolveil._tool.tool import Tool
+from toolveil._tool.toolset import Toolset
 from toolveil._tool.warn import warn
 from toolveil.adapters._supply import needing_extra
 from toolveil.rules import signature
@@ -22,8 +23,12 @@ with needing_extra("mcp", "mcp"):
     from toolveil._from_schema.interface import binding_from_schema
     from toolveil._from_schema.listing import is_for_the_model, rest_of
 
-__all__ = ["adopt"]
+if TYPE_CHECKING:
+    from mcp.server import Server, ServerRequestContext
 
+__all__ = ["adopt", "server"]
+
+_ForRequest = Toolset[Any] | Awaitable[Toolset[Any]]
 _MAX_PAGES = 1000
 _SECONDS_FOR_THE_LOOP = 10
 # SDK 2 has renamed it.
@@ -71,6 +76,35 @@ async def adopt(
             warn(finding)
         adopted.append(Tool(binding))
     return adopted
+
+
+def server(
+    tools: "Toolset[Any] | Callable[[ServerRequestContext[Any]], _ForRequest]",
+    *,
+    name: str,
+    **keywords: Any,
+) -> "Server[Any]":
+    """Returns an MCP server for a toolset. It needs `mcp` 2, and takes `Server`'s own keywords.
+
+    `tools` may be a function, plain or async, from a request's context to that request's toolset.
+    The model reads an `ArgumentError` or a `ToolError`. Any other error is logged, and the model
+    gets a fixed sentence.
+
+    Example:
+        notes = server(lambda context: tools.bind(Request(user_of(context))), name="notes")
+    """
+    if not hasattr(exceptions, "MCPError"):
+        raise TypeError("server() needs mcp 2 or later")
+    if not isinstance(tools, Toolset) and not callable(tools):
+        raise TypeError(f"server() takes a Toolset or a function, not {type(tools).__name__}")
+    from mcp.server import Server
+
+    from toolveil.adapters._mcp_server import Handlers
+
+    handlers = Handlers(tools)
+    return Server(
+        name, on_list_tools=handlers.list_tools, on_call_tool=handlers.call_tool, **keywords
+    )
 
 
 async def _listed(client: Any) -> AsyncIterator[dict[str, Any]]:

@@ -8,7 +8,7 @@ import sys
 from functools import cache
 from pathlib import Path
 
-from toolveil._check.errors import UsageError
+from toolveil._errors import UsageError
 from toolveil._static.config import folders_up_from
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
-from toolveil._check.errors import UsageError
 from toolveil._check.project.settings import Settings
+from toolveil._errors import UsageError
 
 SUFFIXES = (".py", ".pyw", ".ipynb")
 _NEVER_SOURCE = (

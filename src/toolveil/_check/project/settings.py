@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pathspec import GitIgnoreSpec
 
-from toolveil._check.errors import UsageError
+from toolveil._errors import UsageError
 from toolveil._static import config
 from toolveil._static.config import Config
 from toolveil.rules import CODES, OPT_IN_CODES

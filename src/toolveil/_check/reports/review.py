@@ -7,12 +7,12 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple, cast
 
-from toolveil._check.errors import UsageError
 from toolveil._check.project.settings import Settings
 from toolveil._check.reports.result import ListedTool, Location, Reported, Result, Unchecked
 from toolveil._check.reports.snapshot import Line, Snapshot, as_text
 from toolveil._check.reports.source_text import SourceText
 from toolveil._check.specs import Found, Place, Placed, ToolSpec, Unknown
+from toolveil._errors import UsageError
 from toolveil.rules import CODES, private, unchecked, unused_ignore, without_repeats
 from toolveil.rules import snapshot as snapshot_rule
 

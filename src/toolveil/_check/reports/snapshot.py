@@ -17,7 +17,7 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-from toolveil._check.errors import UsageError
+from toolveil._errors import UsageError
 
 Line = tuple[str, ...]
 

@@ -1,0 +1,1 @@
+"""`toolveil proxy`. Only `pipes`, `server` and `lister` do any I/O."""

@@ -1,0 +1,74 @@
+"""Words what the policy makes of each tool, for `--list`."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from toolveil._facts.fields import fields_within
+from toolveil._from_schema.accept import accepted
+from toolveil._proxy.catalog import names_in
+from toolveil._proxy.policy import Policy, Rule
+from toolveil._proxy.veiled import VeiledTool
+from toolveil._schema.forms import arguments_of
+from toolveil.rules.value import loosely
+
+_SHORTEST_NEAR_NAME = 3
+_VERBS = {"allow": "is one of", "under": "is under", "match": "matches"}
+
+
+def report(tools: Iterable[VeiledTool], policy: Policy) -> str:
+    lines = []
+    served = withheld = 0
+    for tool in tools:
+        if tool.is_served:
+            lines += [tool.name, *(f"  {line}" for line in _lines(tool, policy))]
+        else:
+            reason = "left out by --only or --without" if tool.is_left_out else tool.withheld
+            lines += [tool.name, f"  withheld: {reason}"]
+        served, withheld = served + tool.is_served, withheld + (not tool.is_served)
+    lines += ["", f"{served} served, {withheld} withheld"]
+    # A server's own text must not steer the terminal.
+    printable = ("".join(c if c.isprintable() else "?" for c in line) for line in lines)
+    return policy.secrets.text("\n".join(printable))
+
+
+def _lines(tool: VeiledTool, policy: Policy) -> Iterator[str]:
+    shown, original = (
+        listing.get("inputSchema") or {} for listing in (tool.listing, tool.original)
+    )
+    yield f"the model sets: {', '.join(shown.get('properties', ())) or 'nothing'}"
+    by_path: dict[tuple[str, str], list[Rule]] = {}
+    for path, rule in tool.covered:
+        by_path.setdefault((path, rule.kind), []).append(rule)
+    for (path, kind), rules in by_path.items():
+        values = ", ".join("***" if kind == "secret" else rule.value for rule in rules)
+        yield (
+            f"pinned: {path} = {values}"
+            if rules[0].is_pin
+            else f"limited: {path} {_VERBS[kind]} {values}"
+        )
+    if required := sorted(_required_in(shown) - _required_in(original)):
+        yield f"now required: {', '.join(required)}"
+    pins = Counter(rule for _, rule in tool.covered if rule.is_pin)
+    for rule in (rule for rule, count in pins.items() if count > 1):
+        yield f"note: {rule.name} pins {pins[rule]} paths; to pin only one, name its dotted path"
+    covered = {loosely(path.rpartition(".")[2]) for path, _ in tool.covered}
+    ruled = {loosely(rule.name.rpartition(".")[2]) for rule in policy.rules}
+    near = (name for name in names_in(tool.listing) if loosely(name) not in covered)
+    if uncovered := sorted(name for name in near if any(_is_near(name, other) for other in ruled)):
+        yield f"not covered, though the name is near: {', '.join(uncovered)}"
+
+
+def _is_near(name: str, ruled: str) -> bool:
+    shorter, longer = sorted((loosely(name), ruled), key=len)
+    return len(shorter) >= _SHORTEST_NEAR_NAME and shorter in longer
+
+
+def _required_in(schema: Any) -> set[str]:
+    """Returns the dotted path of each property that its object requires."""
+    try:
+        arguments = arguments_of(accepted("", schema))
+    except ValueError:
+        return set()
+    fields = fields_within(arguments.members, (), arguments.form_of)
+    return {".".join(field.path) for field in fields if field.default == "missing"}
