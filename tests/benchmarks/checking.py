@@ -15,18 +15,17 @@ from typing import NamedTuple
 
 _CONFIGS = {"without": "[mypy]\n", "with": "[mypy]\nplugins = toolveil_mypy\n"}
 _EMPTY_PLUGIN = "from mypy.plugin import Plugin\nclass Empty(Plugin): ...\nplugin = lambda _: Empty"
-_REAL_PLUGIN = (
-    "from toolveil_mypy import plugin\nfrom toolveil_mypy._hooks import check, registrations\n"
-)
+_REAL_PLUGIN = "from toolveil_mypy import plugin\n"
+_HOOKS = _REAL_PLUGIN + "from toolveil_mypy._hooks import check, registrations\n"
 # Each is the one before it and one more part of the plugin.
 _STAGES = {
     "mypy asking a plugin that does nothing": _EMPTY_PLUGIN,
     "Importing the plugin": _REAL_PLUGIN + _EMPTY_PLUGIN,
     "Hooks: sifting calls, finding each tool and its options": (
-        _REAL_PLUGIN + "registrations.check = lambda *arguments: arguments[-1]"
+        _HOOKS + "registrations.check = lambda *arguments: arguments[-1]"
     ),
     "Reading the facts and applying the rules": (
-        _REAL_PLUGIN + "check._hidden_type = lambda *arguments: None"
+        _HOOKS + "check._hidden_type = lambda *arguments: None"
     ),
     "Hidden parameters on types, and checking `bind`": _REAL_PLUGIN,
 }
