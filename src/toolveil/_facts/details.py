@@ -2,13 +2,16 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING
 
 from toolveil._facts.fields import class_without_schema, distinct_fields_within, fields_within
 from toolveil._facts.forms import FIELD_FUNCTIONS, Form, OpaqueMember, Slot
-from toolveil._facts.paths import Arguments
 from toolveil._facts.slots import default_of, is_field_call, keys_of
 from toolveil.rules.facts import ANYTHING, Details, Field, Keys, Reach, UnionMember
 from toolveil.rules.markers import SKIP_JSON_SCHEMA
+
+if TYPE_CHECKING:
+    from toolveil._facts.paths import Arguments
 
 
 class _Whole(OpaqueMember):
@@ -65,7 +68,7 @@ class DerivedDetails(Details, ABC):
         fields = self.distinct_fields(name) if name else ()
         return [field.path[0] for field in fields if len(field.path) == 1 and field.path != ("*",)]
 
-    def arguments(self, parameters: Sequence[str]) -> Arguments:
+    def arguments(self, parameters: Sequence[str]) -> "Arguments":
         """Returns these parameters as one object, where every path begins."""
         slots: list[Slot] = []
         for name in parameters:
@@ -76,6 +79,8 @@ class DerivedDetails(Details, ABC):
             else:
                 slots.append(self.slot(name))
         whole = Form(_Whole, "typed dict", slots)
+        from toolveil._facts.paths import Arguments  # most tools hide no path
+
         return Arguments([_Whole()], lambda m: whole if type(m) is _Whole else self.form_of(m))
 
     def reach(self, path: str, parameters: Sequence[str]) -> Reach:

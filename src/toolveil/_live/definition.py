@@ -5,13 +5,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from functools import cached_property, partial
-from typing import Any, NamedTuple, NotRequired, Required, cast, get_args, get_origin
+from typing import TYPE_CHECKING, Any, NamedTuple, NotRequired, Required, cast, get_args, get_origin
 
 import typing_extensions
 
 from toolveil._errors import ToolWarning
 from toolveil._facts.details import DerivedDetails
-from toolveil._facts.paths import Arguments, Route
 from toolveil._live.annotations import QUALIFIERS, UNPACK, is_field
 from toolveil._live.signature import (
     EMPTY,
@@ -43,6 +42,8 @@ from toolveil.rules.markers import is_dependency
 from toolveil.rules.members import context_type, is_scalar
 from toolveil.rules.roles import case_of
 
+if TYPE_CHECKING:
+    from toolveil._facts.paths import Arguments, Route
 # The others are about a framework, or need facts that only the source can give.
 _OWN_RULES = tuple(
     rule.check
@@ -223,7 +224,7 @@ class Definition:
         return self.hidden | self.signature.consumed_names() | unused_fields
 
     @cached_property
-    def arguments(self) -> Arguments:
+    def arguments(self) -> "Arguments":
         """All that the model can send, hidden fields too, as a path walks it."""
         case = self._case_of()
         details = cast(DerivedDetails, case.function.details)
@@ -233,7 +234,7 @@ class Definition:
         return details.arguments([name for name in names if name not in variadic])
 
     @cached_property
-    def routes(self) -> dict[str, Route]:
+    def routes(self) -> dict[str, "Route"]:
         """The way to each hidden field. It is found on first use, when every class exists."""
         paths = self._case_of().paths if self._may_have_fields else ()
         routes = ((path, self.arguments.route(path.split("."))) for path in paths)

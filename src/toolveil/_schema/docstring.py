@@ -159,7 +159,8 @@ class _Scanner:
 
     def scan(self, text: str) -> Iterator[tuple[str, _Owner]]:
         lines = [part for line in text.splitlines() for part in self._split_heading(line)]
-        for read in (read_line(line, self._known) for line in lines):
+        reads = {line: read_line(line, self._known) for line in lines if line.strip()}
+        for read in reads.values():
             if read.has_separator:
                 self._undocumented.difference_update(read.names)
         owner: _Owner = None
@@ -170,7 +171,7 @@ class _Scanner:
                 self._previous = ""
                 continue
             if blanks or isinstance(owner, _Entry) or not _UNDERLINE.match(line):
-                owner = self._owner(line, bool(_UNDERLINE.match(following)))
+                owner = self._owner(line, reads[line], bool(_UNDERLINE.match(following)))
             # Blank lines go with what follows them, so that a removal leaves no gap.
             yield from [("", owner)] * blanks
             yield line, owner
@@ -184,8 +185,7 @@ class _Scanner:
                 return [inline["heading"], inline["indent"] + inline["rest"]]
         return [text]
 
-    def _owner(self, text: str, is_underlined: bool) -> _Owner:
-        line = read_line(text, self._known)
+    def _owner(self, text: str, line: Line, is_underlined: bool) -> _Owner:
         is_known = not self._known.isdisjoint(line.names)
         if self._results and (line.is_tagged or not self._results.holds(line.indent)):
             self._results = None
