@@ -83,6 +83,25 @@ def test_each_frameworks_example_works_in_its_loop(checked, framework):
     assert "errors before June" in exchange.result
 
 
+@pytest.mark.parametrize("framework", ["strands", "openai_agents", "langchain", "pydantic_ai"])
+@pytest.mark.parametrize(
+    ("order", "is_approved", "outcome"),
+    [(3, True, "done"), (3, False, "failed"), ("three", True, "refused")],
+)
+def test_the_recipe_for_approval(checked, framework, order, is_approved, outcome):
+    async def confirm(question):
+        assert question == "Allow refund with {'order': 3}?"
+        return is_approved
+
+    [name] = [name for name, each in EXAMPLES.items() if each.page.stem == "approval"]
+    recipe = import_file(checked[0] / name)
+    made = recipe.tools_for(recipe.Request("ann", confirm))[framework]
+    told = asyncio.run(LOOPS[framework].run(made, {"order": order})).result
+    assert ("refunded 3 to ann" in told) == (outcome == "done")
+    assert ("did not approve" in told) == (outcome == "failed")
+    assert recipe.log == [("ann", "refund", outcome)]
+
+
 def test_an_excerpt_is_from_its_file():
     [excerpt] = [block for block in BLOCKS if 'title="examples' in block.language]
     assert excerpt.text in read("docs/" + excerpt.language.split('"')[1])
