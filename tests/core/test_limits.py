@@ -1,11 +1,9 @@
 """A limit leaves a parameter to the model, within bounds."""
 
-import gc
 import json
 import pickle
 import random
 import re
-import tracemalloc
 from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path, PurePosixPath
@@ -15,6 +13,7 @@ import jsonschema
 import pytest
 from pydantic import BaseModel, ConfigDict, create_model, field_validator
 
+from support.memory import growth_over_100000
 from toolveil import REQUIRED, ArgumentError, Tool, Toolset, provide, tool
 
 
@@ -309,16 +308,8 @@ def test_the_body_never_gets_a_hidden_field_from_the_model_or_a_value_outside_a_
 def test_memory_is_flat_over_100000_requests_with_different_limits():
     plain = echo(int)
 
-    def held_after(requests):
+    def repeat(requests):
         for number in range(requests):
             plain.limit(given=[number]).invoke(f'{{"given": {number}}}')
-        gc.collect()
-        return tracemalloc.get_traced_memory()[0]
 
-    held_after(1)
-    tracemalloc.start()
-    try:
-        before = held_after(1000)
-        assert held_after(100_000) - before < 10_000
-    finally:
-        tracemalloc.stop()
+    assert growth_over_100000(repeat) < 10_000

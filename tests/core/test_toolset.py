@@ -4,9 +4,7 @@ import asyncio
 import copy
 import dataclasses
 import functools
-import gc
 import pickle
-import tracemalloc
 from typing import NamedTuple, Unpack
 
 import pytest
@@ -14,6 +12,7 @@ from pydantic import BaseModel
 from typing_extensions import TypedDict
 
 from support import picklable
+from support.memory import growth_over_100000
 from toolveil import (
     REQUIRED,
     ArgumentError,
@@ -201,18 +200,10 @@ def test_a_bound_toolset_pickles(duplicate):
 def test_memory_is_flat_over_100000_requests():
     tools = toolset()
 
-    def held_after(requests):
+    def repeat(requests):
         for number in range(requests // 2):
             tools.bind(Data(str(number))).invoke("refund", '{"order": 1}')
             with tools.provide(Data(str(number))):
                 tools.invoke("refund", '{"order": 1}')
-        gc.collect()
-        return tracemalloc.get_traced_memory()[0]
 
-    held_after(2)
-    tracemalloc.start()
-    try:
-        before = held_after(1000)
-        assert held_after(100_000) - before < 10_000
-    finally:
-        tracemalloc.stop()
+    assert growth_over_100000(repeat) < 10_000

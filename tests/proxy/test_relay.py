@@ -1,13 +1,12 @@
 """The proxy's protocol, with no process: lines in, lines out."""
 
-import gc
 import json
 import random
-import tracemalloc
 from collections import defaultdict
 
 import pytest
 
+from support.memory import growth_over_100000
 from support.scripted_server import TEXT, TOOLS, listing, result_of
 from toolveil._proxy.messages import MAX_LINE
 from toolveil._proxy.policy import Policy, Rule
@@ -284,18 +283,10 @@ def test_memory_is_flat_over_100000_calls():
     wire = Wire(OWNER)
     wire.listed()
 
-    def held_after(calls):
+    def repeat(calls):
         for number in range(calls):
             call = b'{"id":%d,"method":"tools/call","params":{"name":"search"}}' % number
             wire.relay.from_client(call)
             wire.relay.from_server(b'{"id":%d,"result":{}}' % number)
-        gc.collect()
-        return tracemalloc.get_traced_memory()[0]
 
-    held_after(1)
-    tracemalloc.start()
-    try:
-        before = held_after(1000)
-        assert held_after(100_000) - before < 10_000
-    finally:
-        tracemalloc.stop()
+    assert growth_over_100000(repeat) < 10_000
