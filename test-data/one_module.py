@@ -28,9 +28,9 @@ def default_account() -> str:
     return "demo"
 
 
-def keeping(function):
+def keeping(function: Any) -> Any:
     @functools.wraps(function)
-    def wrapper(*args, **kwargs):
+    def wrapper(*args: Any, **kwargs: Any) -> Any:
         return function(*args, **kwargs)
 
     return wrapper

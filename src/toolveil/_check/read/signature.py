@@ -141,6 +141,7 @@ class SourceDetails(DerivedDetails):
         """The framework shows the annotations of any class as its fields."""
         # Several rules ask the same of each parameter.
         self._slots: dict[str, Slot] = {}
+        self._forms: dict[object, Form] = {}
         self._metadata: dict[str, Metadata | None] = {}
 
     def place(self, name: str) -> Place | None:
@@ -155,7 +156,11 @@ class SourceDetails(DerivedDetails):
         return self._slots[name]
 
     def form_of(self, member: Any) -> Form:
-        return models.form_of(self._resolver, member, self.shows_plain_classes)
+        # Models that share models are met again on each of up to a thousand paths.
+        key = member if member.arguments else member.cls  # type arguments cannot be hashed
+        if key not in self._forms:
+            self._forms[key] = models.form_of(self._resolver, member, self.shows_plain_classes)
+        return self._forms[key]
 
     def unpacked_parameter(self) -> str | None:
         name = self._signature.kwarg.arg if self._signature.kwarg else None
