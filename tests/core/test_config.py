@@ -3,6 +3,7 @@
 import pytest
 
 from support.mypy_runs import PLUGIN_ON
+from toolveil._static import config
 
 TOML_ON = '[tool.mypy]\nplugins = ["toolveil_mypy"]\n'
 TEAM = {
@@ -110,3 +111,10 @@ def test_a_mistake_does_not_crash_a_running_daemon(project):
         assert "Traceback" not in result.stdout + result.stderr
     finally:
         project.run("mypy.dmypy", "kill")
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_an_ini_file_is_read_with_any_line_ending_as_mypy_reads_it(tmp_path, ending):
+    lines = ["[mypy]", "[toolveil]", "private = user_id", ""]
+    (tmp_path / "mypy.ini").write_text(ending.join(lines), newline="")
+    assert config.in_folder(tmp_path).private == ("user_id",)

@@ -1,6 +1,7 @@
 """Reads `[tool.toolveil]` from pyproject.toml, or `[toolveil]` from mypy's INI file."""
 
 import configparser
+import io
 import os
 import re
 import tomllib
@@ -128,7 +129,7 @@ def _refuse_near_misses(headings: Iterable[str], right: str) -> None:
 
 def _ini_section(path: Path) -> dict[str, Any] | None:
     parser = configparser.RawConfigParser(inline_comment_prefixes=("#", ";"), default_section="")
-    parser.read_string(_text(path), str(path))
+    parser.read_file(io.StringIO(_text(path), newline=None), str(path))
     _refuse_near_misses(parser.sections(), "toolveil")
     if not parser.has_section("toolveil"):
         return None
