@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 
 import pytest
 
@@ -17,6 +18,12 @@ def find(query: Query): ...""",
     "pyproject.toml": "[tool.toolveil]\nprivate = ['user_id']",
 }
 SHAPES = FILES["lib/site-packages/shapes.py"].replace("team_id", "user_id")
+
+
+@pytest.fixture(autouse=True)
+def repository(project):
+    """Outside one, an import may lead into the folders above, where other tests make files."""
+    subprocess.run(["git", "init", "-q"], cwd=project.folder, check=True)
 
 
 @pytest.fixture

@@ -184,7 +184,12 @@ def on_a_terminal(project, *command, **variables):
 
 
 def test_colour_and_progress_on_a_terminal(project):
-    slow = "from toolveil._check import cli, reports; reports.progress._DELAY = 0; cli.main()"
+    slow = """
+from toolveil import _cli
+from toolveil._check.reports import progress
+progress._DELAY = 0
+_cli.main()
+"""
     shown = on_a_terminal(project.write({"a.py": TOOLS}), "-c", slow, "check")
     assert "Reading files: 0 of 1" in shown
     assert "\x1b[1;31m^^^^^\x1b[0m" in shown

@@ -346,6 +346,7 @@ def test_a_name_that_providers_refuse_is_warned_of(framework):
         adapted(framework, Tool.from_schema(dict, name="admin.list", parameters={}))
 
 
+@pytest.mark.filterwarnings('ignore:Field name "model_extra"')
 def test_strands_passes_a_name_that_base_model_has_too():
     made = tool(lambda model_extra: f"got {model_extra}", name="register")
     assert "got it" in asyncio.run(ROUTES["strands"](made, {"model_extra": "it"}))

@@ -14,7 +14,10 @@ from support.installed import RELEASES, is_earlier, is_in
 from support.trap_sources import Side
 from support.traps import SERVED, TRAPS
 
-pytestmark = pytest.mark.xdist_group("mypy on frameworks")
+pytestmark = [
+    pytest.mark.xdist_group("mypy on frameworks"),
+    pytest.mark.filterwarnings("ignore:Default value REQUIRED"),  # one of the traps
+]
 
 EVERY_CASE = [trap for trap in (*TRAPS, *SERVED) if trap.framework in RELEASES]
 SIDES = {

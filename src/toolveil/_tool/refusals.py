@@ -27,18 +27,26 @@ class RefusedCall(NamedTuple):
     def report(self) -> Coroutine[Any, Any, NoReturn]:
         """Calls the listeners. If one is asynchronous, returns a coroutine that does the rest."""
         answers = self._answers()
-        for answer in answers:
-            if inspect.isawaitable(answer):
-                return self._finish(answer, answers)
-        raise self.error
+        return self._finish(self._first_to_await(answers), answers)
 
     def report_now(self) -> NoReturn:
         """Reports it for a caller that cannot await."""
-        run_to_end(self.report()).close()
+        answers = self._answers()
+        first = self._first_to_await(answers)
+        run_to_end(self._finish(first, answers)).close()
+        if inspect.iscoroutine(first):
+            first.close()
         raise TypeError(
             f'Tool "{self.name}" was called synchronously inside an event loop, but its '
             "on_refusal is asynchronous; use ainvoke()"
         ) from self.error
+
+    def _first_to_await(self, answers: Iterator[object]) -> object:
+        """Raises the error if every listener has finished."""
+        for answer in answers:
+            if inspect.isawaitable(answer):
+                return answer
+        raise self.error
 
     async def _finish(self, first: Any, others: Iterator[object]) -> NoReturn:
         await first
