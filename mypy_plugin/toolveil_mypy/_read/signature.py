@@ -56,7 +56,11 @@ class Subject(NamedTuple):
         parameters = []
         for parameter in self.facts.parameters:
             node = self.arguments.get(parameter.name)
-            is_settled = node is not None and not isinstance(node.initializer, RefExpr | CallExpr)
+            # `False` is a name to mypy, and is no reason to parse the module's source.
+            is_settled = node is not None and (
+                syntax.is_literal(node.initializer)
+                or not isinstance(node.initializer, RefExpr | CallExpr)
+            )
             if parameter.default == "other" and not is_settled:
                 parameter = parameter._replace(default=self.details.default(parameter.name))
             parameters.append(parameter)
