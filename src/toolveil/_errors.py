@@ -83,6 +83,13 @@ def not_set_up(
     return error
 
 
+def already_bound(tool_name: str, name: str) -> TypeError:
+    # The text may reach a model, so the name is only in the note.
+    error = TypeError(f"{tool_name}() got an argument whose value is bound")
+    error.add_note(f'To give "{name}" another value, bind it again.')
+    return error
+
+
 def cannot_be_per_call(tool_name: str, path: str) -> TypeError:
     return TypeError(
         f'Tool "{tool_name}" cannot take a per_call() value for "{path}", because its arguments '

@@ -134,11 +134,18 @@ class _Request:
     timestamp: str
 
 
-def toolsets():
-    tools, request = Toolset(_Request), _Request(CUTOFF)
+def _fifty_tools():
+    """Returns a toolset, and the last of its tools."""
+    tools = Toolset(_Request)
     for _ in range(50):
         function = new_function(f"{VISIBLE}, timestamp: str = ''", {}, prefix="")
         last = tools.tool(function, exclude_params=["timestamp"])
+    return tools, last
+
+
+def toolsets():
+    tools, last = _fifty_tools()
+    request = _Request(CUTOFF)
     run = tools.bind(request)
     names = {"tools": tools, "listed": [*tools], "request": request, "run": run, "name": last.name}
     calls = {
@@ -162,10 +169,8 @@ class _Row:
 
 def limits_and_paths():
     """Yields tables in which the first row is the floor."""
-    tools, request = Toolset(_Request), _Request(CUTOFF)
-    for _ in range(50):
-        function = new_function(f"{VISIBLE}, timestamp: str = ''", {}, prefix="")
-        last = tools.tool(function, exclude_params=["timestamp"])
+    tools, last = _fifty_tools()
+    request = _Request(CUTOFF)
     run, query = tools.bind(request), json.loads(ARGUMENTS)["query"]
     names = {"tools": tools, "run": run, "request": request, "allowed": [query, "other"]}
     yield interleaved(

@@ -20,7 +20,7 @@ from toolveil._arguments.refusal import problem_at, refusal
 from toolveil._arguments.repair import NotFiniteError, repair
 from toolveil._arguments.text import TOO_COSTLY
 from toolveil._arguments.union_cost import TooCostlyError, check_cost, may_multiply
-from toolveil._errors import cannot_be_per_call, not_set_up
+from toolveil._errors import already_bound, cannot_be_per_call, not_set_up
 from toolveil._live.definition import Definition
 from toolveil._markers import UNSET, PerCall
 from toolveil._masking.mask import Mask
@@ -181,7 +181,4 @@ def refuse_other_values(
         route = definition.routes.get(path)
         for owner, name in owners_in(route, values, with_defaults=True) if route else ():
             if value_in(owner, name) != bound[path]:
-                # The text may reach a model, so the path is only in the note.
-                error = TypeError(f"{definition.name}() got an argument whose value is bound")
-                error.add_note(f'To give "{path}" another value, bind it again.')
-                raise error
+                raise already_bound(definition.name, path)

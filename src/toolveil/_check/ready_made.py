@@ -61,10 +61,8 @@ def checked(
     registrations: Sequence[ReadyMade], read: Callable[[list[str], Place], list[Found]]
 ) -> Iterator[Found]:
     """`read` finds the tools in some files, with the private names of a place in the project."""
+    files = sorted({scope.source.path for tool in registrations for scope in tool.definitions[:1]})
     for ready_made in registrations:
-        files = sorted(
-            {scope.source.path for other in registrations for scope in other.definitions[:1]}
-        )
         found = read(files, ready_made.place) if ready_made.definitions else []
         own = [item for item in found if _is_in(item, ready_made.definitions[0])]
         tools = [item for item in own if isinstance(item, ToolSpec)]

@@ -39,6 +39,13 @@ class Adopted:
     def __reduce__(self) -> tuple[Any, ...]:
         return load_adopted, (self.adapter, self.original)
 
+    def source(self) -> "SchemaSource":
+        raise NotImplementedError
+
+    def metadata(self) -> dict[str, Any]:
+        """Returns the rest of its MCP listing, if its framework keeps one."""
+        return {}
+
     def obstacle(self) -> str | None:
         """Returns what only its own framework's loop would honour, as in "has a timeout"."""
         return None

@@ -99,9 +99,10 @@ class LimitedInterface(Interface):
     def _judge_as_validated(self, values: dict[str, Any], hidden: Mapping[str, Any]) -> None:
         """An adopted tool's own validators may change a value after it has passed."""
         validated = self.definition.call_arguments(dict(values), (), hidden)
+        as_json = to_jsonable_python(validated, fallback=str)
         for target, judge in self.bounded:
             try:
-                judge.passed(target.route, to_jsonable_python(validated, fallback=str))
+                judge.passed(target.route, as_json)
             except BreachError as breach:
                 if not breach.is_missing:  # a field may be dumped under another name
                     raise self._refusal(breach) from None

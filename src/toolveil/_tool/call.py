@@ -6,6 +6,7 @@ from copy import copy
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from toolveil._errors import already_bound
 from toolveil._live.definition import Definition
 from toolveil._live.signature import EMPTY, UNFINISHED
 from toolveil._values.binding import Binding, Unmade
@@ -109,10 +110,7 @@ def run_directly(
         by_position = dict(zip(definition.positional, args, strict=False))
     given = {k: v for k, v in (kwargs | by_position).items() if k in definition.hidden}
     for name in () if is_the_models else given.keys() & binding.values.keys():
-        # The text may reach a model, so the name is only in the note.
-        error = TypeError(f"{definition.name}() got an argument whose value is bound")
-        error.add_note(f'To give "{name}" another value, bind it again.')
-        raise error
+        raise already_bound(definition.name, name)
     if binding.interface.has_more and not is_the_models:
         named = binding.interface.admitted_directly(by_position | kwargs, binding.values)
         kwargs = {name: value for name, value in named.items() if name not in by_position}

@@ -4,11 +4,11 @@ import inspect
 import sys
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from toolveil._arguments.refusal import refusal, unknown_key
 from toolveil._errors import ArgumentError
-from toolveil._live.definition import Definition
+from toolveil._live.definition import Definition, Options
 from toolveil._tool.as_function import finished
 from toolveil._tool.call import run_for_framework
 from toolveil._tool.refusals import refused
@@ -18,6 +18,9 @@ from toolveil._values.binding import Binding
 from toolveil.frameworks.model import Framework
 from toolveil.rules import name as name_rule
 from toolveil.rules.members import context_type, context_types
+
+if TYPE_CHECKING:
+    from toolveil._from_schema.definition import Adopted
 
 _Made = TypeVar("_Made")
 
@@ -35,6 +38,14 @@ def needing_extra(extra: str, package: str) -> Iterator[None]:
             raise
         message = f"This adapter needs {package}: install the extra toolveil[{extra}]"
         raise ModuleNotFoundError(message, name=error.name) from error
+
+
+def adopted_tool(adopted: "Adopted") -> Tool[..., Any]:
+    """Makes a `Tool` from a framework's own. What that keeps from the model stays hidden."""
+    from toolveil._from_schema.interface import binding_from_schema
+
+    source = adopted.source()
+    return Tool(binding_from_schema(source, Options(source.objects, metadata=adopted.metadata())))
 
 
 def prepare_to_serve(binding: Binding, name: str | None) -> None:

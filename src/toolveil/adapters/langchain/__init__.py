@@ -9,13 +9,13 @@ from pydantic import PrivateAttr
 from pydantic.alias_generators import to_snake
 
 from toolveil._errors import ArgumentError, ToolError
-from toolveil._live.definition import Options
 from toolveil._markers import UNSET
 from toolveil._results import whole_of
 from toolveil._tool.call import run_off_the_loop
 from toolveil._tool.tool import Tool
 from toolveil._values.binding import Binding
 from toolveil.adapters._supply import (
+    adopted_tool,
     binding_for,
     finished_now,
     invoke_for_model,
@@ -100,12 +100,9 @@ def adopt(ready_made: BaseTool, /) -> Tool[..., Coroutine[Any, Any, Any]]:
     Example:
         tools.tool(adopt(vendor_tool), fields={"workspace": "tenant"})
     """
-    from toolveil._from_schema.interface import binding_from_schema
-
     if not isinstance(ready_made, BaseTool):
         raise TypeError(f"adopt() takes a LangChain tool, not {type(ready_made).__name__}")
-    source = AdoptedFromLangChain(ready_made).source()
-    return Tool(binding_from_schema(source, Options(source.objects)))
+    return adopted_tool(AdoptedFromLangChain(ready_made))
 
 
 class _Adapted(BaseTool):

@@ -16,6 +16,7 @@ from toolveil._tool.tool import Tool
 from toolveil._values.binding import Binding
 from toolveil.adapters._supply import (
     CONTEXT,
+    adopted_tool,
     context_parameters,
     invoke_for_model,
     naming_the_culprit,
@@ -127,12 +128,9 @@ def adopt(ready_made: FunctionTool, /) -> Tool[..., Coroutine[Any, Any, Any]]:
     Example:
         tools.tool(adopt(vendor_tool), fields={"workspace": "tenant"})
     """
-    from toolveil._from_schema.interface import binding_from_schema
-
     if not isinstance(ready_made, FunctionTool):
         raise TypeError(f"adopt() takes a FunctionTool, not {type(ready_made).__name__}")
-    adopted = AdoptedFromOpenAIAgents(ready_made)
-    return Tool(binding_from_schema(adopted.source(), Options(metadata=adopted.metadata())))
+    return adopted_tool(AdoptedFromOpenAIAgents(ready_made))
 
 
 def _of_function(binding: Binding, keywords: dict[str, Any]) -> FunctionTool:

@@ -18,6 +18,7 @@ from toolveil._tool.tool import Tool
 from toolveil._values.binding import Binding
 from toolveil.adapters._supply import (
     CONTEXT,
+    adopted_tool,
     context_parameters,
     invoke_for_model,
     naming_the_culprit,
@@ -121,12 +122,9 @@ def adopt(ready_made: AgentTool, /) -> Tool[..., Coroutine[Any, Any, Any]]:
     Example:
         tools.tool(adopt(vendor_tool), fields={"workspace": "tenant"})
     """
-    from toolveil._from_schema.interface import binding_from_schema
-
     if not isinstance(ready_made, AgentTool):
         raise TypeError(f"adopt() takes a Strands tool, not {type(ready_made).__name__}")
-    adopted = AdoptedFromStrands(ready_made)
-    return Tool(binding_from_schema(adopted.source(), Options(metadata=adopted.metadata())))
+    return adopted_tool(AdoptedFromStrands(ready_made))
 
 
 def _of_schema(binding: Binding, keywords: dict[str, Any]) -> Any:
