@@ -22,7 +22,7 @@ from mypy.types import FunctionLike, Type
 
 from toolveil._static import config
 from toolveil_mypy import _cache_keys, _compat, _names
-from toolveil_mypy._read.program import Program
+from toolveil_mypy._find.program import Program
 
 if TYPE_CHECKING:
     from toolveil_mypy._hooks.by_name import Hooks

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from toolveil._definition.options import Options
 from toolveil._from_schema.definition import load_adopted
-from toolveil._live.definition import Options
 from toolveil._tool.pickling import find_tool, load_binding, load_per_call
 from toolveil._tool.tool import Tool, load_schema_tool, load_tool
 from toolveil._tool.toolset import load_limited_toolset, load_toolset

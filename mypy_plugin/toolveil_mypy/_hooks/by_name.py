@@ -11,8 +11,8 @@ from mypy.plugin import ClassDefContext, FunctionContext, MethodContext
 from mypy.types import Type
 
 from toolveil_mypy import _compat, _names
+from toolveil_mypy._find.program import Program
 from toolveil_mypy._hooks import classes, limits, methods, registrations, supplied, toolsets
-from toolveil_mypy._read.program import Program
 
 _METHOD_HOOKS: dict[str, Callable[[MethodContext], Type]] = {
     f"{_names.TOOL}.bind": supplied.mark_bound,

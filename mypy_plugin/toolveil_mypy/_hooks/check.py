@@ -28,12 +28,12 @@ from toolveil_mypy._carry.hidden import (
     with_hidden,
 )
 from toolveil_mypy._compat import Api
+from toolveil_mypy._find.program import Program
+from toolveil_mypy._find.wrappers import function_seen
 from toolveil_mypy._read import models
 from toolveil_mypy._read.annotations import members_of
 from toolveil_mypy._read.options import CallOptions, place_of_name
-from toolveil_mypy._read.program import Program
 from toolveil_mypy._read.signature import Subject, read_definition, read_function
-from toolveil_mypy._read.wrappers import function_seen
 
 
 class Registration(NamedTuple):
@@ -53,7 +53,7 @@ def check(
     api: Api, program: Program, registration: Registration, options: CallOptions, result: Type
 ) -> Type:
     """Reports the findings, and returns `result` with the hidden parameters on it."""
-    usage = options.usage(api, program)
+    usage = program.usage(api, options)
     entry, typ = usage.entry, get_proper_type(registration.type)
     class_name = typ.type.fullname if isinstance(typ, Instance) else None
     if not entry.is_ours:

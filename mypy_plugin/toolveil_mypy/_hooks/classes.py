@@ -15,9 +15,9 @@ from toolveil.rules.facts import Finding, Usage
 from toolveil.rules.roles import case_of
 from toolveil_mypy import _compat
 from toolveil_mypy._compat import Api
+from toolveil_mypy._find.program import Program
 from toolveil_mypy._hooks.check import place_of_parameter, report
 from toolveil_mypy._read.options import CallOptions
-from toolveil_mypy._read.program import Program
 from toolveil_mypy._read.signature import read_method
 from toolveil_mypy._read.source import ModuleSource, source_of
 
@@ -41,7 +41,7 @@ def _check_class(api: Api, program: Program, info: TypeInfo, base: TypeInfo) -> 
     else:
         is_named = _attribute(api, own, "name") is not None
         tools, options = [entry.methods], _schema_options(api, own, registrar, is_named)
-    usage = options.usage(api, program)
+    usage = program.usage(api, options)
     for names in tools:
         methods = [method for name in names if (method := _method(own, name))]
         for method in methods:

@@ -8,8 +8,8 @@ from toolveil.rules.exclude_unknown import of_limits
 from toolveil_mypy import _compat
 from toolveil_mypy._carry.hidden import aliases_of, hidden_of
 from toolveil_mypy._compat import never_crashes
+from toolveil_mypy._find.certainty import is_certain
 from toolveil_mypy._hooks.supplied import receiver_in
-from toolveil_mypy._read.certainty import is_certain
 from toolveil_mypy._read.signature import read_function
 
 

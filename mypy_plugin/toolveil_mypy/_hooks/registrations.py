@@ -34,12 +34,12 @@ from toolveil._static.entries import Registrar
 from toolveil_mypy import _compat, _names
 from toolveil_mypy._carry.factory import carried, carry
 from toolveil_mypy._compat import Api, CallContext, never_crashes
+from toolveil_mypy._find.flow import Flow
+from toolveil_mypy._find.program import Program
 from toolveil_mypy._hooks.check import Registration, check
 from toolveil_mypy._read import syntax
 from toolveil_mypy._read.annotations import members_of
-from toolveil_mypy._read.flow import Flow
 from toolveil_mypy._read.options import CallOptions, mistakes_in_fields, read_options
-from toolveil_mypy._read.program import Program
 from toolveil_mypy._read.source import assigned_value, first_value, source_of
 
 

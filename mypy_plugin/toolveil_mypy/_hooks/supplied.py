@@ -26,7 +26,7 @@ from toolveil_mypy._carry.hidden import (
     with_hidden,
 )
 from toolveil_mypy._compat import Api, never_crashes
-from toolveil_mypy._read.certainty import is_certain
+from toolveil_mypy._find.certainty import is_certain
 
 
 @never_crashes

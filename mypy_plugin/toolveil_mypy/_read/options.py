@@ -16,7 +16,6 @@ from toolveil_mypy import _compat, _names
 from toolveil_mypy._compat import Api, CallContext
 from toolveil_mypy._read import models
 from toolveil_mypy._read.annotations import members_of
-from toolveil_mypy._read.program import Program
 from toolveil_mypy._read.values import value_of
 
 
@@ -30,8 +29,8 @@ class CallOptions(NamedTuple):
     schema: Type | None = None
     toolset_values: Type | None = None
 
-    def usage(self, api: Api, program: Program) -> Usage:
-        framework, entry, _ = program.installed(self.entry)
+    def usage(self, api: Api, registrar: Registrar, private: Sequence[str]) -> Usage:
+        framework, entry, _ = registrar
         values = self.toolset_values
         return self.settings.usage(
             framework,
@@ -39,7 +38,7 @@ class CallOptions(NamedTuple):
             agent_type=members_of(self.agent_type) if self.agent_type else (),
             schema=models.schema_of(api, self.schema) if self.schema else None,
             toolset_fields=models.toolset_fields(values) if values else (),
-            private=[*program.private, *_where_defined(api, program.private)],
+            private=private,
         )
 
 
@@ -114,11 +113,6 @@ def _toolset_values(ctx: CallContext) -> Type | None:
 def _has_known_fields(values: Type) -> bool:
     is_known = all(member.mro for member in members_of(values))
     return is_known and bool(models.toolset_fields(values))
-
-
-def _where_defined(api: Api, private: Sequence[str]) -> list[str]:
-    """Returns each private class's full name, since it may be given as a package exports it."""
-    return [found.fullname for entry in private if (found := _compat.loaded_class(api, entry))]
 
 
 def instance_type(api: Api, expression: Expression | None) -> Type | None:

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from toolveil._live.definition import Definition, Omitted
-from toolveil._live.signature import by_keyword_too, in_valid_order
+from toolveil._definition.definition import Definition, Omitted
+from toolveil._definition.signature import by_keyword_too, in_valid_order
 
 if TYPE_CHECKING:
     from toolveil._arguments.nested import Builder

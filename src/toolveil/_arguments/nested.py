@@ -20,8 +20,8 @@ from toolveil._arguments.refusal import problem_at, refusal
 from toolveil._arguments.repair import NotFiniteError, repair
 from toolveil._arguments.text import TOO_COSTLY
 from toolveil._arguments.union_cost import TooCostlyError, check_cost, may_multiply
+from toolveil._definition.definition import Definition
 from toolveil._errors import already_bound, cannot_be_per_call, not_set_up
-from toolveil._live.definition import Definition
 from toolveil._markers import UNSET, PerCall
 from toolveil._masking.mask import Mask
 from toolveil._masking.values import secrets_in, texts_of

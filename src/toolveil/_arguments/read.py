@@ -10,8 +10,8 @@ from toolveil._arguments.refusal import problem_at, refusal, unknown_key
 from toolveil._arguments.repair import MAY_BE_INFINITE, NotFiniteError, repair
 from toolveil._arguments.text import SURELY_FITS, TOO_COSTLY, TOO_DEEP, BaseReader
 from toolveil._arguments.union_cost import TooCostlyError, check_cost, may_multiply
-from toolveil._live.definition import Definition
-from toolveil._live.signature import VARIADIC
+from toolveil._definition.definition import Definition
+from toolveil._definition.signature import VARIADIC
 from toolveil._schema.build import Inputs
 
 # pydantic describes all of its errors or none, and each may quote keys as long as the input.

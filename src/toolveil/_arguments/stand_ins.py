@@ -3,8 +3,8 @@
 import inspect
 from typing import Annotated, Any
 
+from toolveil._definition.signature import EMPTY
 from toolveil._live.annotations import Scope, is_field
-from toolveil._live.signature import EMPTY
 from toolveil._schema.plain_types import (
     ShownAndChecked,
     ShownAndValidatedAs,

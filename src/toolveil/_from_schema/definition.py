@@ -10,11 +10,13 @@ from typing import Any, NamedTuple, Self
 
 from pydantic_core import to_jsonable_python
 
+from toolveil._definition.callables import Kind, inner_kind_of, kind_of
+from toolveil._definition.definition import Definition, Host
+from toolveil._definition.options import Options
+from toolveil._definition.signature import Signature
 from toolveil._errors import not_set_up
 from toolveil._facts.fields import distinct_fields_within
 from toolveil._facts.paths import Arguments, Route
-from toolveil._live.definition import Definition, Host, Options
-from toolveil._live.signature import Kind, Signature, inner_kind_of, kind_of
 from toolveil._markers import REQUIRED, PerCall
 from toolveil._masking.values import revealed
 from toolveil._schema.forms import arguments_of

@@ -7,11 +7,11 @@ from functools import cached_property, partial
 from typing import Any
 
 from toolveil._arguments.interface import Interface
+from toolveil._definition.options import Options
+from toolveil._definition.signature import Signature
 from toolveil._from_schema.accept import accepted
 from toolveil._from_schema.definition import Adopted, SchemaDefinition, SchemaSource
 from toolveil._from_schema.read import SchemaReader
-from toolveil._live.definition import Options
-from toolveil._live.signature import Signature
 from toolveil._schema.docstring import Docstring
 from toolveil._schema.providers import describe_unportable_patterns
 from toolveil._schema.view import View

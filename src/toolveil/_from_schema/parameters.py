@@ -11,8 +11,8 @@ from typing import Annotated, Any
 
 from pydantic_core import PydanticCustomError
 
+from toolveil._definition.signature import EMPTY
 from toolveil._from_schema.read import SchemaReader
-from toolveil._live.signature import EMPTY
 from toolveil._schema.plain_types import ShownAndChecked, is_plain_name, plain_type, written_out
 from toolveil._schema.references import applying
 from toolveil._schema.walk import ABSENT, Schema

@@ -9,11 +9,11 @@ from pydantic_core import to_jsonable_python
 
 from toolveil._arguments.interface import Interface, Supplied
 from toolveil._arguments.refusal import problem_at, refusal
+from toolveil._definition.definition import Definition
 from toolveil._limits.judge import BreachError, Judge
 from toolveil._limits.kinds import Limit, allows_nothing, limit_from
 from toolveil._limits.show import show
 from toolveil._limits.targets import Target, targets_of
-from toolveil._live.definition import Definition
 from toolveil._schema.references import drop_unused_definitions
 from toolveil._schema.view import View
 from toolveil._schema.walk import Schema, copied

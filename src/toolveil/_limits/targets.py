@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from toolveil._definition.definition import Definition
 from toolveil._facts.forms import FormOf
 from toolveil._facts.paths import Route
 from toolveil._limits.kinds import Choices, Limit
-from toolveil._live.definition import Definition
 from toolveil.rules.facts import ANYTHING, UnionMember
 
 _MAX_CONTAINERS = 20

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, cast
 
 from toolveil._arguments.objects import owners_in
 from toolveil._arguments.refusal import problem_at, refusal
+from toolveil._definition.options import Options
 from toolveil._facts.paths import Route
 from toolveil._from_schema.accept import accepted
 from toolveil._from_schema.definition import SchemaDefinition, SchemaSource
@@ -17,7 +18,6 @@ from toolveil._from_schema.interface import load_binding_from_schema
 from toolveil._limits.interface import limited_at
 from toolveil._limits.kinds import Choices, Either, Limit, Matching, Under
 from toolveil._limits.targets import Target, targets_of
-from toolveil._live.definition import Options
 from toolveil._proxy.policy import Policy, Rule
 from toolveil._schema.forms import arguments_of, form_of
 from toolveil._schema.references import drop_unused_definitions

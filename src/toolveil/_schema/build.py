@@ -12,9 +12,9 @@ from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import CoreSchema, to_json
 from typing_extensions import TypedDict
 
+from toolveil._definition.definition import Definition, Omitted
+from toolveil._definition.signature import EMPTY, VARIADIC
 from toolveil._live.annotations import UNIONS, Scope
-from toolveil._live.definition import Definition, Omitted
-from toolveil._live.signature import EMPTY, VARIADIC
 from toolveil._schema.providers import describe_unportable_patterns
 from toolveil._schema.references import reachable
 from toolveil._schema.typed_dicts import readable_by_pydantic

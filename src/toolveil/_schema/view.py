@@ -5,7 +5,7 @@ from copy import deepcopy
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from toolveil._live.definition import Definition
+from toolveil._definition.definition import Definition
 from toolveil._schema.formats import Format, render
 
 if TYPE_CHECKING:

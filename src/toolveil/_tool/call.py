@@ -6,9 +6,10 @@ from copy import copy
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from toolveil._definition.callables import UNFINISHED
+from toolveil._definition.definition import Definition
+from toolveil._definition.signature import EMPTY
 from toolveil._errors import already_bound
-from toolveil._live.definition import Definition
-from toolveil._live.signature import EMPTY, UNFINISHED
 from toolveil._values.binding import Binding, Unmade
 
 if TYPE_CHECKING:

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any, ParamSpec, Protocol, TypeVar, cast, overload
 
 from toolveil._arguments.interface import Interface
-from toolveil._live.definition import Definition, Host, Options, excluded_names, listing_metadata
-from toolveil._live.signature import Signature
+from toolveil._definition.definition import Definition, Host
+from toolveil._definition.options import Options, excluded_names, listing_metadata
+from toolveil._definition.signature import Signature
 from toolveil._markers import UNSET
 from toolveil._tool.tool import Tool, ToolInModel
 from toolveil._tool.warn import frame_defining, user_frames, warn

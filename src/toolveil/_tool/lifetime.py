@@ -6,8 +6,8 @@ from collections.abc import AsyncGenerator, Callable, Coroutine, Generator, Mapp
 from contextlib import AsyncExitStack, ExitStack, aclosing, suppress
 from typing import Any
 
-from toolveil._live.definition import Definition
-from toolveil._live.signature import is_awaited, is_written_as_generator
+from toolveil._definition.callables import is_awaited, is_written_as_generator
+from toolveil._definition.definition import Definition
 from toolveil._values.binding import Unmade
 from toolveil._values.resources import Resources
 from toolveil._values.shield import cancel_scope

@@ -12,8 +12,9 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from toolveil._arguments.interface import Interface
-from toolveil._live.definition import Definition, Options
-from toolveil._live.signature import Signature
+from toolveil._definition.definition import Definition
+from toolveil._definition.options import Options
+from toolveil._definition.signature import Signature
 from toolveil._markers import PerCall
 from toolveil._values.binding import Binding
 

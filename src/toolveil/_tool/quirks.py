@@ -8,7 +8,7 @@ import inspect
 from collections.abc import Mapping
 from functools import cache
 
-from toolveil._live.signature import frames
+from toolveil._definition.signature import frames
 from toolveil.frameworks.table import FRAMEWORKS
 
 

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, NoReturn
 from pydantic_core import from_json
 
 from toolveil._arguments.text import MAX_BYTES
+from toolveil._definition.options import Hook
 from toolveil._errors import ArgumentError
-from toolveil._live.definition import Hook
 from toolveil._tool.lifetime import run_to_end
 from toolveil._values.binding import Binding, Instances
 from toolveil._values.call import Call

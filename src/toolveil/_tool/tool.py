@@ -19,8 +19,9 @@ from typing import (
 
 from typing_extensions import ParamSpec, TypeVar
 
+from toolveil._definition.definition import Definition
+from toolveil._definition.options import Options, excluded_names, listing_metadata
 from toolveil._errors import ArgumentError
-from toolveil._live.definition import Definition, Options, excluded_names, listing_metadata
 from toolveil._markers import UNSET
 from toolveil._tool.call import run, run_directly, run_off_the_loop
 from toolveil._tool.pickling import Stored, joined, load_binding, reduce_tool, stored, with_limits

@@ -14,8 +14,8 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeAlias, TypeVar, get_origin, overload
 
 from toolveil._arguments.refusal import unknown_tool
+from toolveil._definition.options import Hook, Options, excluded_names, listing_metadata
 from toolveil._errors import ArgumentError
-from toolveil._live.definition import Hook, Options, excluded_names, listing_metadata
 from toolveil._markers import UNSET
 from toolveil._schema.formats import Format
 from toolveil._tool.decorator import Names, ToolDecorator, make_tool

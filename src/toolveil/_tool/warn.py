@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import dropwhile
 from types import FrameType
 
+from toolveil._definition.signature import frames
 from toolveil._errors import ToolWarning
-from toolveil._live.signature import frames
 from toolveil.rules.facts import Finding
 
 

@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from toolveil._arguments.interface import Interface
+from toolveil._definition.definition import Definition
+from toolveil._definition.options import Hook
 from toolveil._errors import MissingValueError, cannot_be_per_call, not_set_up
-from toolveil._live.definition import Definition, Hook
 from toolveil._markers import REQUIRED, UNSET, PerCall
 from toolveil._values.blocks import Block, Refusal, current, held
 from toolveil._values.choice import chosen_values

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager, contextmanager
 from functools import partial
 from typing import Any
 
-from toolveil._live.signature import is_written_as_generator
+from toolveil._definition.callables import is_written_as_generator
 
 
 def of_hook(product: object, hook: Callable[..., Any]) -> Any:

@@ -15,9 +15,10 @@ from contextvars import Context, copy_context
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
+from toolveil._definition.callables import is_awaited, is_written_as_generator
+from toolveil._definition.definition import Definition
+from toolveil._definition.options import Hook
 from toolveil._errors import CleanupError, not_set_up
-from toolveil._live.definition import Definition, Hook
-from toolveil._live.signature import is_awaited, is_written_as_generator
 from toolveil._markers import UNSET, PerCall
 from toolveil._values import products
 from toolveil._values.binding import Unmade

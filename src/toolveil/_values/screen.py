@@ -8,8 +8,8 @@ from contextlib import aclosing
 from functools import cached_property
 from typing import Any, NoReturn
 
-from toolveil._live.definition import Definition
-from toolveil._live.signature import UNFINISHED
+from toolveil._definition.callables import UNFINISHED
+from toolveil._definition.definition import Definition
 from toolveil._markers import PerCall
 from toolveil._masking.errors import masked_error
 from toolveil._masking.mask import Mask

@@ -7,8 +7,9 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from toolveil._arguments.refusal import refusal, unknown_key
+from toolveil._definition.definition import Definition
+from toolveil._definition.options import Options
 from toolveil._errors import ArgumentError
-from toolveil._live.definition import Definition, Options
 from toolveil._tool.as_function import finished
 from toolveil._tool.call import run_for_framework
 from toolveil._tool.refusals import refused

@@ -10,9 +10,9 @@ from types import MemberDescriptorType
 from typing import Any, NoReturn, Self, cast
 
 from toolveil._arguments.refusal import refusal, unknown_key
+from toolveil._definition.callables import Kind
 from toolveil._errors import ArgumentError, ToolError
 from toolveil._from_schema.definition import SchemaDefinition
-from toolveil._live.signature import Kind
 from toolveil._markers import PerCall
 from toolveil._schema.walk import Schema, copied
 from toolveil._tool.call import run, run_directly

@@ -6,8 +6,8 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Itera
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from toolveil._definition.options import Options, excluded_names
 from toolveil._errors import ToolError
-from toolveil._live.definition import Options, excluded_names
 from toolveil._results import plain_result
 from toolveil._tool.tool import Tool
 from toolveil._tool.toolset import Toolset

@@ -12,12 +12,12 @@ from langchain_core.tools import InjectedToolArg, StructuredTool, ToolException
 from langchain_core.utils.function_calling import convert_to_openai_tool
 from pydantic import ValidationError
 
+from toolveil._definition.signature import EMPTY, Signature
 from toolveil._errors import ToolError
 from toolveil._facts.slots import keys_of
 from toolveil._from_schema.definition import Adopted, SchemaSource
 from toolveil._live.annotations import Scope, mro_of
 from toolveil._live.forms import slot_of
-from toolveil._live.signature import EMPTY, Signature
 from toolveil._masking.values import is_secret
 from toolveil._results import plain_result
 from toolveil.adapters.langchain._content import from_langchain

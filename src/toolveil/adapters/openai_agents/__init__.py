@@ -6,8 +6,9 @@ from functools import wraps
 from typing import Any, Protocol, TypedDict, Unpack, cast, overload
 
 from toolveil._arguments.refusal import refusal
+from toolveil._definition.definition import Host
+from toolveil._definition.options import Options, excluded_names
 from toolveil._errors import ArgumentError, ToolError
-from toolveil._live.definition import Host, Options, excluded_names
 from toolveil._tool.as_function import Shown, call_for_model, make_wrapper
 from toolveil._tool.call import run_for_framework, run_off_the_loop
 from toolveil._tool.decorator import Names, define

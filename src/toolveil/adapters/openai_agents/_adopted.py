@@ -12,9 +12,9 @@ from agents import tool as sdk
 from agents.function_schema import function_schema
 from agents.tool_context import ToolContext
 
+from toolveil._definition.signature import Signature
 from toolveil._errors import ToolError
 from toolveil._from_schema.definition import Adopted, SchemaSource
-from toolveil._live.signature import Signature
 from toolveil._results import Whole, plain_result
 from toolveil._values.control_flow import pauses_or_ends_the_run
 from toolveil.adapters.openai_agents._content import from_sdk

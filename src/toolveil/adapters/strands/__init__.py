@@ -6,9 +6,10 @@ from functools import partial
 from typing import Any, ParamSpec, Protocol, TypedDict, TypeVar, Unpack, cast, overload
 
 from toolveil._arguments.refusal import refusal
+from toolveil._definition.definition import Definition, Host
+from toolveil._definition.options import Options, excluded_names
+from toolveil._definition.signature import VARIADIC
 from toolveil._errors import ArgumentError
-from toolveil._live.definition import Definition, Host, Options, excluded_names
-from toolveil._live.signature import VARIADIC
 from toolveil._results import whole_of
 from toolveil._tool.as_function import make_wrapper, without_omitted
 from toolveil._tool.call import run_directly, run_for_framework, run_off_the_loop

@@ -11,8 +11,8 @@ from strands.interrupt import InterruptException
 from strands.types._events import ToolInterruptEvent, ToolResultEvent
 from strands.types.tools import AgentTool
 
+from toolveil._definition.callables import kind_of
 from toolveil._errors import ArgumentError, ToolError
-from toolveil._live.signature import kind_of
 from toolveil._results import plain_result
 from toolveil._values.binding import Binding
 from toolveil._values.screen import Screen

@@ -6,15 +6,13 @@ import re
 import sys
 from collections.abc import Callable, Collection, Iterable, Iterator
 from types import (
-    AsyncGeneratorType,
-    CoroutineType,
     FrameType,
     FunctionType,
-    GeneratorType,
     MethodType,
 )
-from typing import Any, Literal, ParamSpecKwargs, get_origin
+from typing import Any, ParamSpecKwargs, get_origin
 
+from toolveil._definition.callables import is_callable_object, layers_of
 from toolveil._facts.details import DerivedDetails
 from toolveil._facts.forms import ABSENT, Form, Slot
 from toolveil._live.annotations import UNPACK, LiveMember, Scope, is_field, loaded_class, mro_of
@@ -24,11 +22,6 @@ from toolveil.rules import facts
 EMPTY: Any = inspect.Parameter.empty
 POSITIONAL = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
 VARIADIC = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
-
-UNFINISHED = frozenset({CoroutineType, GeneratorType, AsyncGeneratorType})
-"""The classes of what a call returns when its work has yet to run."""
-
-Kind = Literal["plain", "coroutine", "generator", "async generator"]
 
 # In the order of inspect's own.
 _PARAMETER_KINDS: tuple[facts.Kind, ...] = ("positional-only", "either", "*", "keyword-only", "**")
@@ -51,7 +44,7 @@ class Signature:
         self.function: Callable[..., Any] = source.__func__ if is_descriptor else source
         if not callable(self.function):
             raise TypeError(f"a tool is made from a function, not from {type(source).__name__}")
-        self._layers = list(_layers(self.function))
+        self._layers = list(layers_of(self.function))
         self.innermost = self._layers[-1]
         self.fixed: dict[str, Any] = {}
         for layer in reversed(self._layers):
@@ -62,7 +55,7 @@ class Signature:
         self.returns = signature.return_annotation
         self.scope = _scope(self.innermost, signature)
         named = [layer.__name__ for layer in self._layers if hasattr(layer, "__name__")]
-        owner = next((layer for layer in self._layers if _is_callable_object(layer)), None)
+        owner = next((layer for layer in self._layers if is_callable_object(layer)), None)
         self.name: str = named[0] if named[:1] != ["__call__"] and named else type(owner).__name__
 
     def facts(self, is_unbound_method: bool) -> facts.Function:
@@ -99,7 +92,7 @@ class Signature:
 
     def docstring(self) -> str:
         # A dataclass's or named tuple's generated docstring spells out its fields and defaults.
-        classes = [type(layer) for layer in self._layers if _is_callable_object(layer)]
+        classes = [type(layer) for layer in self._layers if is_callable_object(layer)]
         classes += [layer for layer in self._layers if isinstance(layer, type)]
         generated = tuple(f"{each.__name__}(" for each in classes)
         return next((text for text in self._docstrings() if not text.startswith(generated)), "")
@@ -108,10 +101,10 @@ class Signature:
         """Every docstring that could describe the callable, the most specific first."""
         of_class = None
         for layer in self._layers:
-            if isinstance(layer, (functools.partial, type)) or _is_callable_object(layer):
+            if isinstance(layer, (functools.partial, type)) or is_callable_object(layer):
                 if own := getattr(layer, "__dict__", {}).get("__doc__"):
                     yield inspect.cleandoc(own)
-                if _is_callable_object(layer):
+                if is_callable_object(layer):
                     of_class = type(layer).__doc__
             elif layer.__doc__:
                 yield inspect.cleandoc(layer.__doc__)
@@ -173,35 +166,6 @@ class _Details(DerivedDetails):
         return not (isinstance(default, (str, int, float)) or is_field(default))
 
 
-def kind_of(function: object) -> Kind:
-    """What Python takes a callable for."""
-    if inspect.iscoroutinefunction(function):
-        return "coroutine"
-    return _kind(
-        next((layer for layer in _layers(function) if isinstance(layer, FunctionType)), None)
-    )
-
-
-def inner_kind_of(function: object) -> Kind:
-    """What a call gives: a plain wrapper most often passes on what an `async def` returns."""
-    if (outer := kind_of(function)) != "plain":
-        return outer
-    kinds = map(_kind, _layers(function))
-    return next((kind for kind in kinds if kind in ("coroutine", "async generator")), "plain")
-
-
-def is_awaited(function: object) -> bool:
-    """True if a hook or a factory is asynchronous, as far as can be told without calling it."""
-    if isinstance(function, type):
-        return hasattr(function, "__aenter__") and not hasattr(function, "__enter__")
-    return inner_kind_of(function) in ("coroutine", "async generator")
-
-
-def is_written_as_generator(function: object) -> bool:
-    """True for a generator function of either kind, also under decorators and partials."""
-    return any(_kind(layer).endswith("generator") for layer in _layers(function))
-
-
 def by_keyword_too(parameter: inspect.Parameter) -> inspect.Parameter:
     """Lets a positional-only parameter be named, since most frameworks pass only keywords."""
     if parameter.kind is parameter.POSITIONAL_ONLY:
@@ -230,40 +194,12 @@ def frames() -> Iterator[FrameType]:
         frame = frame.f_back
 
 
-def _layers(function: Any) -> Iterator[Any]:
-    """The callable, then whatever it delegates to, down to the function that was written."""
-    for _ in range(sys.getrecursionlimit()):
-        yield function
-        if isinstance(function, functools.partial):
-            function = function.func
-        elif isinstance(function, MethodType):
-            function = function.__func__
-        elif hasattr(function, "__wrapped__"):
-            function = function.__wrapped__
-        elif _is_callable_object(function):
-            function = type(function).__call__
-        else:
-            return
-
-
-def _is_callable_object(layer: object) -> bool:
-    return isinstance(type(layer).__call__, FunctionType) and not isinstance(layer, type)
-
-
 def _without_wrapped(function: Callable[..., Any]) -> Callable[..., Any]:
     # After update_wrapper(), inspect would skip the partial and see its arguments as unset.
     if isinstance(function, functools.partial):
         inner = _without_wrapped(function.func)
         return functools.partial(inner, *function.args, **function.keywords)
     return function
-
-
-def _kind(function: object) -> Kind:
-    if inspect.iscoroutinefunction(function):
-        return "coroutine"
-    if inspect.isasyncgenfunction(function):
-        return "async generator"
-    return "generator" if inspect.isgeneratorfunction(function) else "plain"
 
 
 def _default(value: object) -> facts.Default:

@@ -11,8 +11,8 @@ from mypy.types import TupleType, get_proper_type
 
 from toolveil_mypy import _compat
 from toolveil_mypy._compat import Api
+from toolveil_mypy._find.flow import Flow
 from toolveil_mypy._read import syntax
-from toolveil_mypy._read.flow import Flow
 from toolveil_mypy._read.source import source_of
 
 

@@ -1,5 +1,7 @@
 """Tells which of a program's callables register tools: the table's, and a team's declared ones."""
 
+from typing import TYPE_CHECKING
+
 from mypy.nodes import MypyFile, TypeInfo
 
 from toolveil._static.config import Config
@@ -11,7 +13,12 @@ from toolveil._static.entries import (
     framework_of,
     split,
 )
+from toolveil.rules.facts import Usage
 from toolveil_mypy import _compat
+from toolveil_mypy._compat import Api
+
+if TYPE_CHECKING:  # a program with no framework loads no reader
+    from toolveil_mypy._read.options import CallOptions
 
 _REGISTRARS = {
     name: registrar for name, registrar in REGISTRARS.items() if registrar.entry.kind == "function"
@@ -26,7 +33,7 @@ class Program:
 
     def __init__(self, config: Config) -> None:
         self.modules: dict[str, MypyFile] = {}
-        self.private = config.private
+        self._private = config.private
         self._declared = {
             name: REGISTRARS[known]._replace(is_wrapper=True)
             for name, known in config.decorators.items()
@@ -47,7 +54,14 @@ class Program:
     def has_tool_classes(self) -> bool:
         return not self.modules.keys().isdisjoint(_MODULES_OF_TOOL_CLASSES)
 
-    def installed(self, entry: str) -> Registrar:
+    def usage(self, api: Api, options: "CallOptions") -> Usage:
+        """Joins one registration's options with what holds in the whole program."""
+        # A private class may be given under the name that its package exports.
+        classes = (_compat.loaded_class(api, entry) for entry in self._private)
+        private = [*self._private, *(cls.fullname for cls in classes if cls)]
+        return options.usage(api, self._as_installed(options.entry), private)
+
+    def _as_installed(self, entry: str) -> Registrar:
         """Returns an entry with only the facts that hold in the release which mypy sees."""
         if entry not in self._installed:
             self._installed[entry] = REGISTRARS[entry].as_installed(self._defines)

@@ -1,0 +1,1 @@
+"""Finds the entry that a call reaches, and the functions that are handed to it."""
