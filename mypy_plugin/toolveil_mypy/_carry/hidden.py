@@ -15,7 +15,7 @@ from toolveil.rules.facts import Finding
 from toolveil.rules.members import context_type
 from toolveil.rules.roles import RECEIVERS
 from toolveil_mypy import _compat, _names
-from toolveil_mypy._read.annotations import members_of
+from toolveil_mypy._read.members import members_of
 
 _KEY = "toolveil hidden"
 _AGENT_KEY = "toolveil agent type"
@@ -104,9 +104,9 @@ def unsettled_names(hidden: TypedDictType) -> list[str]:
     return [name for name in hidden.items if name not in hidden.required_keys]
 
 
-def unbound_findings(hidden: TypedDictType) -> list[Finding]:
+def unbound_findings(api: _compat.Api, hidden: TypedDictType) -> list[Finding]:
     return [
         unbound.finding(name)
         for name in unsettled_names(hidden)
-        if not context_type(members_of(hidden.items[name]))
+        if not context_type(members_of(api, hidden.items[name]))
     ]

@@ -30,8 +30,7 @@ from toolveil_mypy._carry.hidden import (
 from toolveil_mypy._compat import Api
 from toolveil_mypy._find.program import Program
 from toolveil_mypy._find.wrappers import function_seen
-from toolveil_mypy._read import models
-from toolveil_mypy._read.annotations import members_of
+from toolveil_mypy._read.members import members_of
 from toolveil_mypy._read.options import CallOptions, place_of_name
 from toolveil_mypy._read.signature import Subject, read_definition, read_function
 
@@ -71,8 +70,6 @@ def check(
         subject = read_function(api, typ, registration.decorated, registration.expression)
     if subject is None:
         return result
-    if options.toolset_values:
-        subject.details.toolset_fields = models.toolset_fields(options.toolset_values)
 
     hidden, agent_type, aliases = None, options.agent_type, aliases_of(typ)
     if class_name == _names.TOOL_FUNCTION:
@@ -84,17 +81,17 @@ def check(
         findings, hidden = _check_redefinition(api, subject, usage, typ)
         agent_type = agent_type or agent_type_of(typ)
     else:
-        case = case_of(subject.with_written_defaults(), usage)
+        case = case_of(subject.facts, usage)
         findings = findings_of(case, RULES)
         if entry.is_ours:
             hidden = _hidden_type(api, subject, case)
-            aliases = subject.details.aliases([parameter.name for parameter in case.having(None)])
+            aliases = [key for parameter in case.having(None) for key in parameter.keys.every()]
 
     report(api, findings, lambda finding: _place(api, finding, registration, subject))
     if hidden is None:
         return result
     if usage.framework is not TOOLVEIL:  # an adapter's tool cannot be bound later
-        for finding in unbound_findings(hidden):
+        for finding in unbound_findings(api, hidden):
             if all(finding.name != other.name for other in findings):
                 _compat.report(api, finding, registration.place)
     return with_aliases(with_agent_type(with_hidden(result, hidden), agent_type), aliases)
@@ -111,7 +108,7 @@ def report(api: Api, findings: list[Finding], place_of: Callable[[Finding], Cont
 
 def place_of_parameter(subject: Subject, name: str) -> Context | None:
     """Returns the span of a parameter's name, if the function is in this module."""
-    argument = subject.arguments.get(name)
+    argument = next((node for node in subject.arguments if node.variable.name == name), None)
     if argument is None:
         return None
     place = Context(argument.line, argument.column)
@@ -139,8 +136,8 @@ def _hidden_type(api: Api, subject: Subject, case: Case) -> TypedDictType | None
         if (roles.get(parameter.name) == "value" and parameter.default in ("missing", "required"))
         or (roles.get(parameter.name) == "context" and context_type(parameter.members))
     ]
-    keys = {key: typ for key, typ in subject.details.unpacked_types().items() if key in roles}
-    return make_hidden(api, subject.declared_types(roles) | keys, [*unsettled, *keys])
+    unsettled += [key for key in subject.details.unpacked_keys() if key in roles]
+    return make_hidden(api, subject.declared_types(roles), unsettled)
 
 
 def _check_redefinition(
@@ -150,14 +147,14 @@ def _check_redefinition(
     earlier, agent_type = hidden_of(tool), agent_type_of(tool)
     if earlier is None:
         return [], None
-    agents = members_of(agent_type) if agent_type else ()
+    agents = members_of(api, agent_type) if agent_type else ()
     before = Usage(
         TOOLVEIL, TOOLVEIL.entries[0], [*earlier.items], None, agents, private=usage.private
     )
     old = {finding.name for finding in findings_of(case_of(subject.facts, before), RULES)}
     if usage.framework is TOOLVEIL and not usage.agent_type:
         usage = usage._replace(agent_type=agents)
-    facts = subject.facts._replace(owner=() if "self" in subject.types else None)
+    facts = subject.facts._replace(owner=() if "self" in subject.details.slots else None)
     case = case_of(facts, usage._replace(excluded=[*earlier.items, *usage.excluded]))
     findings = [finding for finding in findings_of(case, RULES) if finding.name not in old]
     added = _hidden_type(api, subject, case)

@@ -55,7 +55,7 @@ def _check_method(api: Api, info: TypeInfo, method: FuncDef, usage: Usage, is_tw
     subject = read_method(api, method)
     if subject is None:
         return
-    findings = findings_of(case_of(subject.with_written_defaults(), usage), RULES)
+    findings = findings_of(case_of(subject.facts, usage), RULES)
     if is_twin and usage.schema:  # they share the schema, and so what is private in it
         findings = [each for each in findings if each.code != private.CODE]
 

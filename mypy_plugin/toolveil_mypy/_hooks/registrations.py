@@ -31,6 +31,7 @@ from mypy.types import (
 )
 
 from toolveil._static.entries import Registrar
+from toolveil.rules.value import mistakes_in_fields
 from toolveil_mypy import _compat, _names
 from toolveil_mypy._carry.factory import carried, carry
 from toolveil_mypy._compat import Api, CallContext, never_crashes
@@ -38,9 +39,9 @@ from toolveil_mypy._find.flow import Flow
 from toolveil_mypy._find.program import Program
 from toolveil_mypy._hooks.check import Registration, check
 from toolveil_mypy._read import syntax
-from toolveil_mypy._read.annotations import members_of
-from toolveil_mypy._read.options import CallOptions, mistakes_in_fields, read_options
+from toolveil_mypy._read.options import CallOptions, read_options
 from toolveil_mypy._read.source import assigned_value, first_value, source_of
+from toolveil_mypy._read.types import mro_of, union_of
 
 
 @never_crashes
@@ -52,8 +53,9 @@ def call_registrar(ctx: CallContext, program: Program, registrar: Registrar) -> 
     if _is_decorating(ctx) or not isinstance(call, CallExpr):
         return _apply(ctx, program, read_options(ctx, registrar, None))
     options = read_options(ctx, registrar, call)
-    for finding in mistakes_in_fields(ctx.api, call, options):
-        _compat.report(ctx.api, finding, call)
+    if options.settings.mapped:  # whatever the tool is, since it may be an adopted one
+        for finding in mistakes_in_fields(program.usage(ctx.api, options)):
+            _compat.report(ctx.api, finding, call)
     if registrar.entry.takes_list:
         for collection in _lists(ctx, call, registrar):
             _check_each(ctx.api, program, Flow(ctx.api).items(collection), options)
@@ -153,9 +155,7 @@ def _registrar_of_method(program: Program, receiver: Type, method: str) -> Regis
         owner = get_proper_type(owner.upper_bound)
     if isinstance(owner, FunctionLike) and owner.is_type_obj():
         return program.registrar_of_method(owner.type_object(), method)
-    classes = [
-        member.type.type for member in members_of(owner) if isinstance(member.type, Instance)
-    ]
+    classes = [member.type for member in union_of(owner) if isinstance(member, Instance)]
     return next(filter(None, (program.registrar_of_method(cls, method) for cls in classes)), None)
 
 
@@ -332,6 +332,5 @@ def _takes_function(ctx: CallContext, argument: Expression, registrar: Registrar
 
 def _is_name_or_none(typ: Type) -> bool:
     return all(
-        isinstance(member.type, NoneType) or "builtins.str" in member.mro
-        for member in members_of(typ)
+        isinstance(member, NoneType) or "builtins.str" in mro_of(member) for member in union_of(typ)
     )

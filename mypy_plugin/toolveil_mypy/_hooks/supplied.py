@@ -94,7 +94,7 @@ def mark_bound(ctx: MethodContext) -> Type:
 @never_crashes
 def check_bound(ctx: MethodContext) -> Type:
     hidden = hidden_of(ctx.type) if _compat.is_enabled(ctx.api.options, unbound.CODE) else None
-    for finding in unbound_findings(hidden) if hidden else ():
+    for finding in unbound_findings(ctx.api, hidden) if hidden else ():
         if all(is_certain(ctx.api, tool) for tool in receiver_in(ctx.context)):
             _compat.report(ctx.api, finding, ctx.context)
     return ctx.default_return_type

@@ -3,10 +3,11 @@
 from mypy.plugin import FunctionContext
 from mypy.types import Instance, Type, get_proper_type
 
+from toolveil._facts.fields import toolset_fields
 from toolveil_mypy import _compat
 from toolveil_mypy._carry.hidden import make_hidden
 from toolveil_mypy._compat import never_crashes
-from toolveil_mypy._read.models import toolset_fields
+from toolveil_mypy._read.members import StaticMember
 
 
 @never_crashes
@@ -16,5 +17,6 @@ def note_fields(ctx: FunctionContext) -> Type:
     values = get_proper_type(toolset.args[0]) if isinstance(toolset, Instance) else None
     if not isinstance(toolset, Instance) or not isinstance(values, Instance):
         return ctx.default_return_type
-    fields = make_hidden(ctx.api, toolset_fields(values), ())
+    slots = toolset_fields(StaticMember(ctx.api, values))
+    fields = make_hidden(ctx.api, {name: slot.annotation for name, slot in slots.items()}, ())
     return toolset.copy_modified(args=[_compat.attach(values, "toolveil fields", fields)])

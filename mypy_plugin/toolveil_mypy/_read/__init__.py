@@ -1,1 +1,1 @@
-"""mypy's tree in, facts out."""
+"""Translates mypy's tree, and the source behind it, into the neutral forms."""

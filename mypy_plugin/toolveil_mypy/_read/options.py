@@ -6,16 +6,14 @@ from typing import NamedTuple
 from mypy.nodes import ARG_STAR2, CallExpr, Expression, StarExpr
 from mypy.types import FunctionLike, Instance, Type, get_proper_type
 
-from toolveil._facts import options
-from toolveil._facts.forms import UNKNOWN
-from toolveil._facts.options import Keywords, Settings, settings_of
-from toolveil._static.entries import REGISTRARS, Registrar
-from toolveil.frameworks import TOOLVEIL
-from toolveil.rules.facts import Finding, Usage
+from toolveil._facts.fields import schema_of
+from toolveil._facts.options import Settings, settings_of
+from toolveil._facts.values import UNKNOWN
+from toolveil._static.entries import Registrar
+from toolveil.rules.facts import Usage
 from toolveil_mypy import _compat, _names
 from toolveil_mypy._compat import Api, CallContext
-from toolveil_mypy._read import models
-from toolveil_mypy._read.annotations import members_of
+from toolveil_mypy._read.members import members_of
 from toolveil_mypy._read.values import value_of
 
 
@@ -31,46 +29,38 @@ class CallOptions(NamedTuple):
 
     def usage(self, api: Api, registrar: Registrar, private: Sequence[str]) -> Usage:
         framework, entry, _ = registrar
-        values = self.toolset_values
+        schemas = members_of(api, self.schema) if self.schema else []
+        toolset_classes = members_of(api, self.toolset_values) if self.toolset_values else []
         return self.settings.usage(
             framework,
             entry,
-            agent_type=members_of(self.agent_type) if self.agent_type else (),
-            schema=models.schema_of(api, self.schema) if self.schema else None,
-            toolset_fields=models.toolset_fields(values) if values else (),
-            private=private,
+            private,
+            agent_type=members_of(api, self.agent_type) if self.agent_type else (),
+            schema=schema_of(schemas[0]) if schemas else None,
+            toolset_class=toolset_classes[0] if len(toolset_classes) == 1 else None,
         )
 
 
 def read_options(ctx: CallContext, registrar: Registrar, call: CallExpr | None) -> CallOptions:
     """Reads the options of a call. `call` is None for a bare decorator."""
     api, (framework, entry, is_wrapper) = ctx.api, registrar
-    given, value = _given(call), _keywords(api, call, entry.takes_list)
+    given = _given(call)
+    # What takes a list of tools has no options for each of them.
+    is_open = call is not None and ARG_STAR2 in call.arg_kinds and not entry.takes_list
+
+    def value(keyword: str) -> object:
+        if keyword in given:
+            return value_of(api, given[keyword])
+        return UNKNOWN if is_open else None
+
     settings = settings_of(framework, entry, value, is_wrapper)
     if is_wrapper and "context" in ctx.callee_arg_names and value("context") is None:
         # A wrapper that takes the keyword leaves the choice to its caller.
         unknown = tuple(fact for fact in settings.unknown if fact != "context_name")
         settings = settings._replace(unknown=unknown)
-    values = _toolset_values(ctx)
-    has_agent_type = framework is TOOLVEIL and value("agent_type") is not None
-    agent_type = instance_type(api, given.get("agent_type")) if has_agent_type else None
-    settings = settings.in_doubt(
-        excluded=values and not _has_known_fields(values),
-        agent_type=has_agent_type and agent_type is None,
-    )
-    schema = (
-        instance_type(api, given.get(settings.schema_option)) if settings.schema_option else None
-    )
-    return CallOptions(entry.fullname, settings, agent_type, schema, values)
-
-
-def mistakes_in_fields(api: Api, call: CallExpr, given: CallOptions) -> list[Finding]:
-    """Checks the values of `fields=` against the toolset's class, whatever the tool is."""
-    values, entry = given.toolset_values, REGISTRARS[given.entry].entry
-    if not given.settings.mapped or not values or not _has_known_fields(values):
-        return []
-    keywords = _keywords(api, call, entry.takes_list)
-    return options.mistakes_in_fields(entry, keywords, models.toolset_fields(values))
+    agent_type = _instance_type(api, given.get("agent_type")) if settings.has_agent_type else None
+    schema = _instance_type(api, given.get(settings.schema_option or ""))
+    return CallOptions(entry.fullname, settings, agent_type, schema, _toolset_values(ctx))
 
 
 def place_of_name(api: Api, call: Expression | None, name: str) -> Expression | None:
@@ -90,19 +80,6 @@ def _given(call: CallExpr | None) -> dict[str | None, Expression]:
     return dict(zip(call.arg_names, call.args, strict=True)) if call else {}
 
 
-def _keywords(api: Api, call: CallExpr | None, takes_list: bool) -> Keywords:
-    given = _given(call)
-    # What takes a list of tools has no options for each of them.
-    is_open = call is not None and ARG_STAR2 in call.arg_kinds and not takes_list
-
-    def value(keyword: str) -> object:
-        if keyword in given:
-            return value_of(api, given[keyword])
-        return UNKNOWN if is_open else None
-
-    return value
-
-
 def _toolset_values(ctx: CallContext) -> Type | None:
     owner = get_proper_type(getattr(ctx, "type", None))
     if isinstance(owner, Instance) and owner.type.has_base(_names.TOOLSET):
@@ -110,12 +87,7 @@ def _toolset_values(ctx: CallContext) -> Type | None:
     return None
 
 
-def _has_known_fields(values: Type) -> bool:
-    is_known = all(member.mro for member in members_of(values))
-    return is_known and bool(models.toolset_fields(values))
-
-
-def instance_type(api: Api, expression: Expression | None) -> Type | None:
+def _instance_type(api: Api, expression: Expression | None) -> Type | None:
     typ = get_proper_type(_compat.type_of(api, expression)) if expression else None
     if isinstance(typ, FunctionLike) and typ.is_type_obj():
         return _compat.any_instance(typ.type_object())

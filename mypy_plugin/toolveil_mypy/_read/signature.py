@@ -9,7 +9,6 @@ from mypy.nodes import (
     ARG_NAMED_OPT,
     ARG_STAR,
     ARG_STAR2,
-    ArgKind,
     Argument,
     CallExpr,
     Decorator,
@@ -17,18 +16,15 @@ from mypy.nodes import (
     FuncDef,
     RefExpr,
 )
-from mypy.types import CallableType, Instance, Parameters, Type, UnboundType, get_proper_type
+from mypy.types import CallableType, Instance, Parameters, Type, get_proper_type
 
-from toolveil._facts import forms
-from toolveil.rules.facts import NONE, Default, Function, Kind, Parameter
+from toolveil.rules.facts import Function
 from toolveil_mypy import _compat, _names
 from toolveil_mypy._compat import Api
 from toolveil_mypy._read import syntax
-from toolveil_mypy._read.annotations import loaded_class, members_of
-from toolveil_mypy._read.details import StaticDetails
+from toolveil_mypy._read.details import Signature, StaticDetails
+from toolveil_mypy._read.members import loaded_class
 from toolveil_mypy._read.source import source_of
-
-Signature = CallableType | Parameters
 
 
 class Subject(NamedTuple):
@@ -37,34 +33,17 @@ class Subject(NamedTuple):
     facts: Function
     details: StaticDetails
     signature: Signature
-    types: dict[str, Type]
-    arguments: dict[str, Argument]
+    arguments: Sequence[Argument]
     """The parameters' nodes, if the function is defined in this module."""
-    definition: FuncDef | None
-    is_local: bool
 
     def declared_types(self, names: Collection[str]) -> dict[str, Type]:
+        """Returns the types of these parameters, and of these keys of `**kwargs: Unpack[...]`."""
         variables = [variable.id for variable in self.signature.variables]
         return {
-            name: _compat.erase_variables(typ, variables)
-            for name, typ in self.types.items()
+            name: _compat.erase_variables(slot.annotation, variables)
+            for name, slot in (self.details.slots | self.details.unpacked_keys()).items()
             if name in names
         }
-
-    def with_written_defaults(self) -> Function:
-        """Returns the facts, with each default that mypy's tree leaves open read from the text."""
-        parameters = []
-        for parameter in self.facts.parameters:
-            node = self.arguments.get(parameter.name)
-            # `False` is a name to mypy, and is no reason to parse the module's source.
-            is_settled = node is not None and (
-                syntax.is_literal(node.initializer)
-                or not isinstance(node.initializer, RefExpr | CallExpr)
-            )
-            if parameter.default == "other" and not is_settled:
-                parameter = parameter._replace(default=self.details.default(parameter.name))
-            parameters.append(parameter)
-        return self.facts._replace(parameters=parameters)
 
 
 def read_function(
@@ -159,45 +138,24 @@ def _read_partial(api: Api, instance: Instance, expression: Expression | None) -
 def _read(
     api: Api, signature: Signature, definition: FuncDef | None, is_decorated: bool
 ) -> Subject:
-    kinds = signature.arg_kinds
     is_local = is_decorated or syntax.local_definition(api, definition) is not None
     skipped = _skipped(signature, definition)
-    nodes = (
-        definition.arguments[skipped:] if definition and is_local and skipped is not None else None
-    )
+    if skipped is None:
+        definition = None
+    nodes = definition.arguments[skipped:] if definition and is_local else []
+    details = StaticDetails(api, signature, definition, nodes)
     # (*args, **kwargs) with no definition behind it is what a decorator leaves of any signature.
-    passes_anything = ARG_STAR in kinds and ARG_STAR2 in kinds and not nodes
-    all_names_known = not passes_anything and not (is_local and nodes is None)
-    named, variadics, types, arguments = [], [], {}, {}
-    for index, kind in enumerate(kinds):
-        name, typ = signature.arg_names[index] or "", signature.arg_types[index]
-        if node := nodes[index] if nodes else None:
-            name = node.variable.name  # the type leaves out a positional-only name
-            arguments[name] = node
-        types[name], members = typ, members_of(typ)
-        default = _default(node) if kind.is_optional() else "missing"
-        if len(members) > 1 and default != "missing" and _may_be_implicit_optional(api, node):
-            members = [member for member in members if NONE not in member.mro] or members
-        parameter = Parameter(name, members, default, _kind(kind, node), index == 0)
-        if not kind.is_star():
-            all_names_known = all_names_known and name != ""
-            named.append(parameter)
-        elif skipped is not None:
-            variadics.append(parameter)
-    matching = definition if skipped is not None else None
-    details = StaticDetails(api, types, arguments, matching, is_local)
-    facts = Function(
-        named,
-        partial(loaded_class, api),
-        details,
-        variadics,
-        owner=_owner(matching)
-        if is_decorated or (matching and skipped == 0 and named and named[0].name == "self")
-        else None,
-        is_async=matching.is_coroutine if matching else None,
-        all_names_known=all_names_known,
+    passes_anything = not nodes and {ARG_STAR, ARG_STAR2} <= {*signature.arg_kinds}
+    is_unbound = is_decorated or (skipped == 0 and next(iter(details.slots), None) == "self")
+    facts = details.function(
+        find_class=partial(loaded_class, api),
+        owner=_owner(definition) if is_unbound else None,
+        is_async=definition.is_coroutine if definition else None,
     )
-    return Subject(facts, details, signature, types, arguments, definition, is_local)
+    is_lost = passes_anything or (is_local and definition is None)
+    if is_lost or not all(parameter.name for parameter in facts.parameters):
+        facts = facts._replace(all_names_known=False)
+    return Subject(facts if definition else facts._replace(variadics=()), details, signature, nodes)
 
 
 def _skipped(signature: Signature, definition: FuncDef | None) -> int | None:
@@ -224,34 +182,3 @@ def _owner(method: FuncDef | None) -> Sequence[str] | None:
     if method is None or not method.info or method.is_static:
         return None
     return () if method.info.fallback_to_any else [base.fullname for base in method.info.mro]
-
-
-def _kind(kind: ArgKind, node: Argument | None) -> Kind:
-    if kind.is_star():
-        return "*" if kind is ARG_STAR else "**"
-    if kind.is_named():
-        return "keyword-only"
-    # mypy takes a name with two underscores for positional-only, and Python does not.
-    is_positional_only = node and node.pos_only and not node.variable.name.startswith("__")
-    return "positional-only" if is_positional_only else "either"
-
-
-def _default(node: Argument | None) -> Default:
-    match node and node.initializer:
-        case RefExpr(fullname=forms.REQUIRED):
-            return "required"
-        case RefExpr(fullname="builtins.None"):
-            return "none"
-        case CallExpr(callee=RefExpr(fullname=forms.PER_CALL)):
-            return "per call"
-    return "other"
-
-
-def _may_be_implicit_optional(api: Api, node: Argument | None) -> bool:
-    """True if mypy may have added a None that the written annotation does not have."""
-    if not api.options.implicit_optional:
-        return False
-    annotation = node.type_annotation if node else None
-    if not isinstance(annotation, UnboundType):
-        return node is None
-    return annotation.optional and annotation.name.rpartition(".")[2] not in ("Optional", "Union")

@@ -16,12 +16,10 @@ from mypy.nodes import (
     Decorator,
     Expression,
     ExpressionStmt,
-    FloatExpr,
     ForStmt,
     FuncDef,
     IfStmt,
     IndexExpr,
-    IntExpr,
     MatchStmt,
     MemberExpr,
     NameExpr,
@@ -94,15 +92,8 @@ def is_builtin(api: Api, annotation: Type | None) -> bool:
     elif isinstance(annotation, UnionType):
         parts = tuple(annotation.items)
     else:
-        return False
+        return annotation is None
     return not parts or all(is_builtin(api, part) for part in parts)
-
-
-def is_literal(expression: Expression | None) -> bool:
-    """True for a number, a string, `True`, `False` and `None`."""
-    if isinstance(expression, NameExpr):
-        return expression.name in ("True", "False", "None")
-    return isinstance(expression, (StrExpr, IntExpr, FloatExpr))
 
 
 def is_docstring(statement: Statement) -> bool:

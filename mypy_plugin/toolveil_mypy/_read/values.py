@@ -1,15 +1,11 @@
-"""Translates expressions into neutral values, following a module's constants.
-
-An argument is read from mypy's tree, which has its type. A default or an annotation is read from
-the source, since mypy's cache keeps neither.
-"""
-
-import ast
+"""Translates an expression in mypy's tree into a neutral value, following a module's constants."""
 
 from mypy.nodes import (
     CallExpr,
     DictExpr,
     Expression,
+    FloatExpr,
+    IntExpr,
     ListExpr,
     OpExpr,
     RefExpr,
@@ -21,14 +17,30 @@ from mypy.nodes import (
 )
 from mypy.types import Instance, LiteralType, NoneType, TupleType, Type, get_proper_type
 
-from toolveil._facts import forms
-from toolveil._facts.forms import UNKNOWN, Call, Name, Pairs
+from toolveil._facts.values import PER_CALL, REQUIRED, UNKNOWN, Call, Name, Pairs
 from toolveil_mypy import _compat
 from toolveil_mypy._compat import Api
-from toolveil_mypy._read.source import ModuleSource, assigned_value, current_source, first_value
+from toolveil_mypy._read.source import current_source, first_value
 
-COPYING_CALLS = ("builtins.frozenset", "builtins.list", "builtins.set", "builtins.tuple")
+_CONSTANTS = {
+    "builtins.True": True,
+    "builtins.False": False,
+    "builtins.None": None,
+    REQUIRED: Name(REQUIRED),
+}
+_COPYING_CALLS = ("builtins.frozenset", "builtins.list", "builtins.set", "builtins.tuple")
 _MAX_NESTING = 20
+
+
+def literal_of(expression: Expression | None) -> object:
+    """Translates what is plain from the expression alone: `"text"`, `None`, `REQUIRED`."""
+    if isinstance(expression, (StrExpr, IntExpr, FloatExpr)):
+        return expression.value
+    if isinstance(expression, RefExpr):
+        return _CONSTANTS.get(expression.fullname, UNKNOWN)
+    callee = expression.callee if isinstance(expression, CallExpr) else None
+    is_per_call = isinstance(callee, RefExpr) and callee.fullname == PER_CALL
+    return Call(PER_CALL) if is_per_call else UNKNOWN
 
 
 def value_of(api: Api, expression: Expression, depth: int = 0) -> object:
@@ -41,9 +53,9 @@ def value_of(api: Api, expression: Expression, depth: int = 0) -> object:
             return [key for key, _ in value.items]
         return value if isinstance(value, list) else [UNKNOWN]
 
+    if (literal := literal_of(expression)) is not UNKNOWN:
+        return literal
     match expression:
-        case StrExpr():
-            return expression.value
         case ListExpr() | TupleExpr() | SetExpr():
             items: list[object] = []
             for item in expression.items:
@@ -59,7 +71,7 @@ def value_of(api: Api, expression: Expression, depth: int = 0) -> object:
             return _joined(inner(expression.left), inner(expression.right))
         case CallExpr(analyzed=DictExpr() as written):  # dict(name=...)
             return inner(written)
-        case CallExpr(callee=RefExpr(fullname=callee), args=[copied]) if callee in COPYING_CALLS:
+        case CallExpr(callee=RefExpr(fullname=callee), args=[copied]) if callee in _COPYING_CALLS:
             return items_of(copied)
         case RefExpr(node=Var() as variable):
             if variable.is_final and variable.final_value is not None:
@@ -115,24 +127,3 @@ def _of_type(written: Type) -> object:
         is_plain = typ.fallback.type.fullname in ("builtins.str", "builtins.bool")
         return typ.value if is_plain else UNKNOWN
     return None if isinstance(typ, NoneType) else UNKNOWN
-
-
-def value_in_source(source: ModuleSource, node: ast.expr, depth: int = 0) -> object:
-    if isinstance(node, ast.Constant):
-        return node.value
-    symbol = source.symbol(node.func if isinstance(node, ast.Call) else node)
-    if symbol is None or depth > _MAX_NESTING:
-        return UNKNOWN
-    if isinstance(node, ast.Call):
-        positional = [value_in_source(source, argument, depth + 1) for argument in node.args]
-        keywords = {
-            keyword.arg: value_in_source(source, keyword.value, depth + 1)
-            for keyword in node.keywords
-            if keyword.arg and keyword.arg in forms.KEYWORDS
-        }
-        is_open = any(keyword.arg is None for keyword in node.keywords)
-        return Call(symbol.fullname, positional, keywords, is_open)
-    if not isinstance(symbol, Var) or symbol.fullname == forms.REQUIRED:
-        return Name(symbol.fullname)
-    defined = assigned_value(source.api, symbol)
-    return value_in_source(*defined, depth + 1) if defined else UNKNOWN

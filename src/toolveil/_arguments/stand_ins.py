@@ -4,7 +4,9 @@ import inspect
 from typing import Annotated, Any
 
 from toolveil._definition.signature import EMPTY
-from toolveil._live.annotations import Scope, is_field
+from toolveil._live.annotations import Scope
+from toolveil._live.members import members_of
+from toolveil._live.values import is_field
 from toolveil._schema.plain_types import (
     ShownAndChecked,
     ShownAndValidatedAs,
@@ -46,6 +48,6 @@ def narrowed(parameter: inspect.Parameter, key: str, schema: Schema) -> inspect.
 
 def _is_plain(annotation: Any) -> bool:
     """True if a framework that converts nothing would pass the same for the plain type."""
-    members = Scope({}, {}).members(annotation)
+    members = members_of(annotation, Scope({}, {}))
     items = [item for member in members if member.cls is list for item in member.items()]
     return all(member.cls in (str, int, bool, list, type(None)) for member in (*members, *items))

@@ -11,9 +11,8 @@ from toolveil._check.resolve.names import ADOPTING
 from toolveil._check.resolve.resolver import Resolver
 from toolveil._check.resolve.values import Arguments, Collection, Instance, MadeTool, Spread, Value
 from toolveil._check.specs import Found, Place, ToolSpec, Unknown, place_of, spelling
-from toolveil._facts.options import left_to_the_model
 from toolveil.rules import unchecked
-from toolveil.rules.facts import NO_METADATA, Field, Schema
+from toolveil.rules.facts import Field, Schema
 
 
 def adoption_of(value: Value) -> Arguments | None:
@@ -33,10 +32,8 @@ def registered(
     hidden += usage.toolset_fields
     found: list[Found] = [Unknown(unchecked.adopted(spelling(adoption.call.node), hidden), place)]
     # All that is known of its schema is what `fields={"user_id": None}` leaves to the model.
-    left = left_to_the_model(options.entry, options.value)
-    schema = Schema(
-        [Field((name,), (), lambda: NO_METADATA) for name in left], is_complete=False, is_json=True
-    )
+    left = [Field((name,)) for name, field in usage.mapped.items() if field is None]
+    schema = Schema(left, is_complete=False, is_json=True)
     name = options.name() or spelling(adoption.call.node)
     tools = inspector.schema(name, usage._replace(schema=schema), place, Registration(place))
     return found + [tool for tool in tools if isinstance(tool, ToolSpec) and tool.findings]

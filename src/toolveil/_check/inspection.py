@@ -4,14 +4,16 @@ import ast
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from toolveil._check.project.scopes import Scope
 from toolveil._check.read.options import Options
-from toolveil._check.read.signature import SourceDetails, read_function
+from toolveil._check.read.signature import read_function
 from toolveil._check.ready_made import ReadyMade
 from toolveil._check.resolve.entry_points import given_to
 from toolveil._check.resolve.resolver import Resolver
 from toolveil._check.resolve.values import Arguments, MadeTool, Value, Written
 from toolveil._check.specs import Found, Place, Placed, ToolSpec, Unknown, place_of
 from toolveil._check.wrappers import Unwrapped, unwrap
+from toolveil._static.functions import parameters_of
 from toolveil.frameworks import TOOLVEIL
 from toolveil.rules import exclude_unknown, findings_of, leaks, unbound, unchecked
 from toolveil.rules.catalog import RULES
@@ -19,6 +21,7 @@ from toolveil.rules.facts import Case, Finding, Function, Usage
 from toolveil.rules.members import context_type
 from toolveil.rules.reuse import findings_of_as_function
 from toolveil.rules.roles import case_of
+from toolveil.rules.value import mistakes_in_fields
 from toolveil.rules.visibility import ANY_NAME, Surface
 
 _UNKNOWN_NAME = "?"
@@ -36,7 +39,8 @@ class _Subject(NamedTuple):
 
     name: str
     case: Case
-    details: SourceDetails | None
+    function: Scope | None
+    """Where its findings are placed, each at its parameter."""
     defined: Place
     removed: Sequence[str] = ()
 
@@ -75,14 +79,14 @@ class Inspector:
                 unwrapped, options, self.private(_place(unwrapped), registration.place)
             )
             case = subject.case
-            findings = findings_of(case, RULES) + options.mistakes_in_fields()
+            findings = findings_of(case, RULES) + mistakes_in_fields(case.usage)
             if options.entry.is_ours and options.framework is not TOOLVEIL:
                 findings += _unbound(case, unwrapped.tool)  # an adapter's cannot be bound later
             # Of what a framework injects, a cache may leave the agent out of its key.
             findings += self._cached(
                 options, [parameter.name for parameter in case.having("agent")]
             )
-            if subject.name not in options.omitted():
+            if not options.omits(subject.name):
                 yield from _described(subject, findings, registration, options)
 
     def schema(
@@ -111,7 +115,9 @@ class Inspector:
             else:
                 findings = _unbound(subject.case, tool)
             if findings:
-                yield from _described(subject._replace(details=None), findings, Registration(place))
+                yield from _described(
+                    subject._replace(function=None), findings, Registration(place)
+                )
 
     def limits_on(self, tool: MadeTool, names: Sequence[str], place: Place) -> Iterator[Found]:
         """Checks the names in `tool.limit(...)`."""
@@ -120,7 +126,9 @@ class Inspector:
             subject = self._subject(unwrapped, self._options_of(tool, unwrapped), ())
             case = subject.case
             if findings := [*exclude_unknown.of_limits(names, case.function, case.roles)]:
-                yield from _described(subject._replace(details=None), findings, Registration(place))
+                yield from _described(
+                    subject._replace(function=None), findings, Registration(place)
+                )
 
     def _cached(self, options: Options, hidden: Sequence[str]) -> list[Finding]:
         cache = options.framework.cache
@@ -131,23 +139,22 @@ class Inspector:
         return [leaks.shared_cache(name, hidden)] if name else []
 
     def _subject(self, unwrapped: Unwrapped, options: Options, private: Sequence[str]) -> _Subject:
-        function, details = read_function(self.resolver, unwrapped)
+        function = read_function(self.resolver, unwrapped)
         usage, name = options.usage(private), options.name()
-        details.toolset_fields = options.toolset_fields() or {}
-        details.shows_plain_classes = any(
-            shows.models == "by name" for shows in options.framework.shows
-        )
         tool = unwrapped.tool
         while tool:  # `tool(earlier, ...)` adds to the earlier one's options
             earlier = self._options_of(tool, unwrapped)
             usage, name = _merged(earlier.usage(private), usage), name or earlier.name()
-            details.toolset_fields = {**(earlier.toolset_fields() or {}), **details.toolset_fields}
             tool = getattr(unwrap(self.resolver, tool.function, _place(unwrapped)), "tool", None)
         if not usage.entry.is_ours:  # a framework sees a partial's keywords as defaults
             function = function._replace(fixed=())
         name = name or unwrapped.name or unwrapped.function.scope.name
         return _Subject(
-            name, case_of(function, usage), details, _place(unwrapped), unwrapped.removed
+            name,
+            case_of(function, usage),
+            unwrapped.function.scope,
+            _place(unwrapped),
+            unwrapped.removed,
         )
 
     def _options_of(self, tool: MadeTool, unwrapped: Unwrapped) -> Options:
@@ -183,15 +190,14 @@ def _described(
     registration: Registration,
     options: Options | None = None,
 ) -> Iterator[Found]:
-    name, case, details, defined, removed = subject
+    name, case, function, defined, removed = subject
     surface = Surface(case)
 
     def place(parameter: str) -> Place | None:
         fields = case.usage.schema.fields if case.usage.schema else ()
         origin = next((field.origin for field in fields if field.path == (parameter,)), None)
-        return (details and details.place(parameter)) or (
-            origin if isinstance(origin, Place) else None
-        )
+        written = _place_in(function, parameter) if function else None
+        return written or (origin if isinstance(origin, Place) else None)
 
     def place_of_finding(finding: Finding) -> Place:
         term = options.place_of_excluded(finding.name) if options else None
@@ -222,6 +228,13 @@ def _described(
         yield Unknown(unchecked.unknown_parameters(name, surface.doubts), defined)
 
 
+def _place_in(function: Scope, name: str) -> Place | None:
+    """Returns where a parameter, or "return", is written."""
+    nodes: dict[str, ast.AST | None] = {p.arg: p for p in parameters_of(function.signature)}
+    node = function.returns if name == "return" else nodes.get(name)
+    return place_of(node, function) if node else None
+
+
 def _hidden_values(case: Case) -> list[str]:
     return [
         parameter.name
@@ -236,9 +249,9 @@ def _merged(earlier: Usage, later: Usage) -> Usage:
         excluded=[*earlier.excluded, *later.excluded],
         context_name=later.context_name or earlier.context_name,
         agent_type=earlier.agent_type if keeps_agent_type else later.agent_type,
-        toolset_fields=[*earlier.toolset_fields, *later.toolset_fields],
+        toolset_fields={**earlier.toolset_fields, **later.toolset_fields},
         unknown=[*earlier.unknown, *later.unknown],
-        mapped=[*earlier.mapped, *later.mapped],
+        mapped={**earlier.mapped, **later.mapped},
     )
 
 

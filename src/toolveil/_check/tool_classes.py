@@ -11,7 +11,6 @@ from toolveil._check.read.options import Options
 from toolveil._check.resolve import containers
 from toolveil._check.resolve.callers import call_at
 from toolveil._check.resolve.entry_points import Given
-from toolveil._check.resolve.names import FIELD
 from toolveil._check.resolve.resolver import Resolver
 from toolveil._check.resolve.values import (
     NONE,
@@ -30,6 +29,7 @@ from toolveil._check.resolve.values import (
     distinct,
 )
 from toolveil._check.specs import Found, Unknown, place_of, with_twins
+from toolveil._facts.values import FIELD
 from toolveil._static.entries import TOOL_CLASSES, Registrar
 from toolveil.rules import unchecked
 

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, NamedTuple, NotRequired, Required, cast, get_args, get_origin
+from typing import TYPE_CHECKING, Any, NamedTuple, NotRequired, Required, get_args, get_origin
 
 import typing_extensions
 
@@ -12,8 +12,9 @@ from toolveil._definition.callables import Kind, inner_kind_of, is_awaited, kind
 from toolveil._definition.options import Hook, Options
 from toolveil._definition.signature import EMPTY, POSITIONAL, VARIADIC, Signature
 from toolveil._errors import ToolWarning
-from toolveil._facts.details import DerivedDetails
-from toolveil._live.annotations import QUALIFIERS, UNPACK, is_field
+from toolveil._live.annotations import QUALIFIERS, UNPACK
+from toolveil._live.members import loaded_class, members_of
+from toolveil._live.values import is_field
 from toolveil._markers import REQUIRED, PerCall
 from toolveil.frameworks import TOOLVEIL
 from toolveil.frameworks.model import Framework
@@ -128,9 +129,7 @@ class Definition:
         self.fields = {name: default for name, default in defaults.items() if is_field(default)}
         self.takes_keywords_as_given = not self.by_position and not self.fields
         self.dependencies = [
-            parameter.name
-            for parameter in case.having("value")
-            if is_dependency(parameter, case.function)
+            parameter.name for parameter in case.having("value") if is_dependency(parameter)
         ]
         """Those whose default is another library's marker, which nothing here resolves."""
         # A hidden key of `**kwargs: Unpack[...]` has no default.
@@ -177,12 +176,14 @@ class Definition:
     @cached_property
     def arguments(self) -> "Arguments":
         """All that the model can send, hidden fields too, as a path walks it."""
-        case = self._case_of()
-        details = cast(DerivedDetails, case.function.details)
-        names = [name for name in self.signature.parameters if name not in self.hidden]
-        variadic = {parameter.name for parameter in case.function.variadics}
-        variadic.discard(details.unpacked_parameter() or "")
-        return details.arguments([name for name in names if name not in variadic])
+        details = self.signature.details()
+        names = [
+            name
+            for name, parameter in self.signature.parameters.items()
+            if name not in self.hidden
+            and (parameter.kind not in VARIADIC or details.slots[name] is details.unpacked)
+        ]
+        return details.arguments(names)
 
     @cached_property
     def routes(self) -> dict[str, "Route"]:
@@ -256,7 +257,7 @@ class Definition:
             raise self.unusable(parameter.name, reason) from error
         if annotation is parameter.annotation:
             return parameter
-        if context_type(scope.members(annotation)):
+        if context_type(members_of(annotation, scope)):
             raise self.unusable(parameter.name, "is a context class defined after the tool")
         return parameter.replace(annotation=annotation)
 
@@ -267,12 +268,15 @@ def _case_of(signature: Signature, options: Options, host: Host, is_unbound_meth
         next(entry for entry in host.framework.entries if entry.is_ours),
         options.excluded,
         options.context_name,
-        signature.scope.members(options.agent_type) if options.agent_type else (),
+        members_of(options.agent_type, signature.scope) if options.agent_type else (),
         strict=host.strict,
-        toolset_fields=options.toolset_fields,
+        toolset_fields=dict.fromkeys(options.toolset_fields),
         mapped=options.fields,
     )
-    return case_of(signature.facts(is_unbound_method), usage)
+    function = signature.details().function(
+        find_class=loaded_class, fixed=signature.fixed, owner=() if is_unbound_method else None
+    )
+    return case_of(function, usage)
 
 
 def _call_without(

@@ -4,27 +4,23 @@ import functools
 import inspect
 import re
 import sys
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from types import (
     FrameType,
     FunctionType,
     MethodType,
 )
-from typing import Any, ParamSpecKwargs, get_origin
+from typing import Any
 
 from toolveil._definition.callables import is_callable_object, layers_of
-from toolveil._facts.details import DerivedDetails
-from toolveil._facts.forms import ABSENT, Form, Slot
-from toolveil._live.annotations import UNPACK, LiveMember, Scope, is_field, loaded_class, mro_of
-from toolveil._markers import REQUIRED, PerCall
-from toolveil.rules import facts
+from toolveil._facts.functions import DerivedDetails
+from toolveil._live.annotations import Scope
+from toolveil._live.members import LiveMember, members_of
+from toolveil._live.signature import details_of
 
 EMPTY: Any = inspect.Parameter.empty
 POSITIONAL = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
 VARIADIC = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
-
-# In the order of inspect's own.
-_PARAMETER_KINDS: tuple[facts.Kind, ...] = ("positional-only", "either", "*", "keyword-only", "**")
 
 if sys.version_info >= (3, 14):
     from annotationlib import Format
@@ -58,20 +54,13 @@ class Signature:
         owner = next((layer for layer in self._layers if is_callable_object(layer)), None)
         self.name: str = named[0] if named[:1] != ["__call__"] and named else type(owner).__name__
 
-    def facts(self, is_unbound_method: bool) -> facts.Function:
-        named: list[facts.Parameter] = []
-        variadics: list[facts.Parameter] = []
-        for index, (name, each) in enumerate(self.parameters.items()):
-            default = _default(self.fixed.get(name, each.default))
-            kind = _PARAMETER_KINDS[each.kind]
-            parameter = facts.Parameter(name, self.members(name), default, kind, index == 0)
-            (variadics if each.kind in VARIADIC else named).append(parameter)
-        owner = () if is_unbound_method else None
-        return facts.Function(named, loaded_class, _Details(self), variadics, self.fixed, owner)
+    def details(self) -> DerivedDetails:
+        """Translates the parameters anew, since a class that they name may be defined later."""
+        return details_of(self.parameters.values(), self.scope)
 
     def members(self, name: str) -> list[LiveMember]:
         annotation = self.parameters[name].annotation
-        return self.scope.members(object if annotation is EMPTY else annotation)
+        return members_of(object if annotation is EMPTY else annotation, self.scope)
 
     def consumed_names(self) -> set[str]:
         """The parameters that a partial or a bound method has already filled."""
@@ -116,56 +105,6 @@ class Signature:
                 yield inherited
 
 
-class _Details(DerivedDetails):
-    def __init__(self, signature: Signature) -> None:
-        self._signature = signature
-        self._parameters = signature.parameters
-
-    def slot(self, name: str) -> Slot:
-        from toolveil._live.forms import slot_of
-
-        parameter = self._parameters[name]
-        annotation = object if parameter.annotation is EMPTY else parameter.annotation
-        default = ABSENT if parameter.default is EMPTY else parameter.default
-        return slot_of(name, annotation, default, self._signature.scope)
-
-    def form_of(self, member: Any) -> Form:
-        from toolveil._live.forms import form_of
-
-        return form_of(member)
-
-    def unpacked_parameter(self) -> str | None:
-        for name, parameter in self._parameters.items():
-            if parameter.kind is parameter.VAR_KEYWORD:
-                members = self._signature.members(name)
-                return name if any(get_origin(m.annotation) in UNPACK for m in members) else None
-        return None
-
-    def metadata(self, name: str) -> facts.Metadata | None:
-        return self._signature.scope.metadata(self._parameters[name].annotation)
-
-    def default_class(self, name: str) -> Collection[str]:
-        return mro_of(type(self._parameters[name].default))
-
-    def has_ordinary_default(self, name: str) -> bool:
-        default = self._parameters[name].default
-        return not (is_field(default) and default.is_required())
-
-    def takes_any_keyword(self, name: str) -> bool:
-        return any(
-            member.cls is object or isinstance(member.annotation, ParamSpecKwargs)
-            for member in self._signature.members(name)
-        )
-
-    def is_untyped(self, name: str) -> bool:
-        annotation = self._parameters[name].annotation
-        return annotation in (EMPTY, Any, "Any", "typing.Any")
-
-    def may_be_dependency(self, name: str) -> bool:
-        default = self._parameters[name].default
-        return not (isinstance(default, (str, int, float)) or is_field(default))
-
-
 def by_keyword_too(parameter: inspect.Parameter) -> inspect.Parameter:
     """Lets a positional-only parameter be named, since most frameworks pass only keywords."""
     if parameter.kind is parameter.POSITIONAL_ONLY:
@@ -200,16 +139,6 @@ def _without_wrapped(function: Callable[..., Any]) -> Callable[..., Any]:
         inner = _without_wrapped(function.func)
         return functools.partial(inner, *function.args, **function.keywords)
     return function
-
-
-def _default(value: object) -> facts.Default:
-    if value is EMPTY:
-        return "missing"
-    if value is REQUIRED:
-        return "required"
-    if isinstance(value, PerCall):
-        return "per call"
-    return "none" if value is None else "other"
 
 
 def _scope(function: Any, signature: inspect.Signature) -> Scope:

@@ -1,4 +1,4 @@
-"""Derives the facts about fields, aliases and options, once for all three readers.
+"""Derives the facts about fields, aliases, markers and options, once for all three readers.
 
-A reader translates what is written into the neutral `forms`, and decides nothing.
+A reader translates what is written into the neutral `values` and `forms`, and decides nothing.
 """

@@ -1,10 +1,10 @@
 """The fields inside a type, at any depth, as pydantic would validate them."""
 
-from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 
-from toolveil._facts.forms import Form, FormOf, Slot
-from toolveil._facts.slots import default_of, is_field, is_settable, keys_of
-from toolveil.rules.facts import NO_METADATA, NONE, Field, UnionMember
+from toolveil._facts.forms import Form, Member, Slot
+from toolveil._facts.slots import default_of, is_field, is_settable, keys_of, metadata_of
+from toolveil.rules.facts import NONE, Field, Schema
 
 Path = tuple[str, ...]
 
@@ -13,119 +13,118 @@ _MAX_DEPTH = 100
 _MAX_CONTAINERS = 5
 
 
-def fields_within(members: Iterable[UnionMember], path: Path, form_of: FormOf) -> list[Field]:
-    """Returns a field for each path. Past `MAX_FIELDS`, the last one is not sure."""
-    return _Walk(form_of, lambda _: True, MAX_FIELDS).fields(members, path)
+def fields_within(
+    members: Iterable[Member], path: Path = (), of_any_class: bool = False
+) -> list[Field]:
+    """Returns a field for each path. Past `MAX_FIELDS`, the last one is not sure.
+
+    With `of_any_class`, the annotations of a plain class count as fields too.
+    """
+    return _Walk(None, of_any_class).fields(members, path)
 
 
 def distinct_fields_within(
-    members: Iterable[UnionMember], path: Path, form_of: FormOf, along: Collection[str]
+    members: Iterable[Member], path: Path = (), along: Collection[str] = ()
 ) -> list[Field]:
     """Returns each class's fields once, and once more on the way to each dotted path in `along`.
 
     Models that share models may have millions of paths, so a search by name uses this.
     """
-
-    def is_on_the_way(path: Path) -> bool:
-        return any(dotted.startswith(f"{'.'.join(path)}.") or not path for dotted in along)
-
-    return _Walk(form_of, is_on_the_way, None).fields(members, path)
+    return _Walk(along, of_any_class=False).fields(members, path)
 
 
 def own_slots(form: Form) -> list[Slot]:
     """Returns the names of a class that the model can set."""
-    return [slot for slot in form.slots if is_settable(slot, form)]
+    return [slot for slot in form.slots if form.kind != "other" and is_settable(slot, form)]
 
 
-def attribute_names(form: Form) -> list[str]:
-    """Returns the fields that an instance keeps, as a toolset reads them."""
-    return [slot.name for slot in form.slots if is_field(slot, form) and slot.qualifier is None]
-
-
-def field_of(slot: Slot, path: Path, owner: Form | None = None) -> Field:
-    keys = keys_of(slot, owner.alias_generator if owner else None)
+def field_of(slot: Slot, path: Path, owner: Form) -> Field:
+    keys = keys_of(slot, owner.alias_generator)
     return Field(
         (*path, slot.name),
         slot.members,
-        slot.metadata,
+        metadata_of(slot),
         keys,
         slot.origin,
         is_sure=slot.is_sure and keys.is_known,
-        in_typed_dict=owner is not None and owner.kind == "typed dict",
+        in_typed_dict=owner.kind == "typed dict",
         default=default_of(slot),
     )
 
 
+def schema_of(cls: Member) -> Schema | None:
+    """Reads a class that is given as a tool's schema. None if it is no class with fields."""
+    if cls.form().kind in ("sequence", "mapping", "other"):
+        return None
+    return Schema(fields_within([cls]), is_complete=bool(cls.mro))
+
+
+def toolset_fields(cls: Member) -> dict[str, Slot]:
+    """Returns what a toolset reads from an instance: its fields, and its public properties."""
+    form = cls.form()
+    stored = [slot for slot in form.slots if form.kind != "other" and is_field(slot, form)]
+    fields = {slot.name: slot for slot in stored if "InitVar" not in slot.qualifiers}
+    return fields | {slot.name: slot for slot in cls.properties() if slot.name[0] != "_"}
+
+
+def class_without_schema(members: Sequence[Member], depth: int = 0) -> str | None:
+    """Returns the name of a class that pydantic cannot describe, if it leaves no schema at all."""
+    # pydantic leaves out of a union the members that it cannot describe.
+    names = [_without_schema(member, depth) for member in members if NONE not in member.mro]
+    return names[0] if names and all(names) else None
+
+
+def _without_schema(member: Member, depth: int) -> str | None:
+    if "collections.abc.Callable" in member.mro[:1] or member.is_opaque():
+        return member.mro[0]
+    form = member.form()
+    if form.kind not in ("sequence", "mapping") or depth >= _MAX_CONTAINERS:
+        return None
+    return next(filter(None, (class_without_schema(u, depth + 1) for u in form.contents)), None)
+
+
 class _Walk:
-    def __init__(self, form_of: FormOf, is_apart: Callable[[Path], bool], limit: int | None):
-        """A class is read again at each path that `is_apart`, and once for all the others."""
-        self._form_of = form_of
-        self._is_apart = is_apart
-        self._limit = limit
+    def __init__(self, along: Collection[str] | None, of_any_class: bool) -> None:
+        """A class is read again on the way to each path in `along`. None stands for every path."""
+        self._along = along
+        self._of_any_class = of_any_class
         self._found: list[Field] = []
         self._seen: set[tuple[Hashable, Path | None]] = set()
 
-    def fields(self, members: Iterable[UnionMember], path: Path) -> list[Field]:
+    def fields(
+        self, members: Iterable[Member], path: Path, around: tuple[Hashable, ...] = ()
+    ) -> list[Field]:
+        """`around` has the types that the members are inside of."""
         for member in members:
-            self._add(member, path, ())
+            form = member.form()
+            if self._enters(form, path, around):
+                self._add(form, path, (*around, form.identity))
         return self._found
 
-    def _add(self, member: UnionMember, path: Path, around: tuple[Hashable, ...]) -> None:
-        form = self._form_of(member)
-        visit = (form.identity, path if self._is_apart(path) else None)
-        is_recursive = form.identity in around and self._limit is not None
-        if visit in self._seen or is_recursive or len(around) > _MAX_DEPTH:
-            return
-        if self._limit is not None and len(self._found) > self._limit:
-            self._found[-1] = self._found[-1]._replace(is_sure=False)
-            return
-        self._seen.add(visit)
-        around = (*around, form.identity)
-        for union in form.contents:
-            for inner in union:
-                if not inner.mro:
-                    self._found.append(_unknown_under(path))
-                self._add(inner, path, around)
-        if form.may_have_more:
-            self._found.append(_unknown_under(path))
+    def _enters(self, form: Form, path: Path, around: tuple[Hashable, ...]) -> bool:
+        if self._along is None:
+            if form.identity in around:
+                return False
+            if len(self._found) > MAX_FIELDS:
+                self._found[-1] = self._found[-1]._replace(is_sure=False)
+                return False
+            is_apart = True
+        else:
+            prefix = "".join(f"{step}." for step in path)
+            is_apart = any(dotted.startswith(prefix) for dotted in self._along)
+        visit = (form.identity, path if is_apart else None)
+        is_new = visit not in self._seen and len(around) <= _MAX_DEPTH
+        if is_new:
+            self._seen.add(visit)
+        return is_new
+
+    def _add(self, form: Form, path: Path, around: tuple[Hashable, ...]) -> None:
+        contents = [member for union in form.contents for member in union]
+        if form.may_have_more or not all(member.mro for member in contents):
+            self._found.append(Field((*path, "*"), is_sure=False))
+        self.fields(contents, path, around)
+        if self._of_any_class and form.kind == "other":
+            form = form._replace(kind="dataclass")
         for slot in own_slots(form):
             self._found.append(field_of(slot, path, form))
-            for inner in slot.members:
-                self._add(inner, (*path, slot.name), around)
-
-
-def _unknown_under(path: Path) -> Field:
-    """Stands for the fields under a path that could not be told."""
-    return Field((*path, "*"), (), lambda: NO_METADATA, is_sure=False)
-
-
-def class_without_schema(
-    members: Sequence[UnionMember],
-    form_of: FormOf,
-    plain_name_of: Callable[..., str | None],
-    depth: int = 0,
-) -> str | None:
-    """Returns the name of a class that pydantic cannot describe, if it leaves no schema at all.
-
-    `plain_name_of` names a member whose class and bases give pydantic nothing to go by.
-    """
-
-    def of_member(member: UnionMember) -> str | None:
-        if member.mro[:1] and member.mro[0] == "collections.abc.Callable":
-            return "Callable"
-        form = form_of(member)
-        if form.kind not in ("sequence", "mapping"):
-            return plain_name_of(member)
-        for union in form.contents if depth < _MAX_CONTAINERS else ():
-            if name := class_without_schema(union, form_of, plain_name_of, depth + 1):
-                return name
-        return None
-
-    first = None
-    for member in members:
-        if NONE not in member.mro:
-            # pydantic leaves out of a union the members that it cannot describe.
-            if (name := of_member(member)) is None:
-                return None
-            first = first or name
-    return first
+            self.fields(slot.members, (*path, slot.name), around)

@@ -1,78 +1,44 @@
-"""The neutral form of a value, an annotated name and a type.
+"""The neutral form of an annotated name and of a type."""
 
-A value is a constant, a list, a `Pairs`, a `Name`, a `Call`, or `UNKNOWN`.
-"""
+from collections.abc import Collection, Hashable, Sequence
+from typing import Any, Literal, NamedTuple, Self
 
-from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
-from enum import Enum
-from typing import Any, Final, Literal, NamedTuple, Self
+from toolveil._facts.values import ABSENT
+from toolveil.rules.facts import ANYTHING
 
-from toolveil.rules.facts import ANYTHING, Metadata, UnionMember
-
-
-class _Missing(Enum):
-    UNKNOWN = "the reader could not tell"
-    ABSENT = "none is written"
+Kind = Literal[
+    "model", "dataclass", "typed dict", "named tuple", "sequence", "mapping", "root", "other"
+]
+Place = Literal["outermost", "union", "argument"]
+RECORDS = ("model", "dataclass", "typed dict", "named tuple")
 
 
-UNKNOWN: Final = _Missing.UNKNOWN
-ABSENT: Final = _Missing.ABSENT
+class Note(NamedTuple):
+    """One piece of `Annotated` metadata. It is `UNKNOWN` where the reader may have missed any."""
 
-REQUIRED: Final = "toolveil._markers.REQUIRED"
-PER_CALL: Final = "toolveil._values.per_call.per_call"
-FIELD: Final = "pydantic.fields.Field"
-FIELD_FUNCTIONS: Final = (FIELD, "pydantic.v1.fields.Field", "dataclasses.field")
-ALIAS_CHOICES: Final = "pydantic.aliases.AliasChoices"
-ALIAS_PATH: Final = "pydantic.aliases.AliasPath"
-QUALIFIERS: Final = ("ClassVar", "InitVar", "KW_ONLY")
-KEYWORDS: Final = ("alias", "validation_alias", "init", "default", "default_factory")
-"""The keywords that any fact depends on. A translator may leave the others out of a `Call`."""
-
-
-class Name(NamedTuple):
-    """A function, a class or a marker, by the full name of its definition."""
-
-    fullname: str
-
-
-class Call(NamedTuple):
-    """An object, as the call that makes it: `Field(alias="userId")`."""
-
-    callee: str
-    positional: Sequence[object] = ()
-    keywords: Mapping[str, object] = {}
-    is_open: bool = False
-    """It has `**options` that could not be told."""
-
-
-class Pairs(NamedTuple):
-    """A dict. A key may be `UNKNOWN`, and so may a value."""
-
-    items: Sequence[tuple[object, object]]
+    value: object
+    place: Place = "outermost"
+    """It is on the whole type, on a member of its union, or on a type argument."""
 
 
 class Slot(NamedTuple):
     """An annotated name: a function's parameter, or an attribute in a class's body."""
 
     name: str
-    members: Sequence[UnionMember]
-    metadata: Callable[[], Metadata | None]
-    notes: Sequence[object] = ()
-    """The values in its outermost `Annotated`."""
+    members: Sequence["Member"]
+    notes: Sequence[Note] = ()
     default: object = ABSENT
-    qualifier: str | None = None
-    """One of `QUALIFIERS`, if the annotation is wrapped in it."""
+    qualifiers: Collection[str] = ()
+    """What the type is wrapped in, such as "ClassVar", "InitVar" or "Unpack"."""
+    is_any: bool = False
+    """It has no annotation, or one that spells out `Any`."""
+    annotation: Any = None
     origin: object = None
-    """Where it is written, in the reader's own terms."""
+    """Where it is written. This and `annotation` are in the reader's own terms."""
     is_sure: bool = True
     """False if something beside it may write part of the schema by hand."""
     choices: Collection[object] | None = None
     """The only values that it takes, if the reader lists them."""
-
-
-Kind = Literal[
-    "model", "dataclass", "typed dict", "named tuple", "sequence", "mapping", "root", "other"
-]
 
 
 class Form(NamedTuple):
@@ -82,7 +48,7 @@ class Form(NamedTuple):
     """The same for each mention of one type, so that a recursive one can be told."""
     kind: Kind = "other"
     slots: Sequence[Slot] = ()
-    contents: Sequence[Sequence[UnionMember]] = ()
+    contents: Sequence[Sequence["Member"]] = ()
     """The union in each type argument of a sequence, a mapping or a root."""
     alias_generator: object = None
     may_have_more: bool = False
@@ -90,10 +56,21 @@ class Form(NamedTuple):
     origin: Any = None
 
 
-class OpaqueMember:
-    """The base of a `UnionMember` that is no Python type, and has only a form."""
+class Member:
+    """The base of each reader's `rules.facts.UnionMember`. By itself, it is any value at all."""
 
     mro: Sequence[str] = (ANYTHING,)
+
+    def form(self) -> Form:
+        return Form(self)
+
+    def properties(self) -> Sequence[Slot]:
+        """Returns the class's properties, each with its return type."""
+        return ()
+
+    def is_opaque(self) -> bool:
+        """True for a class that is known to give pydantic nothing to go by."""
+        return False
 
     def protocol_members(self) -> Collection[str] | None:
         return None
@@ -103,7 +80,3 @@ class OpaqueMember:
 
     def items(self) -> Sequence[Self]:
         return ()
-
-
-FormOf = Callable[[Any], Form]
-"""A reader's translator, which takes that reader's own kind of `UnionMember`."""

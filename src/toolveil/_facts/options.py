@@ -1,13 +1,15 @@
 """What the keywords of a registration mean, as far as their values are known."""
 
-from collections.abc import Callable, Collection
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
-from toolveil._facts.forms import UNKNOWN, Pairs
+from toolveil._facts.fields import toolset_fields
+from toolveil._facts.forms import Member
+from toolveil._facts.values import UNKNOWN, Pairs
+from toolveil.frameworks import TOOLVEIL
 from toolveil.frameworks.model import Entry, Framework
-from toolveil.rules.facts import Finding, Usage
+from toolveil.rules.facts import UNKNOWN_FIELD, Schema, Usage
 from toolveil.rules.roles import context_name
-from toolveil.rules.value import unknown_fields
 
 Keywords = Callable[[str], object]
 """A reader's translator: it gives a keyword's neutral value, or None if that is left out."""
@@ -17,25 +19,48 @@ class Settings(NamedTuple):
     """The part of a `Usage` that is plain data, so that mypy's cache can carry it."""
 
     excluded: tuple[str, ...] = ()
-    mapped: tuple[str, ...] = ()
+    mapped: tuple[tuple[str, str | None], ...] = ()
     context_name: str | None = None
     takes_context: bool | None = None
     strict: bool = True
     own_schema: bool = False
     schema_option: str | None = None
+    has_agent_type: bool = False
     unknown: tuple[str, ...] = ()
 
-    def in_doubt(self, **doubts: object) -> "Settings":
-        """Returns a copy in which each fact that is given as true is unknown too."""
-        added = [fact for fact, is_unknown in doubts.items() if is_unknown]
-        return self._replace(unknown=(*self.unknown, *added)) if added else self
-
-    def usage(self, framework: Framework, entry: Entry, **types: Any) -> Usage:
-        """Adds the facts that hold one of a reader's types."""
-        plain = self._asdict()
-        if self.takes_context is None:
-            plain["takes_context"] = entry.takes_context
-        return Usage(framework, entry, **plain, **types)
+    def usage(
+        self,
+        framework: Framework,
+        entry: Entry,
+        private: Sequence[str],
+        *,
+        agent_type: Sequence[Member],
+        schema: Schema | None,
+        toolset_class: Member | None,
+    ) -> Usage:
+        """Adds the options that are types. Each is empty if the reader could not tell it."""
+        fields = toolset_fields(toolset_class) if toolset_class and toolset_class.mro else {}
+        unknown = self.unknown
+        if is_toolsets(entry) and not fields:
+            unknown += ("excluded",)
+        if self.has_agent_type and not agent_type:
+            unknown += ("agent_type",)
+        return Usage(
+            framework,
+            entry,
+            self.excluded,
+            self.context_name,
+            agent_type,
+            entry.takes_context if self.takes_context is None else self.takes_context,
+            self.strict,
+            self.own_schema,
+            schema,
+            {name: slot.annotation for name, slot in fields.items()},
+            private,
+            unknown,
+            self.schema_option,
+            dict(self.mapped),
+        )
 
 
 def settings_of(framework: Framework, entry: Entry, given: Keywords, is_wrapper: bool) -> Settings:
@@ -44,33 +69,42 @@ def settings_of(framework: Framework, entry: Entry, given: Keywords, is_wrapper:
     def value(keyword: str | None) -> object:
         return given(keyword) if keyword else None
 
-    mapped = _mapped(entry, given)
-    excluded = excluded_in(value(excluding_keyword(framework, entry)), framework, entry)
-    for name, field in mapped:
+    is_by_key = entry.is_ours or framework.exclude_by_key
+    excluded = _names_in(value(excluding_keyword(framework, entry)), is_by_key)
+    mapped = []
+    for name, field in _pairs_in(given("fields") if is_toolsets(entry) else None):
         if field is not None:
             excluded.append(name if isinstance(field, str) else UNKNOWN)
+        if isinstance(name, str):
+            mapped.append((name, field if isinstance(field, str | None) else UNKNOWN_FIELD))
+        else:
+            excluded.append(UNKNOWN)
 
     context, strict = value(framework.context_option), value(framework.strict_option)
-    needs_context_option = not entry.is_ours and any(c.only_named for c in framework.contexts)
     takes_context = value(framework.takes_context_option)
     schema_options = entry.schema_options or framework.schema_options
-    schema_option = next((name for name in schema_options if value(name) is not None), None)
+    schema_option = next((name for name in schema_options if given(name) is not None), None)
     is_inferred = value(framework.infer_option) in (None, True)
-    settings = Settings(
+    wrapper_may_name_context = (
+        is_wrapper and not entry.is_ours and any(kind.only_named for kind in framework.contexts)
+    )
+    doubts = {
+        "excluded": not all(isinstance(name, str) for name in excluded),
+        "context_name": not isinstance(context, bool | str | None)
+        or (context is None and wrapper_may_name_context),
+        "schema": schema_option is not None,
+        "reshaped": any(given(name) is not None for name in framework.reshaping_options),
+    }
+    return Settings(
         excluded=tuple(name for name in excluded if isinstance(name, str)),
-        mapped=tuple(name for name, _ in mapped if isinstance(name, str)),
+        mapped=tuple(mapped),
         context_name=context_name(context) if isinstance(context, bool | str) else None,
         takes_context=takes_context if isinstance(takes_context, bool) else None,
         strict=strict is True or (strict is None and not is_wrapper),
         own_schema=entry.own_schema or schema_option is not None or not is_inferred,
         schema_option=schema_option,
-    )
-    return settings.in_doubt(
-        excluded=len(settings.excluded) < len(excluded) or len(settings.mapped) < len(mapped),
-        context_name=not isinstance(context, bool | str | None)
-        or (context is None and is_wrapper and needs_context_option),
-        schema=schema_option,
-        reshaped=any(value(name) is not None for name in framework.reshaping_options),
+        has_agent_type=framework is TOOLVEIL and given("agent_type") is not None,
+        unknown=tuple(fact for fact, is_unknown in doubts.items() if is_unknown),
     )
 
 
@@ -78,34 +112,19 @@ def excluding_keyword(framework: Framework, entry: Entry) -> str | None:
     return "exclude_params" if entry.is_ours else framework.exclude_option
 
 
-def excluded_in(value: object, framework: Framework, entry: Entry) -> list[object]:
-    """Returns the names in the value of that keyword. Anything but a string is unknown."""
+def is_toolsets(entry: Entry) -> bool:
+    return entry.is_ours and entry.public_name.endswith("Toolset.tool")
+
+
+def _names_in(value: object, is_by_key: bool) -> list[object]:
     if isinstance(value, Pairs):
-        is_by_key = entry.is_ours or framework.exclude_by_key
         return [key if is_by_key else held for key, held in value.items]
     if isinstance(value, list):
         return [*value]
     return [] if value is None else [value]
 
 
-def left_to_the_model(entry: Entry, given: Keywords) -> list[str]:
-    """Returns the names in `fields={"name": None}`."""
-    return [name for name, field in _mapped(entry, given) if isinstance(name, str) and not field]
-
-
-def mistakes_in_fields(entry: Entry, given: Keywords, fields: Collection[str]) -> list[Finding]:
-    """Checks the values of `fields=` against the toolset's own fields."""
-    known = {}
-    for name, field in _mapped(entry, given):
-        if isinstance(name, str) and isinstance(field, str):
-            known[name] = field
-    return unknown_fields(known, fields)
-
-
-def _mapped(entry: Entry, given: Keywords) -> list[tuple[object, object]]:
-    value = (
-        given("fields") if entry.is_ours and entry.public_name.endswith("Toolset.tool") else None
-    )
+def _pairs_in(value: object) -> Sequence[tuple[object, object]]:
     if isinstance(value, Pairs):
-        return [*value.items]
-    return [] if value is None else [(UNKNOWN, UNKNOWN)]
+        return value.items
+    return () if value is None else [(UNKNOWN, UNKNOWN)]

@@ -17,12 +17,11 @@ from toolveil._facts.fields import (
     fields_within,
     own_slots,
 )
-from toolveil._facts.forms import Form, FormOf, Slot
+from toolveil._facts.forms import RECORDS, Form, Member, Slot
 from toolveil._facts.slots import default_of
-from toolveil.rules.facts import ANYTHING, NONE, Field, Reach, UnionMember
+from toolveil.rules.facts import ANYTHING, NONE, Field, Reach
 from toolveil.rules.value import loosely
 
-_RECORDS = ("model", "dataclass", "typed dict", "named tuple")
 _MAX_NESTING = 100
 _MAX_TYPES = 20_000
 
@@ -76,17 +75,16 @@ class Route(NamedTuple):
 class Arguments(NamedTuple):
     """All that a model can send to one tool."""
 
-    members: Sequence[UnionMember]
-    form_of: FormOf
+    whole: Member
 
     def route(self, steps: Sequence[str]) -> Route | None:
         """Returns the way to a field, or None if there is none."""
-        return _Follower(self.form_of, str).route(self.members, steps)
+        return _Follower(str).route([self.whole], steps)
 
     def reach(self, steps: Sequence[str], spelled: Callable[[str], str] = str) -> Reach:
         """Tells which fields a path reaches. Steps match if they are `spelled` alike."""
-        follower = _Follower(self.form_of, spelled)
-        route = follower.route(self.members, steps)
+        follower = _Follower(spelled)
+        route = follower.route([self.whole], steps)
         if route is None:
             return Reach("unknown" if follower.has_met_unknown else "missing", near=follower.near)
         paths = tuple(dict.fromkeys(written for written, _, _ in route.leaves()))
@@ -97,9 +95,9 @@ class Arguments(NamedTuple):
 
     def paths_of(self, is_wanted: Callable[[Field], bool]) -> list[Path] | None:
         """Returns the path of each such field, at any depth. None if there are too many paths."""
-        if not any(map(is_wanted, distinct_fields_within(self.members, (), self.form_of, ()))):
+        if not any(map(is_wanted, distinct_fields_within([self.whole]))):
             return []
-        fields = fields_within(self.members, (), self.form_of)
+        fields = fields_within([self.whole])
         if not fields[-1].is_sure and len(fields) > MAX_FIELDS:
             return None
         return [*dict.fromkeys(field.path for field in fields if is_wanted(field))]
@@ -112,7 +110,7 @@ class Arguments(NamedTuple):
 
     def names(self) -> set[str]:
         """Returns the name of every field, at any depth."""
-        fields = distinct_fields_within(self.members, (), self.form_of, ())
+        fields = distinct_fields_within([self.whole])
         return {field.path[-1] for field in fields} - {"*"}
 
     def _holds_itself(self, start: Form) -> bool:
@@ -121,7 +119,7 @@ class Arguments(NamedTuple):
         while pending:
             form = pending.pop()
             unions = (*form.contents, *(slot.members for slot in own_slots(form)))
-            for inner in (self.form_of(member) for union in unions for member in union):
+            for inner in (member.form() for union in unions for member in union):
                 if inner.identity == start.identity:
                     return True
                 if inner.identity not in seen and len(seen) < _MAX_TYPES:
@@ -131,8 +129,7 @@ class Arguments(NamedTuple):
 
 
 class _Follower:
-    def __init__(self, form_of: FormOf, spelled: Callable[[str], str]) -> None:
-        self._form_of = form_of
+    def __init__(self, spelled: Callable[[str], str]) -> None:
         self._spelled = spelled
         self.passed: list[Form] = []
         """Each form that the way leads through."""
@@ -142,7 +139,7 @@ class _Follower:
 
     def route(
         self,
-        members: Iterable[UnionMember],
+        members: Iterable[Member],
         steps: Sequence[str],
         around: tuple[Hashable, ...] = (),
     ) -> Route | None:
@@ -150,12 +147,12 @@ class _Follower:
         branches: list[Branch] = []
         others: list[Shape] = []
         kinds: set[str] = set()
-        contents: dict[str, list[UnionMember]] = {"sequence": [], "mapping": []}
+        contents: dict[str, list[Member]] = {"sequence": [], "mapping": []}
         forms = []
         for member, form in self._unwrapped(members, around):
             forms.append(form)
             self.has_met_unknown |= form.may_have_more or not member.mro
-            if form.kind in _RECORDS:
+            if form.kind in RECORDS:
                 own = self._branches(form, steps)
                 branches += own
                 others += [] if own else [_shape_of(form)]
@@ -175,11 +172,11 @@ class _Follower:
         return Route(tuple(branches), tuple(others), items, values, frozenset(kinds), tuple(forms))
 
     def _unwrapped(
-        self, members: Iterable[UnionMember], around: tuple[Hashable, ...]
-    ) -> Iterator[tuple[UnionMember, Form]]:
+        self, members: Iterable[Member], around: tuple[Hashable, ...]
+    ) -> Iterator[tuple[Member, Form]]:
         """Yields each member, and what is inside each that is only a wrapper."""
         for member in members if len(around) < _MAX_NESTING else ():
-            form = self._form_of(member)
+            form = member.form()
             if form.identity not in around:
                 yield member, form
                 for union in form.contents if form.kind == "root" else ():
@@ -216,7 +213,7 @@ def _shape_of(form: Form) -> Shape:
     return Shape(frozenset(declared), tuple(required), tuple(choices))
 
 
-def _kinds_of(member: UnionMember) -> set[str]:
+def _kinds_of(member: Member) -> set[str]:
     """Tells what a member with no known contents may be."""
     if not member.mro or member.mro[0] == ANYTHING:
         return {"sequence", "mapping", "scalar"}

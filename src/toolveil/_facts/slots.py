@@ -1,55 +1,46 @@
-"""What one parameter or field declares: its keys, its default and its markers."""
+"""What one parameter or field declares: its markers, its keys and its default."""
 
-from collections.abc import Collection, Iterable
-from typing import NamedTuple
-
-from toolveil._facts.forms import (
+from toolveil._facts.forms import Form, Slot
+from toolveil._facts.values import (
     ABSENT,
     ALIAS_CHOICES,
     ALIAS_PATH,
     FIELD_FUNCTIONS,
-    PER_CALL,
-    REQUIRED,
     UNKNOWN,
     Call,
-    Form,
     Name,
-    Slot,
+    OneOf,
+    classes_of,
+    kind_of_default,
 )
-from toolveil.rules.facts import Default, Keys, Metadata
+from toolveil.rules.facts import NO_KEYS, NO_METADATA, Default, Keys, Metadata
 
 _GENERATORS = "pydantic.alias_generators."
 
 
-class Marker(NamedTuple):
-    """One piece of `Annotated` metadata."""
-
-    classes: Collection[str] | None
-    """Its class's MRO, or the keys of a dict whose value is False. None if it is unknown."""
-    is_in_union: bool
-    is_uncalled: bool = False
-
-
-def metadata_from(markers: Iterable[Marker]) -> Metadata | None:
-    """Sorts markers by where they stand. Returns None if any of them is unknown."""
+def metadata_of(slot: Slot) -> Metadata | None:
+    """Sorts the markers by where they stand. Returns None if any of them is unknown."""
     outermost: set[str] | None = None
     inside_union: set[str] = set()
     uncalled: set[str] = set()
-    for marker in markers:
-        if marker.classes is None:
+    for value, place in slot.notes:
+        classes = classes_of(value)
+        if place == "argument":
+            continue
+        if classes is None:
             return None
-        if marker.is_in_union:
-            inside_union.update(marker.classes)
+        if place == "union":
+            inside_union.update(classes)
         else:
-            outermost = {*(outermost or ()), *marker.classes}
-        if marker.is_uncalled:
-            uncalled.update(marker.classes)
-    return Metadata(outermost, inside_union, uncalled)
+            outermost = {*(outermost or ()), *classes}
+        if isinstance(value, Name):
+            uncalled.update(classes)
+    return Metadata(outermost, inside_union, uncalled) if slot.notes else NO_METADATA
 
 
 def is_field(slot: Slot, form: Form) -> bool:
     """True for a name that belongs to an instance, and is not private to a model."""
-    if slot.qualifier in ("ClassVar", "KW_ONLY"):
+    if "ClassVar" in slot.qualifiers or "KW_ONLY" in slot.qualifiers:
         return False
     return form.kind != "model" or not (slot.name.startswith("_") or slot.name == "model_config")
 
@@ -65,29 +56,19 @@ def default_of(slot: Slot) -> Default:
     options = _field_options(slot)
     if options.get("default_factory") is not None:
         return "other"
-    written = options.get("default", ABSENT if is_field_call(slot.default) else slot.default)
+    written = options.get("default", ABSENT if _is_field_call(slot.default) else slot.default)
     return "missing" if written is ... else kind_of_default(written)
-
-
-def kind_of_default(value: object) -> Default:
-    match value:
-        case Name(fullname) if fullname == REQUIRED:
-            return "required"
-        case Call(callee) if callee == PER_CALL:
-            return "per call"
-        case None:
-            return "none"
-    return "missing" if value is ABSENT else "other"
 
 
 def keys_of(slot: Slot, alias_generator: object = None) -> Keys:
     """Returns the keys under which the model can set a slot, beside its name."""
     options = _field_options(slot)
     alias = options.get("validation_alias") or options.get("alias")
-    if alias is None:
+    if alias is None and alias_generator is not None:
         alias = _generated(slot.name, alias_generator)
-    choices = [] if alias is None else _arguments_of(ALIAS_CHOICES, alias)
-    paths = [_arguments_of(ALIAS_PATH, choice) for choice in choices]
+    if alias is None:
+        return NO_KEYS
+    paths = [_arguments_of(ALIAS_PATH, choice) for choice in _arguments_of(ALIAS_CHOICES, alias)]
     # pydantic shows the first choice that is a single key.
     shown = next((path[0] for path in paths if len(path) == 1), None)
     others = [step for path in paths for step in path if isinstance(step, str) and step != shown]
@@ -95,13 +76,13 @@ def keys_of(slot: Slot, alias_generator: object = None) -> Keys:
         shown if isinstance(shown, str) else None,
         tuple(others),
         is_known=shown is None or isinstance(shown, str),
-        is_in_default=any(key.endswith("alias") for key in _options_in(slot.default)),
+        is_in_default=any(str(key).endswith("alias") for key in _options_in(slot.default)),
     )
 
 
 def _arguments_of(callee: str, value: object) -> list[object]:
     """Opens `AliasChoices(a, b)` or `AliasPath(a, b)`. Any other value stands for itself."""
-    return [*value.positional] if isinstance(value, Call) and value.callee == callee else [value]
+    return [*value.positional] if isinstance(value, Call) and value.fullname == callee else [value]
 
 
 def _generated(name: str, generator: object) -> object:
@@ -110,25 +91,31 @@ def _generated(name: str, generator: object) -> object:
         from pydantic import alias_generators
 
         return getattr(alias_generators, generator.fullname.removeprefix(_GENERATORS), str)(name)
-    return None if generator is None else UNKNOWN
+    return UNKNOWN
 
 
-def _field_options(slot: Slot) -> dict[str, object]:
+def _field_options(slot: Slot) -> dict[str | None, object]:
     """Merges the options of each `Field(...)` on a slot. The default's come last."""
-    options: dict[str, object] = {}
-    for value in (*slot.notes, slot.default):
-        options |= _options_in(value)
+    options: dict[str | None, object] = {}
+    for value, place in slot.notes:
+        if place == "outermost":
+            options |= _options_in(value)
+    return options | _options_in(slot.default)
+
+
+def _options_in(value: object) -> dict[str | None, object]:
+    options: dict[str | None, object] = {}
+    if isinstance(value, OneOf):
+        for alternative in value.values:
+            options |= _options_in(alternative)
+    elif isinstance(value, Call) and _is_field_call(value):
+        if None in value.keywords:  # Field(**shared)
+            options["alias"] = UNKNOWN
+        if value.positional:
+            options["default"] = value.positional[0]
+        options |= value.keywords
     return options
 
 
-def _options_in(value: object) -> dict[str, object]:
-    if not isinstance(value, Call) or value.callee not in FIELD_FUNCTIONS:
-        return {}
-    hidden_alias: dict[str, object] = {"alias": UNKNOWN} if value.is_open else {}
-    return (
-        hidden_alias | dict(zip(["default"], value.positional, strict=False)) | {**value.keywords}
-    )
-
-
-def is_field_call(value: object) -> bool:
-    return isinstance(value, Call) and value.callee in FIELD_FUNCTIONS
+def _is_field_call(value: object) -> bool:
+    return isinstance(value, Call) and value.fullname in FIELD_FUNCTIONS

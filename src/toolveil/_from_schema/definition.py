@@ -217,8 +217,7 @@ class SchemaDefinition(Definition):
         self.unfinished_defaults = dict.fromkeys(self.required, REQUIRED)
         self.findings = hider.findings + self.findings + unknown_fields(mapped, fields)
         if fields and not self.findings:
-            members, form_of = self.arguments
-            visible = distinct_fields_within(members, (), form_of, mapped)
+            visible = distinct_fields_within([self.arguments.whole], along=mapped)
             self.findings = first_lookalike(visible, fields, mapped)
 
     @cached_property

@@ -5,8 +5,8 @@ from copy import deepcopy
 from typing import Any, NamedTuple
 
 from toolveil._arguments.objects import SEQUENCES, unwrapped, value_in
-from toolveil._facts.forms import ABSENT
 from toolveil._facts.paths import Branch, Route
+from toolveil._facts.values import ABSENT
 from toolveil._limits.kinds import Limit
 from toolveil._markers import UNSET
 from toolveil._schema.places import closest, free_keys, rivals_in

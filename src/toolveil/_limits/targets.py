@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from toolveil._definition.definition import Definition
-from toolveil._facts.forms import FormOf
+from toolveil._facts.forms import Member
 from toolveil._facts.paths import Route
 from toolveil._limits.kinds import Choices, Limit
-from toolveil.rules.facts import ANYTHING, UnionMember
+from toolveil.rules.facts import ANYTHING
 
 _MAX_CONTAINERS = 20
 _BARE_SEQUENCES = ("builtins.list", "builtins.tuple", "builtins.set", "builtins.frozenset")
@@ -57,10 +57,10 @@ def targets_of(definition: Definition, name: str) -> list[Target]:
         slots = [leaf.slot for _, _, leaf in route.leaves()]
         if arguments.reach(path).outcome == "recursive":
             raise _unlimitable(definition, name, "is inside of a recursive type")
-        if any(slot.qualifier == "InitVar" for slot in slots):
+        if any("InitVar" in slot.qualifiers for slot in slots):
             raise _unlimitable(definition, name, "is an InitVar, which the body does not get")
         members = [member for slot in slots for member in slot.members]
-        classes = [*_classes_of(members, arguments.form_of, 0)]
+        classes = [*_classes_of(members, 0)]
         listed = [slot.choices for slot in slots if slot.choices is not None]
         values = [v for choices in listed for v in choices if not isinstance(v, list | dict)]
         is_sole_key = not definition.is_from_schema or all(
@@ -80,14 +80,12 @@ def targets_of(definition: Definition, name: str) -> list[Target]:
     return targets
 
 
-def _classes_of(
-    members: Sequence[UnionMember], form_of: FormOf, depth: int
-) -> Iterator[str | None]:
+def _classes_of(members: Sequence[Member], depth: int) -> Iterator[str | None]:
     for member in members:
-        form = form_of(member)
+        form = member.form()
         if form.kind in ("sequence", "root"):
             for union in form.contents if depth < _MAX_CONTAINERS else ():
-                yield from _classes_of(union, form_of, depth + 1)
+                yield from _classes_of(union, depth + 1)
         elif form.kind != "other":
             yield form.kind  # an object, which no limit fits
         elif (

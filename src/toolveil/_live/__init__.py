@@ -1,1 +1,1 @@
-"""A live function in, facts out."""
+"""Translates live annotations, classes and defaults into the neutral forms."""

@@ -70,5 +70,5 @@ def _required_in(schema: Any) -> set[str]:
         arguments = arguments_of(accepted("", schema))
     except ValueError:
         return set()
-    fields = fields_within(arguments.members, (), arguments.form_of)
+    fields = fields_within([arguments.whole])
     return {".".join(field.path) for field in fields if field.default == "missing"}

@@ -19,7 +19,7 @@ from toolveil._limits.interface import limited_at
 from toolveil._limits.kinds import Choices, Either, Limit, Matching, Under
 from toolveil._limits.targets import Target, targets_of
 from toolveil._proxy.policy import Policy, Rule
-from toolveil._schema.forms import arguments_of, form_of
+from toolveil._schema.forms import arguments_of
 from toolveil._schema.references import drop_unused_definitions
 from toolveil._schema.walk import Schema, copied
 from toolveil._values.binding import Binding
@@ -167,7 +167,7 @@ def _readings(text: str) -> Iterator[object]:
 
 def _pinned_value(rule: Rule, route: Route | None) -> object:
     slots = [leaf.slot for _, _, leaf in route.leaves()] if route else []
-    unions = (union for s in slots for m in s.members for union in form_of(cast(Any, m)).contents)
+    unions = (union for s in slots for m in s.members for union in m.form().contents)
     kinds = {getattr(member, "kind", None) for union in unions for member in union}
     for value in _readings(rule.value):
         is_listed = any(slot.choices is None or value in slot.choices for slot in slots)

@@ -15,10 +15,11 @@ from typing_extensions import TypedDict
 from toolveil._definition.definition import Definition, Omitted
 from toolveil._definition.signature import EMPTY, VARIADIC
 from toolveil._live.annotations import UNIONS, Scope
+from toolveil._live.members import members_of
 from toolveil._schema.providers import describe_unportable_patterns
 from toolveil._schema.references import reachable
 from toolveil._schema.typed_dicts import readable_by_pydantic
-from toolveil.rules.markers import SKIP_JSON_SCHEMA
+from toolveil.rules.markers import is_skipped
 
 _CONFIG = ConfigDict(extra="forbid", allow_inf_nan=False)
 _NO_SCHEMA = "x-toolveil-no-schema"
@@ -94,11 +95,10 @@ def _less_hidden_fields(
     for path, route in definition.routes.items():
         holders |= {branch.slot.name for branch in route.branches}
         for _, shown, leaf in route.leaves():
-            metadata = leaf.field.metadata()
-            if metadata is None or SKIP_JSON_SCHEMA not in (metadata.outermost or ()):
-                hider.hide(path, shown)
-            else:
+            if is_skipped(leaf.field.metadata):
                 hider.cut_from_defaults(route)
+            else:
+                hider.hide(path, shown)
     hider.finish(is_remote=False)
     definition.refuse_if_stopped(hider.findings)
     for name, key in inputs.keys.items():
@@ -180,7 +180,7 @@ def _core_schema(annotation: Any, parts: Iterable[Any], config: ConfigDict | Non
 
 
 def _field(annotation: Any, default: object) -> Any:
-    if any(member.cls is Iterable for member in Scope({}, {}).members(annotation)):
+    if any(member.cls is Iterable for member in members_of(annotation, Scope({}, {}))):
         annotation = Annotated[annotation, AfterValidator(_exhausted)]
     if isinstance(default, FieldInfo):
         return Annotated[annotation, default]

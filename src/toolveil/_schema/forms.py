@@ -5,12 +5,12 @@ from itertools import product
 from math import prod
 from typing import Any, NamedTuple
 
-from toolveil._facts import forms
-from toolveil._facts.forms import ABSENT, UNKNOWN, Call, Form, OpaqueMember, Slot
+from toolveil._facts.forms import Form, Member, Note, Slot
 from toolveil._facts.paths import Arguments
+from toolveil._facts.values import ABSENT, ALIAS_CHOICES, FIELD, UNKNOWN, Call
 from toolveil._schema.references import DEPENDENT, inline_reference, target_of
 from toolveil._schema.walk import Schema
-from toolveil.rules.facts import ANYTHING, NO_METADATA, NONE
+from toolveil.rules.facts import ANYTHING, NONE
 
 _CLASSES = {
     "string": "builtins.str",
@@ -55,8 +55,8 @@ class Parts(NamedTuple):
         return Parts(own, shared)
 
 
-class SchemaMember(OpaqueMember):
-    """`rules.facts.UnionMember` for a schema. With a `kind`, it is one JSON type of it."""
+class SchemaMember(Member):
+    """A schema as a type. With a `kind`, it is one JSON type of it."""
 
     def __init__(
         self,
@@ -71,39 +71,40 @@ class SchemaMember(OpaqueMember):
         if kind == "number":
             self.mro = ("builtins.float", "builtins.int")
 
+    def form(self) -> Form:
+        """Gives each form its `Parts` as its origin."""
+        parts, document, kind = self.parts, self.document, self.kind
+        # A reference says nothing of its own, so each mention of a definition is the same type.
+        telling = (part for part in parts.every() if kind is None or "$ref" not in part)
+        identity = (kind, *map(id, telling))
+        if kind is None:
+            union = [
+                SchemaMember(alternative, document, name, self.aliases)
+                for alternative in _alternatives(parts, document)
+                for name in _kinds_of(alternative)
+            ]
+            return Form(identity, "root", contents=[union], origin=parts)
+        if kind == "object":
+            return Form(identity, "typed dict", [*_slots(self)], origin=parts)
+        if kind not in ("array", "mapping"):
+            return Form(identity, origin=parts)
+        inner = parts.inner(_OF_ITEMS if kind == "array" else (*_OF_VALUES, "patternProperties"))
+        apart = [
+            *(Parts((part,)) for part in inner.own),
+            *(Parts((), (part,)) for part in inner.shared),
+        ]
+        union = [SchemaMember(part, document) for part in apart or [Parts()]]
+        return Form(
+            identity, "sequence" if kind == "array" else "mapping", (), [union], origin=parts
+        )
+
 
 def arguments_of(
     schema: Schema, original: Schema | None = None, aliases: Mapping[str, Sequence[str]] = {}
 ) -> Arguments:
     """With an `original`, the schema is a copy of it that a path may open up, to edit it."""
     document = Document(original or schema, is_edited=original is not None)
-    return Arguments([SchemaMember(Parts((schema,)), document, None, aliases)], form_of)
-
-
-def form_of(member: SchemaMember) -> Form:
-    """Gives each form its `Parts` as its origin."""
-    parts, document, kind = member.parts, member.document, member.kind
-    # A reference says nothing of its own, so each mention of a definition is the same type.
-    telling = (part for part in parts.every() if kind is None or "$ref" not in part)
-    identity = (kind, *map(id, telling))
-    if kind is None:
-        union = [
-            SchemaMember(alternative, document, name, member.aliases)
-            for alternative in _alternatives(parts, document)
-            for name in _kinds_of(alternative)
-        ]
-        return Form(identity, "root", contents=[union], origin=parts)
-    if kind == "object":
-        return Form(identity, "typed dict", [*_slots(member)], origin=parts)
-    if kind not in ("array", "mapping"):
-        return Form(identity, origin=parts)
-    inner = parts.inner(_OF_ITEMS if kind == "array" else (*_OF_VALUES, "patternProperties"))
-    apart = [
-        *(Parts((part,)) for part in inner.own),
-        *(Parts((), (part,)) for part in inner.shared),
-    ]
-    union = [SchemaMember(part, document) for part in apart or [Parts()]]
-    return Form(identity, "sequence" if kind == "array" else "mapping", (), [union], origin=parts)
+    return Arguments(SchemaMember(Parts((schema,)), document, None, aliases))
 
 
 def _slots(member: SchemaMember) -> Iterator[Slot]:
@@ -111,7 +112,7 @@ def _slots(member: SchemaMember) -> Iterator[Slot]:
     required = {key for part in every for key in _listed(part.get("required"))}
     for key in {key: None for part in every for key in part.get("properties", ())}:
         parts = member.parts.inner(["properties"], key)
-        spellings = Call(forms.ALIAS_CHOICES, [key, *member.aliases.get(key, ())])
+        spellings = Call(ALIAS_CHOICES, positional=[key, *member.aliases.get(key, ())])
         stated = _with_targets(parts, member.document)
         choices = (
             part.get("enum", [part["const"]] if "const" in part else None) for part in stated
@@ -119,8 +120,7 @@ def _slots(member: SchemaMember) -> Iterator[Slot]:
         yield Slot(
             key,
             [SchemaMember(parts, member.document)],
-            lambda: NO_METADATA,
-            [Call(forms.FIELD, (), {"validation_alias": spellings})],
+            [Note(Call(FIELD, keywords={"validation_alias": spellings}))],
             default=ABSENT if key in required else UNKNOWN,
             origin=next((part["default"] for part in stated if "default" in part), ABSENT),
             choices=next(filter(None, choices), None),

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, cast
 
-from toolveil._facts.forms import ABSENT
 from toolveil._facts.paths import Branch, Route
+from toolveil._facts.values import ABSENT
 from toolveil._schema import references
 from toolveil._schema.docstring import read_docstring
 from toolveil._schema.forms import Parts, arguments_of

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable, Mapping
 from copy import deepcopy
 from typing import Any, NamedTuple
 
-from toolveil._facts.forms import ABSENT
 from toolveil._facts.paths import Branch, Route, Shape
+from toolveil._facts.values import ABSENT
 from toolveil.rules.value import loosely
 
 

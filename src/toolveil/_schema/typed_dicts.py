@@ -4,12 +4,13 @@ import threading
 import types
 import typing
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, Generic, get_args, get_origin
 
 import typing_extensions
 
-from toolveil._live.annotations import models_within
+from toolveil._live.annotations import ALIASES
+from toolveil._live.members import field_types, kind_of_record
 
 _HOOK = "__get_pydantic_core_schema__"
 _QUALIFIERS: tuple[object, ...] = (typing.Required, typing.NotRequired)
@@ -26,7 +27,7 @@ def readable_by_pydantic(annotations: Iterable[Any]) -> Iterator[None]:
     with _lock:
         hooks = {
             cls: _hook(cls, hints)
-            for cls, hints in models_within(annotations)
+            for cls, hints in _models_within(annotations)
             if typing.is_typeddict(cls)
             and len(hints) == len(cls.__annotations__)
             and not hasattr(cls, _HOOK)
@@ -38,6 +39,25 @@ def readable_by_pydantic(annotations: Iterable[Any]) -> Iterator[None]:
         finally:
             for cls in hooks:
                 delattr(cls, _HOOK)
+
+
+def _models_within(annotations: Iterable[Any]) -> Iterator[tuple[type, dict[str, Any]]]:
+    """Yields each class with fields, at any depth of resolved annotations, with their types."""
+    pending = list(annotations)
+    seen: set[object] = set()
+    while pending:
+        annotation = pending.pop()
+        pending += get_args(annotation)
+        cls = get_origin(annotation) or annotation
+        if isinstance(cls, ALIASES) and cls not in seen:
+            seen.add(cls)
+            with suppress(NameError):
+                pending.append(cls.__value__)
+        elif isinstance(cls, type) and cls not in seen and kind_of_record(cls):
+            seen.add(cls)
+            hints = field_types(cls)
+            pending += hints.values()
+            yield cls, hints
 
 
 def _hook(cls: Any, hints: dict[str, Any]) -> object:

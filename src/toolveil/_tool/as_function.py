@@ -11,7 +11,7 @@ from toolveil._definition.callables import Kind
 from toolveil._definition.definition import Definition, Omitted
 from toolveil._definition.signature import EMPTY, VARIADIC, by_keyword_too, in_valid_order
 from toolveil._errors import ArgumentError
-from toolveil._live.annotations import loaded_class
+from toolveil._live.members import loaded_class
 from toolveil._schema.walk import ABSENT
 from toolveil._tool.call import run_for_framework
 from toolveil._tool.lifetime import run_to_end

@@ -1,6 +1,6 @@
 """The exceptions with which frameworks steer a run. They are no failures of a factory."""
 
-from toolveil._live.annotations import mro_of
+from toolveil._live.values import mro_of
 
 _FOR_THE_APPLICATION = frozenset(
     {

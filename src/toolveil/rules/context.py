@@ -143,16 +143,16 @@ def _fault(parameter: Parameter, context: Context, case: Case) -> tuple[str, str
 
 def _unrecognised(parameter: Parameter, case: Case) -> Finding | None:
     """Finds a parameter that was meant for the framework to fill, and is not."""
-    function, usage = case.function, case.usage
+    usage = case.usage
     framework, name = usage.framework, parameter.name
     if finding := _unfilled_marker(parameter, case):
         return finding
     if usage.own_schema or name in RECEIVERS:
         return None
-    if name in _CONTEXT_NAMES and framework.contexts and function.details.is_untyped(name):
+    if name in _CONTEXT_NAMES and framework.contexts and parameter.is_untyped:
         if parameter.default in ("required", "per call") or may_be_hidden(parameter, case):
             return None
-        if parameter.default == "other" and function.details.may_be_dependency(name):
+        if parameter.default == "other" and parameter.may_be_dependency:
             return None
         return Finding(
             CODE,
@@ -180,7 +180,7 @@ def marker_in_union(parameter: Parameter, case: Case) -> Finding | None:
     framework, name = case.usage.framework, parameter.name
     if len(parameter.members) == 1 or not framework.markers or case.usage.entry.is_ours:
         return None
-    metadata = case.function.details.metadata(name)
+    metadata = parameter.metadata
     if not metadata or is_marked(parameter, case):
         return None
     if not any(marker.fullname in metadata.inside_union for marker in framework.markers):
@@ -199,7 +199,7 @@ def _unfilled_marker(parameter: Parameter, case: Case) -> Finding | None:
     markers = [
         m for m in framework.markers if m.unfilled_without_schema or m.unfilled_outside_schema
     ]
-    metadata = case.function.details.metadata(parameter.name) if markers else None
+    metadata = parameter.metadata if markers else None
     for marker in markers:
         if metadata and marker.fullname in (metadata.outermost or ()):
             if case.usage.own_schema:
@@ -257,5 +257,5 @@ def _remedy(case: Case) -> str:
 
 
 def _is_annotated(parameter: Parameter, case: Case) -> bool:
-    metadata = case.function.details.metadata(parameter.name)
+    metadata = parameter.metadata
     return metadata is not None and metadata.outermost is not None

@@ -7,14 +7,14 @@ CODE = "tool-exclude-default"
 
 
 def check(case: Case) -> Iterator[Finding]:
-    function, usage, roles = case.function, case.usage, case.roles
+    usage = case.usage
     if not usage.entry.is_ours or "context_name" in usage.unknown:
         return
-    for name, _, default, _, _ in function.parameters:
-        if default == "missing" and roles.get(name) == "value" and is_excluded(name, usage):
+    for parameter in case.having("value"):
+        if parameter.default == "missing" and is_excluded(parameter.name, usage):
             yield Finding(
                 CODE,
-                name,
+                parameter.name,
                 'Excluded parameter "{name}" has no default, and the model cannot supply it; '
                 "give it a default, or toolveil.REQUIRED",
             )

@@ -52,7 +52,7 @@ def of_limits(
     is_whole = is_whole and all(member.mro for union in unions for member in union)
     names = {*aliases, *(key for field in fields for key in field.spellings())}
     for parameter in visible:
-        names |= {parameter.name, *details.keys(parameter.name).every()}
+        names |= {parameter.name, *parameter.keys.every()}
     for name in limited if is_whole and function.all_names_known else ():
         if loosely(name) not in map(loosely, names):
             yield Finding(

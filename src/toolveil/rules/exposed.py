@@ -23,7 +23,7 @@ def check(case: Case) -> Iterator[Finding]:
         name = parameter.name
         if parameter.default != "required" or is_excluded(name, usage) or name in function.fixed:
             continue
-        if not has_hiding_marker(parameter, function):
+        if not has_hiding_marker(parameter):
             yield Finding(
                 CODE,
                 name,

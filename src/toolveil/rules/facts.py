@@ -1,17 +1,15 @@
-"""What a reader tells the rules about a tool. The three readers each fill these in.
-
-A fact that costs something to read is a function, which a rule calls just before it reports.
-Its default is the answer that leads to silence.
-"""
+"""What the rules are told about a tool, whichever reader has read it."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import Literal, NamedTuple, Protocol, Self
+from typing import Any, Literal, NamedTuple, Protocol, Self
 
 from toolveil.frameworks.model import Entry, Framework
 
 ANYTHING = "builtins.object"
 """The MRO of `object`, of `Any` and of a missing annotation."""
 NONE = "builtins.NoneType"
+UNKNOWN_FIELD = "?"
+"""Stands in `fields=` for a value that the reader could not tell."""
 
 Default = Literal["missing", "required", "per call", "none", "other"]
 Kind = Literal["positional-only", "either", "keyword-only", "*", "**"]
@@ -51,14 +49,6 @@ class Metadata(NamedTuple):
 NO_METADATA = Metadata(None)
 
 
-class Parameter(NamedTuple):
-    name: str
-    members: Sequence[UnionMember]
-    default: Default
-    kind: Kind
-    first: bool
-
-
 class Keys(NamedTuple):
     """The keys under which the model can set a parameter or a field, beside its name."""
 
@@ -74,13 +64,33 @@ class Keys(NamedTuple):
         return (self.shown, *self.others) if self.shown else self.others
 
 
+NO_KEYS = Keys()
+
+
+class Parameter(NamedTuple):
+    name: str
+    members: Sequence[UnionMember]
+    default: Default
+    kind: Kind
+    first: bool
+    metadata: Metadata | None = None
+    """None if any of it is unknown."""
+    keys: Keys = NO_KEYS
+    default_classes: Collection[str] = ()
+    """The full names of the default's class and of its bases."""
+    may_be_dependency: bool = True
+    """The default may be a marker such as `Depends(...)`."""
+    is_untyped: bool = False
+    """It has no annotation, or an explicit `Any`."""
+
+
 class Field(NamedTuple):
     """Something that the model fills in inside a parameter, or in a schema's class."""
 
     path: tuple[str, ...]
-    members: Sequence[UnionMember]
-    metadata: Callable[[], Metadata | None]
-    keys: Keys = Keys()
+    members: Sequence[UnionMember] = ()
+    metadata: Metadata | None = NO_METADATA
+    keys: Keys = NO_KEYS
     origin: object = None
     """Where it is written, in the reader's own terms."""
     is_sure: bool = True
@@ -116,17 +126,7 @@ class Schema(NamedTuple):
 
 
 class Details:
-    """What only a reader with the source at hand can tell."""
-
-    def metadata(self, name: str) -> Metadata | None:
-        return None
-
-    def may_be_dependency(self, name: str) -> bool:
-        """Whether the default may be a marker such as `Depends(...)`."""
-        return True
-
-    def keys(self, name: str) -> Keys:
-        return Keys()
+    """The facts that cost something to read. Each default is the answer that leads to silence."""
 
     def is_in_doubt(self, name: str) -> bool:
         """Whether it is declared in a way that frameworks differ on, such as a `type` statement."""
@@ -139,25 +139,13 @@ class Details:
     def is_unannotated(self, name: str) -> bool:
         return False
 
-    def default_class(self, name: str) -> Collection[str]:
-        """The full names of the default's class and of its bases, if it is a library's object."""
-        return ()
-
-    def has_ordinary_default(self, name: str) -> bool:
-        """Whether the default is known to be a value that the body could be given."""
+    def has_default(self, name: str) -> bool:
+        """Whether it has a default, and not only a `Field(...)` that holds none."""
         return False
 
     def unpacked_keys(self) -> Collection[str]:
         """The keys of `**kwargs: Unpack[...]`."""
         return ()
-
-    def takes_any_keyword(self, name: str) -> bool:
-        """Whether `**name` says nothing of its values: no type, `Any`, `object` or `P.kwargs`."""
-        return False
-
-    def is_untyped(self, name: str) -> bool:
-        """Whether it has no annotation, or an explicit `Any`."""
-        return False
 
     def is_used(self, name: str) -> bool | None:
         """Whether the body reads the parameter."""
@@ -171,8 +159,8 @@ class Details:
         """A class in the annotation that pydantic cannot describe."""
         return None
 
-    def fields(self, name: str) -> Sequence[Field]:
-        """The fields of the models in the annotation, at any depth."""
+    def fields(self, name: str, of_any_class: bool = False) -> Sequence[Field]:
+        """The fields of the models in the annotation, or of any class in it, at any depth."""
         return ()
 
     def distinct_fields(self, name: str, along: Collection[str] = ()) -> Sequence[Field]:
@@ -194,7 +182,7 @@ class Details:
         """
         return {}
 
-    def cannot_hold_field(self, name: str) -> tuple[str, str] | None:
+    def mismatch(self, name: str, field: Any) -> tuple[str, str] | None:
         """The parameter's type and its toolset field's, as text, if they do not fit."""
         return None
 
@@ -228,7 +216,8 @@ class Usage(NamedTuple):
     own_schema: bool = False
     schema: Schema | None = None
     """The own schema, if it can be read."""
-    toolset_fields: Collection[str] = ()
+    toolset_fields: Mapping[str, object] = {}
+    """Each with its type, in the reader's own terms."""
     private: Sequence[str] = ()
     unknown: Collection[str] = ()
     """The fields above whose value, or whose whole value, the reader could not tell.
@@ -237,8 +226,8 @@ class Usage(NamedTuple):
     """
     schema_option: str | None = None
     """The keyword that the own schema was given under."""
-    mapped: Collection[str] = ()
-    """The keys of `fields=`. Those that get a field are also in `excluded`."""
+    mapped: Mapping[str, str | None] = {}
+    """What `fields=` says. A name that gets a field is in `excluded` too."""
 
 
 class Case(NamedTuple):

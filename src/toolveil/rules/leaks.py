@@ -103,7 +103,7 @@ def _idle_marker(parameter: Parameter, case: Case) -> Finding | None:
         return Finding(CODE, parameter.name, text)
     if any(marker.fullname == _INJECTED for marker in framework.markers):
         return None
-    metadata = case.function.details.metadata(parameter.name)
+    metadata = parameter.metadata
     if (
         metadata is None
         or _INJECTED not in (metadata.outermost or ())
@@ -122,7 +122,7 @@ def _idle_marker(parameter: Parameter, case: Case) -> Finding | None:
 def _beside_schema(parameter: Parameter, case: Case) -> Finding | None:
     """Finds a marker on a parameter that does nothing, because a written schema decides."""
     schema, framework, name = case.usage.schema, case.usage.framework, parameter.name
-    metadata = case.function.details.metadata(name) if schema and framework.markers else None
+    metadata = parameter.metadata if schema and framework.markers else None
     if not schema or not metadata:
         return None
     marker = next((m for m in framework.markers if m.fullname in (metadata.outermost or ())), None)
@@ -134,7 +134,7 @@ def _beside_schema(parameter: Parameter, case: Case) -> Finding | None:
         is_open = marker.open_outside_schema and schema.is_complete
         remedy = f"list it in the {option} with the same marker"
         return _still_settable(name, "its marker", framework, remedy) if is_open else None
-    listed = field.metadata()
+    listed = field.metadata
     if listed is None or base in (listed.outermost or ()):
         return None
     return Finding(

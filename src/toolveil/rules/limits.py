@@ -6,7 +6,7 @@ from toolveil.frameworks import TOOLVEIL
 from toolveil.frameworks.traits import AT_FIRST_USE, LOST, Limit
 from toolveil.rules.facts import Case, Finding, Parameter
 from toolveil.rules.markers import FIELDS
-from toolveil.rules.members import context_type, is_exactly, may_hold, short_name
+from toolveil.rules.members import context_type, is_exactly, is_scalar, may_hold, short_name
 from toolveil.rules.roles import may_be_hidden
 from toolveil.rules.signature import CODE
 from toolveil.rules.visibility import OPEN_MAPPINGS
@@ -124,13 +124,13 @@ def _has_shape(parameter: Parameter, limit: Limit, case: Case) -> bool:
         case "unannotated":
             return details.is_unannotated(name)
         case "annotated field":
-            metadata = details.metadata(name)
+            metadata = parameter.metadata
             return metadata is not None and not FIELDS.isdisjoint(metadata.outermost or ())
         case "nested model":
             return details.is_used_as_object(name)
     # Another library may resolve the default, once it has the tool's as_function().
     is_injected = case.usage.entry.is_ours and parameter.default == "other"
-    return not is_injected and details.class_without_schema(name) is not None
+    return not (is_injected or is_scalar(parameter) or details.class_without_schema(name) is None)
 
 
 def _matters(limit: Limit, parameter: Parameter, case: Case) -> bool:
@@ -146,7 +146,7 @@ def _matters(limit: Limit, parameter: Parameter, case: Case) -> bool:
             return function.details.is_used(parameter.name) is True
         case "idle":
             is_unused = function.details.is_used(parameter.name) is False
-            return is_unused or function.details.is_untyped(parameter.name)
+            return is_unused or parameter.is_untyped
     return True
 
 

@@ -1,6 +1,6 @@
 """Other libraries' ways to mark a parameter as the application's. toolveil hides these too."""
 
-from toolveil.rules.facts import NO_METADATA, Function, Parameter
+from toolveil.rules.facts import Metadata, Parameter
 
 _FASTAPI = "fastapi.params.Depends"
 _FASTMCP = "uncalled_for.base.Dependency"
@@ -33,22 +33,21 @@ _IN_ANNOTATED = DEPENDENCIES | {
 }
 
 
-def has_hiding_marker(parameter: Parameter, function: Function) -> bool:
+def has_hiding_marker(parameter: Parameter) -> bool:
     """True if the parameter's default or its `Annotated` metadata is such a marker."""
-    if is_dependency(parameter, function):
+    metadata = parameter.metadata
+    if is_dependency(parameter) or is_skipped(metadata):
         return True
-    metadata = function.details.metadata(parameter.name)
-    if metadata is None or metadata is NO_METADATA:
-        return False
-    outermost = metadata.outermost or ()
-    # In a union, as in `int | SkipJsonSchema[None]`, that one hides only its own member.
-    return SKIP_JSON_SCHEMA in outermost or not _IN_ANNOTATED.isdisjoint(
-        (*outermost, *metadata.inside_union)
+    return metadata is not None and not _IN_ANNOTATED.isdisjoint(
+        (*(metadata.outermost or ()), *metadata.inside_union)
     )
 
 
-def is_dependency(parameter: Parameter, function: Function) -> bool:
+def is_dependency(parameter: Parameter) -> bool:
     """True if the parameter's default is a marker such as `Depends(...)`."""
-    return parameter.default == "other" and not DEPENDENCIES.isdisjoint(
-        function.details.default_class(parameter.name)
-    )
+    return not DEPENDENCIES.isdisjoint(parameter.default_classes)
+
+
+def is_skipped(metadata: Metadata | None) -> bool:
+    """True for `SkipJsonSchema[T]`. In `int | SkipJsonSchema[None]`, it hides only its member."""
+    return metadata is not None and SKIP_JSON_SCHEMA in (metadata.outermost or ())

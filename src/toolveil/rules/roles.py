@@ -94,7 +94,7 @@ def may_be_hidden(parameter: Parameter, case: Case) -> bool:
 
 def may_be_injected(parameter: Parameter, case: Case) -> bool:
     has_marker_default = case.usage.framework.dependencies and parameter.default == "other"
-    return bool(has_marker_default) and case.function.details.may_be_dependency(parameter.name)
+    return bool(has_marker_default) and parameter.may_be_dependency
 
 
 def is_marked(parameter: Parameter, case: Case) -> bool | None:
@@ -102,7 +102,7 @@ def is_marked(parameter: Parameter, case: Case) -> bool | None:
     framework = case.usage.framework
     if case.usage.entry.is_ours or not (framework.markers or framework.hiding_key):
         return False
-    metadata = case.function.details.metadata(parameter.name)
+    metadata = parameter.metadata
     if metadata is None:
         return None
     markers = (
@@ -126,7 +126,7 @@ def _role_under_ours(parameter: Parameter, function: Function, usage: Usage) -> 
         return "value"
     if parameter.first and function.owner is not None:
         return "receiver"
-    return "value" if has_hiding_marker(parameter, function) else None
+    return "value" if has_hiding_marker(parameter) else None
 
 
 def _role_under_theirs(parameter: Parameter, function: Function, usage: Usage) -> Role | None:

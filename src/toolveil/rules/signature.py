@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from toolveil.rules.facts import Case, Finding
+from toolveil.rules.facts import ANYTHING, Case, Finding
+from toolveil.rules.members import is_exactly
 
 CODE = "tool-signature"
 
@@ -18,11 +19,11 @@ def _bare_wrapper(case: Case) -> Iterator[Finding]:
     function = case.function
     if len(function.variadics) < 2 or case.having(None, "value"):
         return
-    keywords = function.variadics[1].name
-    if function.details.takes_any_keyword(keywords):
+    keywords = function.variadics[1]
+    if is_exactly(keywords.members, [ANYTHING]):
         yield Finding(
             CODE,
-            keywords,
+            keywords.name,
             'The function takes only "*{positional}" and "**{name}", so the '
             "model could set any parameter behind them; if it is a wrapper, give it "
             "functools.wraps, and otherwise name each parameter",

@@ -1,6 +1,6 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
-from toolveil.rules.facts import Case, Field, Finding, Parameter
+from toolveil.rules.facts import UNKNOWN_FIELD, Case, Field, Finding, Parameter, Usage
 from toolveil.rules.markers import has_hiding_marker
 from toolveil.rules.roles import may_be_hidden
 from toolveil.rules.spelling import suggestion
@@ -23,10 +23,11 @@ def check(case: Case) -> Iterator[Finding]:
     for variadic in case.function.variadics if case.usage.toolset_fields else ():
         if variadic.kind == "**" and "excluded" not in case.usage.unknown:
             yield from _lookalike_in(variadic, case)
-    for name in case.usage.toolset_fields:
-        if name not in case.usage.mapped and (
-            types := case.function.details.cannot_hold_field(name)
-        ):
+    for parameter in case.function.parameters:
+        name, field = parameter.name, case.usage.toolset_fields.get(parameter.name)
+        if field is None or name in case.usage.mapped:
+            continue
+        if types := case.function.details.mismatch(name, field):
             yield Finding(
                 CODE,
                 name,
@@ -56,8 +57,7 @@ def _lookalike_in(parameter: Parameter, case: Case) -> list[Finding]:
     inside = function.details.distinct_fields(name, [*usage.mapped, *case.written_paths()])
     visible = [field for field in inside if not case.hides(field)]
     if parameter.kind != "**":
-        keys = function.details.keys(name)
-        visible.append(Field((name,), parameter.members, lambda: None, keys))
+        visible.append(Field((name,), parameter.members, keys=parameter.keys))
     return first_lookalike(visible, usage.toolset_fields, usage.mapped)
 
 
@@ -95,6 +95,12 @@ def unknown_fields(mapped: Mapping[str, str | None], fields: Collection[str]) ->
     ]
 
 
+def mistakes_in_fields(usage: Usage) -> list[Finding]:
+    """Checks the values of `fields=`, if the toolset's own fields are known."""
+    known = {name: field for name, field in usage.mapped.items() if field != UNKNOWN_FIELD}
+    return unknown_fields(known, usage.toolset_fields) if usage.toolset_fields else []
+
+
 def loosely(name: str) -> str:
     return name.casefold().replace("_", "").replace("-", "")
 
@@ -109,6 +115,7 @@ def _is_captured(parameter: Parameter, case: Case) -> bool:
         and parameter.default in ("none", "other")
         and not (name in usage.excluded or "excluded" in usage.unknown or name in function.fixed)
         and function.all_fixed_known
-        and function.details.has_ordinary_default(name)
-        and not has_hiding_marker(parameter, function)
+        and not parameter.may_be_dependency
+        and function.details.has_default(name)
+        and not has_hiding_marker(parameter)
     )

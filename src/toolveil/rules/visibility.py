@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 
 from toolveil.frameworks.traits import LOST, Shows
 from toolveil.rules import context
-from toolveil.rules.facts import NONE, Case, Field, Keys, Parameter, UnionMember
-from toolveil.rules.markers import SKIP_JSON_SCHEMA
+from toolveil.rules.facts import NO_KEYS, NONE, Case, Field, Parameter, UnionMember
+from toolveil.rules.markers import is_skipped
 from toolveil.rules.members import (
     context_type,
     context_types,
@@ -68,12 +68,11 @@ class Surface:
     def _add_parameter(self, parameter: Parameter, state: Visibility, is_alone: bool) -> None:
         name, details, shows = parameter.name, self._case.function.details, self._shows
         shown = Shown((name,), (name,), parameter.members, name, is_parameter=True)
-        metadata = details.metadata(name) if state == "visible" else None
-        if metadata and SKIP_JSON_SCHEMA in (metadata.outermost or ()) and shows.skips is not False:
+        if state == "visible" and is_skipped(parameter.metadata) and shows.skips is not False:
             state = "hidden" if shows.skips else "unknown"
             if shows.skips:
                 self.skipped.append(shown)
-        elif state == "visible" and (keys := details.keys(name)) != Keys():
+        elif state == "visible" and (keys := parameter.keys) != NO_KEYS:
             is_used = shows.default_alias if keys.is_in_default else shows.annotated_alias
             if is_used is None or (is_used and not keys.is_known):
                 self.doubts.append(name)
@@ -82,10 +81,11 @@ class Surface:
         if state != "visible":
             self._set(name, state)
             return
-        fields = [] if shows.models == "not at all" else list(details.fields(name))
+        is_by_name = shows.models == "by name"
+        fields = () if shows.models == "not at all" else details.fields(name, is_by_name)
         is_one_class = len(parameter.members) == 1 and not parameter.members[0].items()
         is_unread = not fields and context_type(parameter.members)  # its framework is absent
-        if is_unread or (fields and shows.models == "by name" and len(parameter.members) > 1):
+        if is_unread or (fields and is_by_name and len(parameter.members) > 1):
             self.doubts.append(name)
         if fields and is_alone and is_one_class and shows.lone_model_inline:
             self._add_fields(fields, {(name,): ()}, name)
@@ -165,16 +165,14 @@ class Surface:
                 origin=field.origin,
                 other_keys=field.keys.others,
             )
-            metadata = field.metadata()
-            is_skipped = metadata is not None and SKIP_JSON_SCHEMA in (metadata.outermost or ())
-            is_plain = not field.keys.shown and not is_skipped
+            is_plain = not field.keys.shown and not is_skipped(field.metadata)
             if (
                 not field.is_sure
                 or (is_by_name and not is_plain)
                 or (field.in_typed_dict and not self._shows.typed_dicts)
             ):
                 self.doubts.append(".".join(field.path))
-            if is_skipped and not is_by_name:
+            if is_skipped(field.metadata) and not is_by_name:
                 self.skipped.append(shown)
             else:
                 shown_as[field.path] = path
@@ -270,7 +268,7 @@ def _of_field(field: Field, case: Case) -> Visibility:
         return "unknown"
     if context_type(field.members, context_types(framework)):
         return "hidden"
-    metadata = field.metadata() if framework.markers else None
+    metadata = field.metadata if framework.markers else None
     if framework.markers and metadata is None:
         return "unknown"
     marks = metadata.outermost or () if metadata else ()
@@ -278,9 +276,7 @@ def _of_field(field: Field, case: Case) -> Visibility:
 
 
 def _is_dependency(parameter: Parameter, case: Case) -> bool:
-    dependencies = case.usage.framework.dependencies
-    classes = case.function.details.default_class(parameter.name) if dependencies else ()
-    return any(dependency in classes for dependency in dependencies)
+    return any(name in parameter.default_classes for name in case.usage.framework.dependencies)
 
 
 def _with_items(members: Sequence[UnionMember], depth: int = 3) -> Iterator[UnionMember]:

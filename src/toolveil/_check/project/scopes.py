@@ -97,9 +97,13 @@ class Scope:
         return getattr(self.node, "name", "<lambda>")
 
     @property
-    def signature(self) -> ast.arguments:
+    def function(self) -> ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda:
         assert isinstance(self.node, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda)
-        return self.node.args
+        return self.node
+
+    @property
+    def signature(self) -> ast.arguments:
+        return self.function.args
 
     @property
     def returns(self) -> ast.expr | None:

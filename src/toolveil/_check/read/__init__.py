@@ -1,1 +1,1 @@
-"""Resolved values in, facts for the rules out."""
+"""Translates what the resolver finds into the neutral forms."""

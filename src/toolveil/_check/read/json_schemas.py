@@ -1,12 +1,10 @@
 """Reads a JSON schema that is written in the source, as the fields that it shows."""
 
 from collections.abc import Iterator, Mapping
-from functools import partial
 
-from toolveil._check.read import models
 from toolveil._check.read.members import SourceMember, members_of
 from toolveil._check.resolve import containers
-from toolveil._check.resolve.annotations import Annotation, Member
+from toolveil._check.resolve.annotations import Annotation
 from toolveil._check.resolve.resolver import Resolver
 from toolveil._check.resolve.values import (
     NONE,
@@ -23,10 +21,10 @@ from toolveil._check.resolve.values import (
     one_of,
 )
 from toolveil._check.specs import place_of
-from toolveil._facts.fields import fields_within
+from toolveil._facts.fields import fields_within, schema_of
 from toolveil._static.entries import REGISTRARS
 from toolveil.frameworks.schemas import SCHEMA_KEYS, SDK_TYPES
-from toolveil.rules.facts import Field, Metadata, Schema
+from toolveil.rules.facts import Field, Schema
 
 Keys = Mapping[str, tuple[Term, Term | None]]
 """An object's members: each one's value, and the expression that is its key."""
@@ -44,13 +42,13 @@ _MAX_SUBSCHEMAS = 1_000
 def read_schema(resolver: Resolver, value: Value, envelopes: int = 2) -> Schema | None:
     """Reads a model, a JSON schema, or a dict from names to types. None if it is none of them."""
     if isinstance(value, Class):
-        return models.schema_of(resolver, value)
+        return schema_of(SourceMember(resolver, value))
     reader = _Reader(resolver)
     keys = reader.keys(value)
     if keys is None:
         return None
     is_schema = resolver.constant(keys.get("type", (None,))[0]) is not None or "properties" in keys
-    envelope = next((keys[each][0] for each in _ENVELOPES if each in keys), None)
+    envelope = next((keys[key][0] for key in _ENVELOPES if key in keys), None)
     if envelope and envelopes and "properties" not in keys and ("name" in keys or len(keys) == 1):
         inner = resolver.values(envelope)
         return read_schema(resolver, inner[0], envelopes - 1) if len(inner) == 1 else None
@@ -95,7 +93,7 @@ class _Reader:
             elif name:
                 found.setdefault(str(name.value), []).append(item)
         return {
-            name: (one_of([each.value for each in items]), items[-1].key)
+            name: (one_of([item.value for item in items]), items[-1].key)
             for name, items in found.items()
         }
 
@@ -108,7 +106,7 @@ class _Reader:
                 return
             keys = self.keys(value)
             if isinstance(value, Class):
-                schema = models.schema_of(resolver, value)
+                schema = schema_of(SourceMember(resolver, value))
                 yield from (
                     field._replace(path=path + field.path)
                     for field in (schema.fields if schema else ())
@@ -124,11 +122,10 @@ class _Reader:
     def properties(self, keys: Keys, path: tuple[str, ...], depth: int) -> Iterator[Field]:
         for name, (term, key) in keys.items():
             origin = place_of(key.node, key.frame.scope) if isinstance(key, Written) else None
-            yield Field((*path, name), self._members(term), lambda: Metadata(None), origin=origin)
+            yield Field((*path, name), self._members(term), origin=origin)
             if isinstance(term, Written) and self._is_type(term):
                 members = members_of(self._resolver, Annotation(term.node, term.frame))
-                form_of = partial(models.form_of, self._resolver)
-                yield from fields_within(members, (*path, name), form_of)
+                yield from fields_within(members, (*path, name))
             else:
                 yield from self.fields(term, (*path, name), depth)
 
@@ -175,4 +172,4 @@ class _Reader:
         keys = next((self.keys(value) for value in self._resolver.values(term)), None) or {}
         kind = self._resolver.constant(keys.get("type", (None,))[0])
         is_open = kind == Constant("object") and "properties" not in keys
-        return [SourceMember(self._resolver, Member(External("builtins.dict")))] if is_open else []
+        return [SourceMember(self._resolver, External("builtins.dict"))] if is_open else []

@@ -1,90 +1,58 @@
-"""Reads an annotation's classes and metadata as the facts that the rules ask for."""
+"""Translates an annotation in source, and the classes in it, into the neutral forms."""
 
 import ast
-import importlib
-import sys
-from collections.abc import Collection, Mapping, MutableMapping, MutableSequence, Sequence, Set
-from functools import cache, cached_property
+from collections.abc import Collection, Sequence
 from typing import Self
 
 from toolveil._check.project.scopes import last_name
-from toolveil._check.resolve import containers, values
-from toolveil._check.resolve.annotations import ANY, Annotation, Member, Reading
+from toolveil._check.read import classes
+from toolveil._check.read.bases import mro_of, standard_class
+from toolveil._check.read.values import value_of
+from toolveil._check.resolve.annotations import ANY, Annotation, Reading, adds_properties
 from toolveil._check.resolve.attributes import Base
 from toolveil._check.resolve.resolver import Resolver
-from toolveil._check.resolve.values import (
-    Class,
-    Constant,
-    External,
-    Instance,
-    Term,
-    Value,
-)
-from toolveil._facts.slots import Marker, metadata_from
-from toolveil._live.annotations import LiveMember, Scope
-from toolveil.rules.facts import ANYTHING, Metadata
-from toolveil.rules.markers import MADE_BY
+from toolveil._check.resolve.values import Class, External, Written
+from toolveil._facts.forms import Form, Kind, Member, Note, Slot
+from toolveil._facts.values import ABSENT, UNKNOWN
+from toolveil._static.classes import is_opaque
+from toolveil.rules.facts import NONE
 from toolveil.rules.members import is_container
 
-# These define no more than classes when they are imported, so their own classes can be asked.
-_IMPORTABLE = {
-    *("builtins", "collections", "collections.abc", "datetime", "decimal", "enum", "fractions"),
-    *("ipaddress", "numbers", "os", "pathlib", "re", "types", "typing", "uuid", "zoneinfo"),
-}
-_ABSTRACT = (Mapping, MutableMapping, Sequence, MutableSequence, Set)
-_STANDS_FOR = {
-    "builtins.NoneType": "types.NoneType",
-    "typing.TypedDict": "builtins.dict",
-    "typing.NamedTuple": "builtins.tuple",
-}
-_KNOWN_PACKAGES = {
-    "pydantic",
-    "pydantic_core",
-    "annotated_types",
-    "toolveil",
-    *sys.stdlib_module_names,
-}
 
-
-class SourceMember:
-    """`rules.facts.UnionMember` for an annotation in source."""
-
-    def __init__(self, resolver: Resolver, member: Member) -> None:
+class SourceMember(Member):
+    def __init__(
+        self, resolver: Resolver, cls: Base | None, arguments: Sequence[Annotation] = ()
+    ) -> None:
         self._resolver = resolver
-        self.cls, self.arguments = member
+        self.cls, self.arguments = cls, arguments
+        self._bases = resolver.attributes.mro(cls) if cls else ()
+        self._standard = standard_class(cls.fullname) if isinstance(cls, External) else None
+        self.mro = mro_of(resolver, cls) if cls else ()
 
-    @cached_property
-    def bases(self) -> Sequence[Base]:
-        return self._resolver.attributes.mro(self.cls) if self.cls else ()
+    def form(self) -> Form:
+        if self.arguments or not isinstance(self.cls, Class):
+            return self._form()
+        # Models that share models are met again on each of up to a thousand paths.
+        return self._resolver.remembered(("form", self.cls), self._form, Form(self.cls))
 
-    @cached_property
-    def mro(self) -> Sequence[str]:
-        parts = [_names_of(base, self._resolver.names.known_classes) for base in self.bases]
-        # A library's class is known by its name. One of the project's may derive from anything.
-        is_own = isinstance(self.cls, Class) and self.cls.scope.source.is_project
-        if not parts or not parts[0] or (is_own and not all(parts)):
-            return ()
-        return [
-            *dict.fromkeys(name for part in parts for name in part if name != ANYTHING),
-            ANYTHING,
-        ]
+    def properties(self) -> Sequence[Slot]:
+        returns = classes.properties_of(self._resolver, self._bases)
+        return [slot_of(self._resolver, name, returned) for name, returned in returns.items()]
+
+    def is_opaque(self) -> bool:
+        return bool(self.mro) and is_opaque(map(classes.with_statement, self._bases))
 
     def protocol_members(self) -> Collection[str] | None:
-        if isinstance(self.cls, External):
-            live = standard_class(self.cls.fullname)
-            return live.protocol_members() if live else None
-        if self.cls and External("typing.Protocol") in self._resolver.attributes.bases(self.cls):
-            return {
-                name
-                for base in self.bases
-                if isinstance(base, Class)
-                for name in base.scope.bindings
-            }
-        return None
+        if not isinstance(self.cls, Class):
+            return self._standard.protocol_members() if self._standard else None
+        if External("typing.Protocol") not in self._resolver.attributes.bases(self.cls):
+            return None
+        bodies = (base.scope for base in self._bases if isinstance(base, Class))
+        return {name for body in bodies for name in body.bindings}
 
     def may_be_met_by(self, other: Self) -> bool:
         known: set[str] = set()
-        for base in other.bases:
+        for base in other._bases:
             if isinstance(base, Class):
                 known |= {*base.scope.bindings, *map(last_name, ast.walk(base.scope.node))}
             elif live := standard_class(base.fullname):
@@ -96,74 +64,51 @@ class SourceMember:
     def items(self) -> Sequence["SourceMember"]:
         return members_of(self._resolver, self.arguments[0]) if self.arguments else []
 
+    def _form(self) -> Form:
+        resolver = self._resolver
+        # A generic model may hold itself with other arguments, and an alias may hold itself.
+        identity = (self.cls, *(argument.node for argument in self.arguments))
+        if self._standard and hasattr(self._standard.cls, "__iter__"):
+            kind: Kind = "mapping" if "collections.abc.Mapping" in self.mro else "sequence"
+            return Form(identity, kind, (), [members_of(resolver, a) for a in self.arguments])
+        kind = classes.kind_of(self._bases)
+        declared = classes.declarations(resolver, self._bases, self.arguments, kind)
+        slots = [slot_of(resolver, name, *parts) for name, parts in declared.items()]
+        may_have_more = classes.may_have_more(self._bases, kind != "other" and bool(slots))
+        if kind == "root":
+            root = [slot.members for slot in slots if slot.name == "root"]
+            return Form(identity, kind, (), root, may_have_more=may_have_more)
+        generator = classes.alias_generator(resolver, self._bases) if slots else None
+        return Form(identity, kind, slots, (), generator, may_have_more)
+
 
 def members_of(resolver: Resolver, annotation: Annotation) -> list[SourceMember]:
-    return [SourceMember(resolver, member) for member in Reading(resolver, annotation).members]
+    return [SourceMember(resolver, *member) for member in Reading(resolver, annotation).members]
 
 
-def metadata_of(resolver: Resolver, annotation: Annotation) -> Metadata | None:
-    """Returns the classes of an annotation's `Annotated` metadata, or None if one is unknown."""
+def slot_of(
+    resolver: Resolver,
+    name: str,
+    annotation: Annotation,
+    default: Written | None = None,
+    origin: object = None,
+) -> Slot:
     reading = Reading(resolver, annotation)
-    markers = (
-        Marker(classes_of(resolver, term), is_in_union, _is_a_class(resolver, term))
-        for term, is_in_union in reading.markers
+    notes = [Note(value_of(resolver, term), place) for term, place in reading.notes]
+    if reading.is_ambiguous:
+        notes.append(Note(UNKNOWN))
+    # An alias of Any most often stands in for a class that could not be imported.
+    is_any = {member.cls for member in reading.members} - {External(NONE)} == {ANY} and (
+        annotation.node is None or "Any" in ast.unparse(annotation.node)
     )
-    return None if reading.is_ambiguous else metadata_from(markers)
-
-
-def _is_a_class(resolver: Resolver, term: Term) -> bool:
-    return all(isinstance(value, Class | External) for value in resolver.values(term))
-
-
-def classes_of(resolver: Resolver, term: Term) -> list[str] | None:
-    """Returns the MRO of a marker, or of its class. For a dict, the keys that are False."""
-    held = resolver.values(term)
-    found = [_classes_of_value(resolver, value) for value in held]
-    return found[0] if found and all(item == found[0] for item in found) else None
-
-
-def _classes_of_value(resolver: Resolver, value: Value) -> list[str] | None:
-    if isinstance(value, values.Collection):
-        items = containers.items_of(resolver, value)
-        keys = [
-            resolver.constant(key)
-            for held, key, is_sure in items
-            if is_sure and resolver.constant(held) == Constant(False)
-        ]
-        return [str(key.value) for key in keys if key]
-    cls: Value = value.cls if isinstance(value, Instance) else value
-    if isinstance(cls, External) and cls.fullname not in MADE_BY:
-        cls = resolver.names.read(cls)[0]
-        cls = External(cls.scope.fullname) if isinstance(cls, values.Function) else cls
-    if isinstance(cls, External) and cls.fullname in MADE_BY:
-        return [MADE_BY[cls.fullname]]
-    if isinstance(cls, Class | External):
-        return [*SourceMember(resolver, Member(cls)).mro] or None
-    return [] if isinstance(value, Constant) else None
-
-
-@cache
-def standard_class(fullname: str) -> LiveMember | None:
-    module, _, name = _STANDS_FOR.get(fullname, fullname).rpartition(".")
-    found = getattr(importlib.import_module(module), name, None) if module in _IMPORTABLE else None
-    member = None if found is None else LiveMember(found, Scope({}, {}))
-    return member if member and member.cls else None
-
-
-def _names_of(base: Base, known: Collection[str]) -> Sequence[str]:
-    """Returns a base's name, with those of its own bases if it was not read. Empty if unknown."""
-    name = base.fullname
-    if isinstance(base, Class):
-        return [name]
-    if base == ANY:
-        return [ANYTHING]
-    if live := standard_class(name):
-        assert live.cls
-        # A dict is a Mapping, though that is not among its bases.
-        abstract = [
-            f"collections.abc.{each.__name__}" for each in _ABSTRACT if issubclass(live.cls, each)
-        ]
-        if issubclass(live.cls, Collection):
-            abstract.append("typing.Collection")
-        return [*live.mro, *abstract]
-    return [name] if name in known or name.partition(".")[0] in _KNOWN_PACKAGES else []
+    return Slot(
+        name,
+        [SourceMember(resolver, *member) for member in reading.members],
+        notes,
+        value_of(resolver, default) if default else ABSENT,
+        reading.qualifiers,
+        is_any,
+        annotation,
+        origin,
+        is_sure=not (default and adds_properties(default.node)),
+    )

@@ -1,19 +1,18 @@
 """Translates the options of a registration, as far as they are constants."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from toolveil._check.project.scopes import Scope
-from toolveil._check.read import models
 from toolveil._check.read.json_schemas import read_schema
 from toolveil._check.read.members import SourceMember
-from toolveil._check.read.values import translated
+from toolveil._check.read.values import value_of
 from toolveil._check.resolve import containers
-from toolveil._check.resolve.annotations import Annotation, Member
 from toolveil._check.resolve.entry_points import Given
-from toolveil._check.resolve.names import TOOLSET, member_names
+from toolveil._check.resolve.names import member_names
 from toolveil._check.resolve.resolver import Resolver
 from toolveil._check.resolve.values import (
     NONE,
+    Arguments,
     Class,
     Collection,
     Constant,
@@ -25,10 +24,8 @@ from toolveil._check.resolve.values import (
     Value,
     is_function,
 )
-from toolveil._facts.forms import UNKNOWN
-from toolveil._facts.options import excluding_keyword, mistakes_in_fields, settings_of
-from toolveil.frameworks import TOOLVEIL
-from toolveil.rules.facts import Finding, Usage
+from toolveil._facts.options import Settings, excluding_keyword, is_toolsets, settings_of
+from toolveil.rules.facts import Usage
 
 _NAME_KEYWORDS = ("name", "tool_name", "tool_name_override", "metadata.name", "agent.name")
 
@@ -91,31 +88,30 @@ class Options:
         options = self.entry.schema_options or self.framework.schema_options
         return {option: held for option in options if (held := self.held(option)) != NONE}
 
+    def settings(self) -> Settings:
+        settings = settings_of(self.framework, self.entry, self.value, self._is_wrapper)
+        if self._is_reshaped_by_owner():
+            return settings._replace(unknown=(*settings.unknown, "reshaped"))
+        return settings
+
     def usage(self, private: Sequence[str]) -> Usage:
-        fields = self.toolset_fields()
-        agent_type = self.held("agent_type") if self.framework is TOOLVEIL else NONE
-        agents = [Member(agent_type)] if isinstance(agent_type, Class | External) else []
-        settings = settings_of(self.framework, self.entry, self.value, self._is_wrapper).in_doubt(
-            excluded=fields is None,
-            agent_type=agent_type != NONE and not agents,
-            reshaped=self._is_reshaped_by_owner(),
-        )
+        settings = self.settings()
+        agent_type = self._class(self.held("agent_type")) if settings.has_agent_type else None
         schema = self.held(settings.schema_option) if settings.schema_option else None
         return settings.usage(
             self.framework,
             self.entry,
-            agent_type=[SourceMember(self._resolver, agent) for agent in agents],
+            private,
+            agent_type=[agent_type] if agent_type else [],
             schema=read_schema(self._resolver, schema) if schema else None,
-            toolset_fields=fields or (),
-            private=private,
+            toolset_class=self._toolset_class() if is_toolsets(self.entry) else None,
         )
 
-    def omitted(self) -> set[object]:
-        """Returns the names of the listed functions that the entry is sure to leave out."""
-        resolver = self._resolver
-        term = self._given.options.get(self.framework.omit_option or "", NONE)
-        items = (item for item in containers.items_of(resolver, term) if item.is_sure)
-        return {getattr(resolver.constant(item.value), "value", None) for item in items}
+    def omits(self, name: str) -> bool:
+        """True if the entry is sure to leave out the listed function that has this name."""
+        term = self._given.options.get(self.framework.omit_option or "")
+        omitted = value_of(self._resolver, term)
+        return isinstance(omitted, list) and name in omitted
 
     def _is_reshaped_by_owner(self) -> bool:
         """True if the server or toolkit itself, by an option or a method, may change its tools."""
@@ -138,20 +134,18 @@ class Options:
             return None if keyword and self._given.is_open else NONE
         values = self._resolver.values(self._given.options[keyword])
         if inner:
-            made = (
-                values[0].arguments
-                if len(values) == 1 and isinstance(values[0], Instance)
-                else None
-            )
-            values = self._resolver.values(made.keywords.get(inner, NONE)) if made else ()
+            match values:
+                case [Instance(arguments=Arguments(keywords=given))]:
+                    values = self._resolver.values(given.get(inner, NONE))
+                case _:
+                    values = ()
         self.is_ambiguous |= len(values) > 1 or any(
             isinstance(value, Instance | Unresolved) for value in values
         )
         return values[0] if len(values) == 1 else None
 
     def value(self, keyword: str | None) -> object:
-        held = self.held(keyword)
-        return UNKNOWN if held is None else translated(self._resolver, held)
+        return value_of(self._resolver, self.held(keyword))
 
     def place_of_excluded(self, name: str) -> Term | None:
         """Returns the item of `exclude_params` that gives a name."""
@@ -160,19 +154,12 @@ class Options:
         terms = containers.iterated(self._resolver, held) if held and is_listed else ()
         return next((t for t in terms if self._resolver.constant(t) == Constant(name)), None)
 
-    def mistakes_in_fields(self) -> list[Finding]:
-        fields = self.toolset_fields()
-        return mistakes_in_fields(self.entry, self.value, fields) if fields else []
-
-    def toolset_fields(self) -> Mapping[str, Annotation] | None:
-        """Returns the fields of the toolset whose method this is. None if they cannot be told."""
-        owner = self._entry_point.owner
-        if self.entry.fullname != f"{TOOLSET}.tool":
-            return {}
-        given = (
-            owner.arguments.positional if isinstance(owner, Instance) and owner.arguments else ()
-        )
-        match self._resolver.values(given[0]) if given else ():
-            case [Class() as cls] if (member := SourceMember(self._resolver, Member(cls))).mro:
-                return models.toolset_fields(self._resolver, member) or None
+    def _toolset_class(self) -> SourceMember | None:
+        match self._entry_point.owner:
+            case Instance(arguments=Arguments(positional=[given, *_])):
+                classes = self._resolver.values(given)
+                return self._class(classes[0]) if len(classes) == 1 else None
         return None
+
+    def _class(self, value: Value | None) -> SourceMember | None:
+        return SourceMember(self._resolver, value) if isinstance(value, Class | External) else None

@@ -1,34 +1,49 @@
 """Translates what the resolver has found an expression to hold into a neutral value."""
 
+from toolveil._check.read.bases import mro_of
 from toolveil._check.resolve import containers
 from toolveil._check.resolve.resolver import Resolver
-from toolveil._check.resolve.values import Collection, Constant, External, Instance, Term, Value
-from toolveil._facts import forms
-from toolveil._facts.forms import UNKNOWN, Call, Name, Pairs
+from toolveil._check.resolve.values import (
+    Class,
+    Collection,
+    Constant,
+    External,
+    Function,
+    Instance,
+    Term,
+    Value,
+)
+from toolveil._facts.values import (
+    ASYNC_CONTEXT,
+    CALLEES,
+    KEYWORDS,
+    UNKNOWN,
+    Call,
+    Name,
+    OneOf,
+    Pairs,
+)
 
 _MAX_NESTING = 4
-_CALLEES = {
-    **{name: name for name in (*forms.FIELD_FUNCTIONS, forms.PER_CALL)},
-    **dict.fromkeys(("pydantic.AliasChoices", forms.ALIAS_CHOICES), forms.ALIAS_CHOICES),
-    **dict.fromkeys(("pydantic.AliasPath", forms.ALIAS_PATH), forms.ALIAS_PATH),
-}
-"""The calls that a fact depends on. Where pydantic is absent, only their public names are known."""
 
 
 def value_of(resolver: Resolver, term: Term | None, depth: int = 0) -> object:
     held = resolver.values(term) if term and depth < _MAX_NESTING else ()
-    return translated(resolver, held[0], depth) if len(held) == 1 else UNKNOWN
+    values = [_translated(resolver, value, depth) for value in held]
+    return OneOf(values) if len(values) > 1 else next(iter(values), UNKNOWN)
 
 
-def translated(resolver: Resolver, value: Value, depth: int = 0) -> object:
+def _translated(resolver: Resolver, value: Value, depth: int) -> object:
     def inner(term: Term | None) -> object:
         return value_of(resolver, term, depth + 1)
 
     match value:
         case Constant():
             return value.value
-        case External():
-            return Name(value.fullname)
+        case Function(scope):
+            return Name(scope.fullname)
+        case Class() | External():
+            return _name_of(resolver, value) or UNKNOWN
         case Collection():
             items = containers.items_of(resolver, value)
             # What is there in some runs only can hide nothing.
@@ -37,10 +52,26 @@ def translated(resolver: Resolver, value: Value, depth: int = 0) -> object:
                 return held
             keys = [inner(item.key) if item.is_sure else UNKNOWN for item in items]
             return Pairs([*zip(keys, held, strict=True)])
-        case Instance(cls, given) if given and cls.fullname in _CALLEES:
-            keywords = {
-                key: inner(term) for key, term in given.keywords.items() if key in forms.KEYWORDS
+        case Instance(cls, given) if callee := _name_of(resolver, cls):
+            if given is None or callee.fullname not in CALLEES:
+                return Call(*callee)
+            keywords: dict[str | None, object] = {None: UNKNOWN} if given.is_open else {}
+            keywords |= {
+                key: inner(term) for key, term in given.keywords.items() if key in KEYWORDS
             }
-            positional = [*map(inner, given.positional)]
-            return Call(_CALLEES[cls.fullname], positional, keywords, given.is_open)
+            return Call(*callee, [*map(inner, given.positional)], keywords)
     return UNKNOWN
+
+
+def _name_of(resolver: Resolver, named: Class | External) -> Name | None:
+    """Names a class or a library's function. None for a class that may derive from anything."""
+    defined = resolver.names.read(named)[0] if isinstance(named, External) else named
+    if isinstance(defined, Function):
+        defined = External(defined.scope.fullname)
+    if not isinstance(defined, Class | External):
+        return Name(named.fullname)
+    classes = mro_of(resolver, defined)
+    for base in resolver.attributes.mro(defined):
+        if classes and isinstance(base, Class) and "__aenter__" in base.scope.bindings:
+            classes.append(ASYNC_CONTEXT)
+    return Name(defined.fullname, classes) if classes or isinstance(defined, External) else None

@@ -4,7 +4,7 @@
 
     def refund(order: "list[Order]", caller: Caller): ...
 
-Here `caller` has two members and one marker, and `order` has one member with one argument.
+Here `caller` has two members and one note, and `order` has one member with one argument.
 """
 
 import ast
@@ -30,13 +30,14 @@ from toolveil._check.resolve.values import (
     Written,
     distinct,
 )
+from toolveil._facts.forms import Place
 
 if TYPE_CHECKING:
     from toolveil._check.resolve.resolver import Resolver
 
 ANY = External("typing.Any")
 _QUALIFIERS = {f"typing.{name}" for name in ("Required", "NotRequired", "ReadOnly", "Final")}
-_QUALIFIERS |= {"dataclasses.InitVar"}
+_QUALIFIERS |= {"typing.ClassVar", "typing.Unpack", "dataclasses.InitVar", "dataclasses.KW_ONLY"}
 _SEQUENCES = {"list", "List", "Sequence", "Iterable", "Collection", "tuple", "Tuple", "set", "Set"}
 _SAY_NOTHING = (
     "typing.",
@@ -68,13 +69,6 @@ class Member(NamedTuple):
     arguments: Sequence[Annotation] = ()
 
 
-class Marker(NamedTuple):
-    """One piece of `Annotated` metadata."""
-
-    value: Written | Value
-    is_in_union: bool
-
-
 class Reading:
     """An annotation, with its aliases, quotes and type variables looked through."""
 
@@ -82,44 +76,44 @@ class Reading:
         self, resolver: "Resolver", annotation: Annotation, reads_libraries: bool = True
     ) -> None:
         self.members: list[Member] = []
-        self.markers: list[Marker] = []
+        self.notes: list[tuple[Written | Value, Place]] = []
+        """Each piece of `Annotated` metadata."""
+        self.qualifiers: list[str] = []
         self.has_statement = False
         self.is_ambiguous = False
         """A name in it has several meanings, by a condition or by the caller."""
         self._resolver = resolver
         self._reads_libraries = reads_libraries
         self._open: list[ast.AST | None] = []
-        self._read(annotation, is_in_union=False)
+        self._read(annotation, "outermost")
 
-    def _read(self, annotation: Annotation, is_in_union: bool) -> None:
+    def _read(self, annotation: Annotation, place: Place) -> None:
         node = annotation.node
         if len(self._open) > _MAX_NESTING:  # an alias that is its own member
             return
         self._open.append(node)
         match node:
-            case None:
+            case None | ast.Attribute(attr="kwargs"):  # `P.kwargs` says nothing of its values
                 self.members.append(Member(ANY))
             case ast.Constant(value=None):
                 self.members.append(Member(External("builtins.NoneType")))
             case ast.Constant(value=EllipsisType()):  # as in `tuple[int, ...]`
                 pass
             case ast.Constant(value=str(text)):
-                self._read(annotation.at(_parsed(text)), is_in_union)
+                self._read(annotation.at(_parsed(text)), place)
             case ast.BinOp(op=ast.BitOr()):
                 for part in _operands(node):
-                    self._read(annotation.at(part), True)
+                    self._read(annotation.at(part), "union")
             case ast.Name(id=name) if name in annotation.variables:
-                self._read(annotation.variables[name], is_in_union)
+                self._read(annotation.variables[name], place)
             case ast.Subscript(value=head, slice=inside):
                 parts = inside.elts if isinstance(inside, ast.Tuple) else [inside]
-                self._named(
-                    annotation.at(head), [annotation.at(each) for each in parts], is_in_union
-                )
+                self._named(annotation.at(head), [annotation.at(each) for each in parts], place)
             case _:
-                self._named(annotation, [], is_in_union)
+                self._named(annotation, [], place)
         self._open.pop()
 
-    def _named(self, head: Annotation, arguments: list[Annotation], is_in_union: bool) -> None:
+    def _named(self, head: Annotation, arguments: list[Annotation], place: Place) -> None:
         assert head.node
         resolver = self._resolver
         values = [each for each in resolver.read(head.node, head.frame) if each != NONE]
@@ -132,22 +126,22 @@ class Reading:
             value = next(iter(resolver.names.read(value)), None)
         match value:
             case External("typing.Annotated") if arguments:
-                self._read(arguments[0], is_in_union)
-                markers = [Written(each.node, each.frame) for each in arguments[1:] if each.node]
-                self._mark(markers, is_in_union)
-                self.members += [
-                    Member(None) for marker in markers if adds_properties(marker.node)
-                ][:1]
+                self._read(arguments[0], place)
+                notes = [Written(note.node, note.frame) for note in arguments[1:] if note.node]
+                self.notes += [(note, place) for note in notes]
+                if any(adds_properties(note.node) for note in notes):
+                    self.members.append(Member(None))
             case External(fullname) if arguments and _stands_for_annotated(fullname):
-                self._read(arguments[0], is_in_union)
-                self._mark([value], is_in_union)
+                self._read(arguments[0], place)
+                self.notes.append((Instance(value), place))
             case External("typing.Union" | "typing.Optional" as fullname):
                 for argument in arguments:
-                    self._read(argument, True)
+                    self._read(argument, "union")
                 if fullname == "typing.Optional":
-                    self._read(head.at(ast.Constant(None)), True)
-            case External(fullname) if fullname in _QUALIFIERS and arguments:
-                self._read(arguments[0], is_in_union)
+                    self._read(head.at(ast.Constant(None)), "union")
+            case External(fullname) if fullname in _QUALIFIERS:
+                self.qualifiers.append(fullname.rpartition(".")[2])
+                self._read(arguments[0] if arguments else head.at(None), place)
             case External("typing.Self") if self._reads_libraries:
                 self.members.append(Member(None))
             case External("typing.Literal"):
@@ -160,9 +154,9 @@ class Reading:
                 self.members += [Member(External(f"builtins.{each}")) for each in distinct(kinds)]
             # A generic alias may be its own argument, as in `Maybe[Maybe[Agent]]`.
             case Alias(node, frame) if self._open.count(node) < (4 if arguments else 1):
-                self._alias(node, frame, arguments, is_in_union)
+                self._alias(node, frame, arguments, place)
             case Instance(External("typing.NewType" | "typing.TypeVar" | "typing.TypeAliasType")):
-                self._declared(value, arguments, is_in_union)
+                self._declared(value, arguments, place)
             case Instance(External(fullname) as made, given) if _CONSTRAINED.fullmatch(fullname):
                 self.members.append(_constrained(made, given))
             case Class() | External():
@@ -172,11 +166,8 @@ class Reading:
             case _:
                 self.members.append(Member(None))
 
-    def _mark(self, values: Sequence[Written | Value], is_in_union: bool) -> None:
-        self.markers += [Marker(value, is_in_union) for value in values]
-
     def _alias(
-        self, node: ast.AST, frame: Frame, arguments: list[Annotation], is_in_union: bool
+        self, node: ast.AST, frame: Frame, arguments: list[Annotation], place: Place
     ) -> None:
         is_statement = isinstance(node, ast.stmt)
         self.has_statement |= is_statement
@@ -184,10 +175,10 @@ class Reading:
         # A `type` statement's value is its last child. Python 3.11 has no class for it.
         inner = [*ast.iter_child_nodes(node)][-1] if is_statement else node
         self._open.append(node if is_statement else None)
-        self._read(Annotation(inner, frame, dict(zip(names, arguments, strict=False))), is_in_union)
+        self._read(Annotation(inner, frame, dict(zip(names, arguments, strict=False))), place)
         self._open.pop()
 
-    def _declared(self, call: Instance, arguments: list[Annotation], is_in_union: bool) -> None:
+    def _declared(self, call: Instance, arguments: list[Annotation], place: Place) -> None:
         """Reads what `NewType(...)`, `TypeVar(...)` or `TypeAliasType(...)` is given."""
         assert call.arguments
         given = [
@@ -197,7 +188,7 @@ class Reading:
         written = [argument for argument in given if isinstance(argument, Written)]
         self.has_statement |= call.cls.fullname == "typing.TypeAliasType"
         for node in written:
-            self._alias(node.node, node.frame, arguments, is_in_union or len(written) > 1)
+            self._alias(node.node, node.frame, arguments, "union" if written[1:] else place)
         if not written:
             self.members.append(Member(External("builtins.object")))
 

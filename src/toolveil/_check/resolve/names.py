@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 from toolveil._check.project.modules import Module
 from toolveil._check.project.scopes import END, Scope, SourceFile, Variable
 from toolveil._check.resolve.values import EntryPoint, External, Remover, Value, Values
+from toolveil._facts.values import ALIAS_CHOICES, ALIAS_PATH, FIELD, PER_CALL, REQUIRED
 from toolveil._static.entries import KNOWN_CLASSES, REGISTRARS, Registrar, split
 from toolveil.frameworks.exports import EXPORTS
 
@@ -21,8 +22,6 @@ if TYPE_CHECKING:
     from toolveil._check.resolve.resolver import Resolver
 
 TOOLSET = "toolveil._tool.toolset.Toolset"
-REQUIRED = "toolveil._markers.REQUIRED"
-PER_CALL = "toolveil._values.per_call.per_call"
 FROM_SCHEMA = "toolveil._tool.tool.Tool.from_schema"
 ADOPTING = frozenset(
     {
@@ -33,7 +32,6 @@ ADOPTING = frozenset(
 """These make tools from a schema that exists only at run time."""
 HANDING_OVER = ("toolveil.adapters.langchain.tool", "toolveil.adapters.pydantic_ai.tool")
 BASE_MODEL = "pydantic.main.BaseModel"
-FIELD = "pydantic.fields.Field"
 
 # Where the names of the libraries that are never read are defined.
 _DEFINED_AS = {
@@ -44,6 +42,8 @@ _DEFINED_AS = {
     "toolveil.function_schema": "toolveil._tool.decorator.function_schema",
     "toolveil.per_call": PER_CALL,
     "toolveil.tool": "toolveil._tool.decorator.tool",
+    "pydantic.AliasChoices": ALIAS_CHOICES,
+    "pydantic.AliasPath": ALIAS_PATH,
     "pydantic.BaseModel": BASE_MODEL,
     "pydantic.Field": FIELD,
     "pydantic.generics.GenericModel": BASE_MODEL,

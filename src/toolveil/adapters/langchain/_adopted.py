@@ -16,8 +16,9 @@ from toolveil._definition.signature import EMPTY, Signature
 from toolveil._errors import ToolError
 from toolveil._facts.slots import keys_of
 from toolveil._from_schema.definition import Adopted, SchemaSource
-from toolveil._live.annotations import Scope, mro_of
-from toolveil._live.forms import slot_of
+from toolveil._live.annotations import Reading, Scope
+from toolveil._live.members import slot_of
+from toolveil._live.values import mro_of
 from toolveil._masking.values import is_secret
 from toolveil._results import plain_result
 from toolveil.adapters.langchain._content import from_langchain
@@ -130,7 +131,7 @@ def _injected_into(source: Any) -> Iterator[_Injected]:
     except ValueError:  # a built-in function has none
         return
     for name, parameter in signature.parameters.items():
-        notes = [note for note, _ in signature.scope.notes(parameter.annotation)]
+        notes = [note for note, _ in Reading(parameter.annotation, signature.scope).notes]
         markers = [mro_of(note if inspect.isclass(note) else type(note)) for note in notes]
         classes = [mro[0] for mro in markers if _INJECTED in mro]
         members = signature.members(name)

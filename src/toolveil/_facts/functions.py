@@ -1,0 +1,108 @@
+"""The facts about a function that follow from its parameters' slots."""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from toolveil._facts.fields import Path, class_without_schema, distinct_fields_within, fields_within
+from toolveil._facts.forms import Form, Member, Slot
+from toolveil._facts.slots import default_of, keys_of, metadata_of
+from toolveil._facts.values import FIELD_FUNCTIONS, classes_of, kind_of_default, may_be_dependency
+from toolveil.rules.facts import ANYTHING, Details, Field, Function, Kind, Parameter, Reach
+from toolveil.rules.markers import is_skipped
+
+if TYPE_CHECKING:
+    from toolveil._facts.paths import Arguments
+
+
+class DerivedDetails(Details):
+    def __init__(self, signature: Sequence[tuple[Slot, Kind]]) -> None:
+        self._signature = signature
+        self.slots = {slot.name: slot for slot, _ in signature}
+        self.unpacked: Slot | None = None
+        """The `**keys: Unpack[Keys]`, whose keys count as parameters."""
+        for slot, kind in signature[-1:]:
+            if kind == "**" and "Unpack" in slot.qualifiers:
+                self.unpacked = slot
+
+    def function(self, **facts: Any) -> Function:
+        """Returns the function, with the other facts that the reader has."""
+        named: list[Parameter] = []
+        variadics: list[Parameter] = []
+        for index, (slot, kind) in enumerate(self._signature):
+            parameter = _parameter_of(slot, kind, is_first=index == 0)
+            (variadics if kind in ("*", "**") else named).append(parameter)
+        return Function(named, details=self, variadics=variadics, **facts)
+
+    def class_without_schema(self, name: str) -> str | None:
+        slot = self.slots[name]
+        for note in slot.notes:
+            # Any metadata but a Field may be what gives the class a schema.
+            classes = classes_of(note.value)
+            if classes is None or not {*classes} <= {*FIELD_FUNCTIONS, ANYTHING}:
+                return None
+        return class_without_schema(slot.members)
+
+    def has_default(self, name: str) -> bool:
+        return default_of(self.slots[name]) != "missing"
+
+    def fields(self, name: str, of_any_class: bool = False) -> Sequence[Field]:
+        return fields_within(*self._start_of(name), of_any_class)
+
+    def distinct_fields(self, name: str, along: Collection[str] = ()) -> Sequence[Field]:
+        return distinct_fields_within(*self._start_of(name), along)
+
+    def unpacked_keys(self) -> dict[str, Slot]:
+        members = self.unpacked.members if self.unpacked else ()
+        return {slot.name: slot for member in members for slot in member.form().slots}
+
+    def arguments(self, names: Iterable[str]) -> "Arguments":
+        """Returns these parameters as one object, where every path begins."""
+        from toolveil._facts.paths import Arguments  # most tools hide no path
+
+        slots: list[Slot] = []
+        for name in names:
+            slot = self.slots[name]
+            slots += self.unpacked_keys().values() if slot is self.unpacked else [slot]
+        return Arguments(_Made(Form(_Made, "typed dict", slots)))
+
+    def reach(self, path: str, parameters: Sequence[str]) -> Reach:
+        return self.arguments(parameters).reach(path.split("."))
+
+    def skipped_paths(self, parameters: Sequence[str]) -> Sequence[str] | None:
+        arguments = self.arguments(parameters)
+        paths = arguments.paths_of(lambda field: len(field.path) > 1 and is_skipped(field.metadata))
+        if paths is None:
+            return None
+        outermost = (p for p in paths if not any(p[:end] in paths for end in range(len(p))))
+        return [".".join(path) for path in outermost]
+
+    def _start_of(self, name: str) -> tuple[Sequence[Member], Path]:
+        slot = self.slots[name]
+        if slot is self.unpacked:
+            return [_Made(Form(_Made, "root", contents=[slot.members]))], ()
+        return slot.members, (name,)
+
+
+class _Made(Member):
+    """A type that nobody has written, such as that of all the parameters together."""
+
+    def __init__(self, form: Form) -> None:
+        self._form = form
+
+    def form(self) -> Form:
+        return self._form
+
+
+def _parameter_of(slot: Slot, kind: Kind, is_first: bool) -> Parameter:
+    return Parameter(
+        slot.name,
+        slot.members,
+        kind_of_default(slot.default),
+        kind,
+        is_first,
+        metadata_of(slot),
+        keys_of(slot),
+        default_classes=classes_of(slot.default) or (),
+        may_be_dependency=may_be_dependency(slot.default),
+        is_untyped=slot.is_any and not slot.notes,
+    )
