@@ -38,6 +38,7 @@ class _ToolveilPlugin(Plugin):
         super().__init__(options)
         self._config = config.for_mypy(options.config_file)
         self._program = Program(self._config)
+        self._methods = {*self._program.method_names, *_names.OWN_METHODS}
         self._fingerprint = _cache_keys.fingerprint(self._config)
         _compat.restart_daemon_on_change(__name__, self._fingerprint)
 
@@ -77,10 +78,15 @@ class _ToolveilPlugin(Plugin):
         return self._hooks.check_class if self._program.has_tool_classes() else None
 
     def get_function_hook(self, fullname: str) -> Callable[[FunctionContext], Type] | None:
-        return self._hooks.of_function(fullname) if self._program.has_frameworks() else None
+        # A name such as "<list>" stands for a literal or a comprehension.
+        if fullname.startswith(("builtins.", "<")) or not self._program.has_frameworks():
+            return None
+        return self._hooks.of_function(fullname)
 
     def get_method_hook(self, fullname: str) -> Callable[[MethodContext], Type] | None:
-        return self._hooks.of_method(fullname) if self._program.has_frameworks() else None
+        if fullname.rpartition(".")[2] in self._methods and self._program.has_frameworks():
+            return self._hooks.of_method(fullname)
+        return None
 
 
 def plugin(version: str) -> type[Plugin]:

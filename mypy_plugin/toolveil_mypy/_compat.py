@@ -268,6 +268,10 @@ def attached(instance: Instance, key: str) -> Type | None:
     return instance.extra_attrs.attrs.get(key) if instance.extra_attrs else None
 
 
+def all_attached(instance: Instance) -> dict[str, Type]:
+    return instance.extra_attrs.attrs if instance.extra_attrs else {}
+
+
 def subexpressions(node: Node) -> Sequence[Expression]:
     return get_subexpressions(node)
 
@@ -298,4 +302,4 @@ def any_instance(info: TypeInfo) -> Type:
 
 
 def _checker(api: Api) -> TypeChecker:
-    return cast(TypeChecker, api)
+    return api  # type: ignore[return-value]  # `cast` would be one more call, in every hook

@@ -11,6 +11,17 @@ FACTORIES: Final = (
     "toolveil.adapters.strands._Decorator",
     "toolveil.adapters.openai_agents._Decorator",
 )
+OWN_METHODS: Final = (
+    "__call__",
+    "__get__",
+    "__init__",
+    "ainvoke",
+    "as_function",
+    "bind",
+    "invoke",
+    "limit",
+)
+"""The methods that have a hook, beside those that register tools."""
 STRANDS_TOOL: Final = "strands.tools.decorator.DecoratedFunctionTool"
 PARTIAL: Final = "functools.partial"
 WRAPPED: Final = "functools._Wrapped"

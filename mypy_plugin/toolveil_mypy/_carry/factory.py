@@ -11,7 +11,7 @@ from toolveil_mypy._compat import Api
 from toolveil_mypy._read.options import CallOptions
 
 _KEY = "toolveil options"
-_TYPES = CallOptions._fields[CallOptions._fields.index("agent_type") :]
+_TYPES = {field: f"{_KEY} {field}" for field in ("agent_type", "schema", "toolset_values")}
 
 
 def carry(api: Api, factory: Type, options: CallOptions) -> Type:
@@ -20,9 +20,9 @@ def carry(api: Api, factory: Type, options: CallOptions) -> Type:
 
     def marked(instance: Instance) -> Instance:
         instance = _compat.attach(instance, _KEY, literal)
-        for field in _TYPES:
+        for field, key in _TYPES.items():
             if typ := getattr(options, field):
-                instance = _compat.attach(instance, f"{_KEY} {field}", typ)
+                instance = _compat.attach(instance, key, typ)
         return instance
 
     factory = get_proper_type(factory)
@@ -39,11 +39,11 @@ def carried(factory: Type | None) -> CallOptions | None:
     holder = factory.fallback if isinstance(factory, CallableType) else factory
     if not isinstance(holder, Instance):
         return None
-    text = get_proper_type(_compat.attached(holder, _KEY))
+    attached = _compat.all_attached(holder)
+    text = get_proper_type(attached.get(_KEY))
     if not isinstance(text, LiteralType):
         return None
-    types = [_compat.attached(holder, f"{_KEY} {field}") for field in _TYPES]
-    return CallOptions(*_decode(text.value), *types)
+    return CallOptions(*_decode(text.value), *map(attached.get, _TYPES.values()))
 
 
 # Most of a program's tools have the same few options.

@@ -6,7 +6,9 @@ plugin. mypy fills in no type variables there, so the parameters that have any a
 last type argument.
 """
 
-from collections.abc import Collection
+import json
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from mypy.types import Instance, LiteralType, Type, TypedDictType, get_proper_type
 
@@ -21,6 +23,14 @@ _KEY = "toolveil hidden"
 _AGENT_KEY = "toolveil agent type"
 _ALIASES_KEY = "toolveil aliases"
 _GENERIC_IN_HIDDEN = (_names.TOOL, _names.TOOL_FUNCTION)
+
+
+class Details(NamedTuple):
+    """What a tool's type carries beside its hidden parameters."""
+
+    agent_type: Type | None = None
+    aliases: Sequence[str] = ()
+    """Those of the visible parameters, which a signature's type does not have."""
 
 
 def make_hidden(
@@ -64,40 +74,28 @@ def with_hidden(tool: Type, hidden: TypedDictType) -> Type:
 
 def keep_hidden(source: Type, derived: Type) -> Type:
     hidden = hidden_of(source)
-    return keep_details(source, with_hidden(derived, hidden)) if hidden else derived
+    return with_details(with_hidden(derived, hidden), details_of(source)) if hidden else derived
 
 
-def keep_details(source: Type, derived: Type) -> Type:
-    """Passes on what a tool's type carries beside its hidden parameters."""
-    return with_aliases(with_agent_type(derived, agent_type_of(source)), aliases_of(source))
-
-
-def with_aliases(tool: Type, aliases: Collection[str]) -> Type:
-    """Notes the visible parameters' aliases, which a signature's type does not have."""
+def details_of(tool: Type) -> Details:
     instance = get_proper_type(tool)
-    if not aliases or not isinstance(instance, Instance):
+    if not isinstance(instance, Instance):
+        return Details()
+    text = get_proper_type(_compat.attached(instance, _ALIASES_KEY))
+    aliases = json.loads(str(text.value)) if isinstance(text, LiteralType) else ()
+    return Details(_compat.attached(instance, _AGENT_KEY), aliases)
+
+
+def with_details(tool: Type, details: Details) -> Type:
+    instance = get_proper_type(tool)
+    if not any(details) or not isinstance(instance, Instance):
         return tool
-    return _compat.attach(
-        instance, _ALIASES_KEY, LiteralType(" ".join(aliases), Instance(instance.type.mro[-1], []))
-    )
-
-
-def aliases_of(tool: Type) -> list[str]:
-    instance = get_proper_type(tool)
-    found = _compat.attached(instance, _ALIASES_KEY) if isinstance(instance, Instance) else None
-    text = get_proper_type(found)
-    return str(text.value).split() if isinstance(text, LiteralType) else []
-
-
-def with_agent_type(tool: Type, agent_type: Type | None) -> Type:
-    instance = get_proper_type(tool)
-    is_wanted = agent_type is not None and isinstance(instance, Instance)
-    return _compat.attach(instance, _AGENT_KEY, agent_type) if is_wanted else tool  # type: ignore[arg-type]
-
-
-def agent_type_of(tool: Type) -> Type | None:
-    instance = get_proper_type(tool)
-    return _compat.attached(instance, _AGENT_KEY) if isinstance(instance, Instance) else None
+    if details.agent_type:
+        instance = _compat.attach(instance, _AGENT_KEY, details.agent_type)
+    if details.aliases:
+        text = LiteralType(json.dumps(details.aliases), Instance(instance.type.mro[-1], []))
+        instance = _compat.attach(instance, _ALIASES_KEY, text)
+    return instance
 
 
 def unsettled_names(hidden: TypedDictType) -> list[str]:

@@ -57,8 +57,10 @@ class Program:
     def usage(self, api: Api, options: "CallOptions") -> Usage:
         """Joins one registration's options with what holds in the whole program."""
         # A private class may be given under the name that its package exports.
-        classes = (_compat.loaded_class(api, entry) for entry in self._private)
-        private = [*self._private, *(cls.fullname for cls in classes if cls)]
+        private = [*self._private]
+        for entry in self._private:
+            if cls := _compat.loaded_class(api, entry):
+                private.append(cls.fullname)
         return options.usage(api, self._as_installed(options.entry), private)
 
     def _as_installed(self, entry: str) -> Registrar:
@@ -68,9 +70,9 @@ class Program:
         return self._installed[entry]
 
     def registrar_named(self, fullname: str) -> Registrar | None:
-        for name, registrar in self._declared.items():
+        for name in self._declared:
             if fullname in (name, self._definition_of(name)):
-                return registrar
+                return self._declared[name]
         return _REGISTRARS.get(fullname)
 
     def registrar_of_class(self, info: TypeInfo) -> Registrar | None:

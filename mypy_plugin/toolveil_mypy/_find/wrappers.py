@@ -6,10 +6,11 @@ def logged(function):
     return wrapper
 """
 
+from collections.abc import Sequence
+
 from mypy.nodes import (
     CallExpr,
     CastExpr,
-    Context,
     Decorator,
     Expression,
     FuncDef,
@@ -21,14 +22,12 @@ from toolveil_mypy._compat import Api
 from toolveil_mypy._read import syntax
 
 
-def function_seen(api: Api, decorator: Context) -> FuncDef | None:
-    """Returns the function whose signature reaches a decorator, through those below it.
+def function_seen(api: Api, function: FuncDef, below: Sequence[Expression]) -> FuncDef | None:
+    """Returns the function whose signature comes out of the decorators `below` an entry.
 
-    Returns None if there is none below it, or if any is not a plain wrapper of this module.
+    Returns None if any of them is not a plain wrapper of this module.
     """
-    statement, index = syntax.decorator_at(api, decorator) or (None, 0)
-    below = statement.decorators[index + 1 :] if statement else ()
-    seen = statement.func if statement and below else None
+    seen = function
     for expression in reversed(below):
         wrapper = _wrapper_made_by(api, expression)
         if isinstance(wrapper, FuncDef):

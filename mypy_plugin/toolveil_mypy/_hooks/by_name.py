@@ -24,7 +24,6 @@ _METHOD_HOOKS: dict[str, Callable[[MethodContext], Type]] = {
     f"{_names.STRANDS_TOOL}.__get__": methods.bind_strands_tool,
 }
 _FACTORY_CALLS = {f"{name}.__call__" for name in _names.FACTORIES}
-_OWN_METHODS = {"__call__", "__init__", *(name.rpartition(".")[2] for name in _METHOD_HOOKS)}
 
 
 class Hooks:
@@ -34,16 +33,12 @@ class Hooks:
 
     def __init__(self, program: Program) -> None:
         self._program = program
-        self._method_names = program.method_names | _OWN_METHODS
 
     def check_class(self, context: ClassDefContext) -> None:
         classes.check_later(context, program=self._program)
 
     def of_function(self, fullname: str) -> Callable[[FunctionContext], Type] | None:
         program = self._program
-        # A name such as "<list>" stands for a literal or a comprehension.
-        if fullname.startswith(("builtins.", "<")):
-            return None
         node = _compat.module_member(program.modules, fullname)
         if isinstance(node, TypeInfo):
             if registrar := program.registrar_of_class(node):
@@ -59,13 +54,14 @@ class Hooks:
         return None
 
     def of_method(self, fullname: str) -> Callable[[MethodContext], Type] | None:
-        program, (owner, _, method) = self._program, fullname.rpartition(".")
-        if method not in self._method_names:
-            return None
+        program = self._program
+        if fullname in _METHOD_HOOKS:
+            return _METHOD_HOOKS[fullname]
         if fullname in _FACTORY_CALLS:
             return partial(registrations.apply_own_factory, program=program)
+        owner, _, method = fullname.rpartition(".")
         if method == "__init__" and program.is_registering_class(owner):
             return partial(registrations.call_super_init, program=program)
         if program.may_be_registering_method(owner, method):
             return partial(registrations.call_method, program=program, method=method)
-        return _METHOD_HOOKS.get(fullname)
+        return None

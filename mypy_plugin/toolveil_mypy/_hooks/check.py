@@ -1,6 +1,6 @@
 """Runs the rules on one function under one set of options, and places their findings."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from mypy.nodes import Context, Expression, FuncDef
@@ -11,20 +11,19 @@ from toolveil.frameworks import TOOLVEIL
 from toolveil.frameworks.model import Entry
 from toolveil.rules import exclude_unknown, findings_of, leaks, without_repeats
 from toolveil.rules.catalog import RULES
-from toolveil.rules.facts import Case, Finding, Usage
+from toolveil.rules.facts import NO_KEYS, Case, Finding, Usage
 from toolveil.rules.members import context_type
 from toolveil.rules.reuse import findings_of_as_function
 from toolveil.rules.roles import case_of
 from toolveil_mypy import _compat, _names
 from toolveil_mypy._carry.hidden import (
-    agent_type_of,
-    aliases_of,
+    Details,
+    details_of,
     hidden_of,
     make_hidden,
     unbound_findings,
     unsettled_names,
-    with_agent_type,
-    with_aliases,
+    with_details,
     with_hidden,
 )
 from toolveil_mypy._compat import Api
@@ -46,6 +45,8 @@ class Registration(NamedTuple):
     decorated: FuncDef | None = None
     options_call: Expression | None = None
     """The call that has the options: `tool(name="x")` in `@tool(name="x")`."""
+    below: Sequence[Expression] = ()
+    """The decorators that the function has been through already."""
 
 
 def check(
@@ -62,7 +63,8 @@ def check(
         # Only toolveil's own tools carry anything on their type for other modules.
         if not _compat.is_reported(api) or entry.only_made_tools or _is_no_function(typ, entry):
             return result
-    if registration.decorated and (seen := function_seen(api, registration.place)):
+    decorated, below = registration.decorated, registration.below
+    if decorated and below and (seen := function_seen(api, decorated, below)):
         subject = read_definition(api, seen)
         if seen is not registration.decorated:  # so a finding points at the decorator
             registration = registration._replace(decorated=None)
@@ -71,7 +73,7 @@ def check(
     if subject is None:
         return result
 
-    hidden, agent_type, aliases = None, options.agent_type, aliases_of(typ)
+    hidden, details = None, Details(options.agent_type)
     if class_name == _names.TOOL_FUNCTION:
         findings = []
         if (earlier := hidden_of(typ)) and not entry.is_ours:
@@ -79,22 +81,24 @@ def check(
             findings = findings_of_as_function(subject.facts, usage, earlier.items, bound)
     elif class_name == _names.TOOL:
         findings, hidden = _check_redefinition(api, subject, usage, typ)
-        agent_type = agent_type or agent_type_of(typ)
+        details = details_of(typ)
+        details = details._replace(agent_type=options.agent_type or details.agent_type)
     else:
         case = case_of(subject.facts, usage)
         findings = findings_of(case, RULES)
         if entry.is_ours:
             hidden = _hidden_type(api, subject, case)
-            aliases = [key for parameter in case.having(None) for key in parameter.keys.every()]
+            details = Details(options.agent_type, _aliases(case))
 
-    report(api, findings, lambda finding: _place(api, finding, registration, subject))
+    if findings:
+        report(api, findings, lambda finding: _place(api, finding, registration, subject))
     if hidden is None:
         return result
     if usage.framework is not TOOLVEIL:  # an adapter's tool cannot be bound later
         for finding in unbound_findings(api, hidden):
             if all(finding.name != other.name for other in findings):
                 _compat.report(api, finding, registration.place)
-    return with_aliases(with_agent_type(with_hidden(result, hidden), agent_type), aliases)
+    return with_details(with_hidden(result, hidden), details)
 
 
 def report(api: Api, findings: list[Finding], place_of: Callable[[Finding], Context]) -> None:
@@ -124,18 +128,26 @@ def _is_no_function(annotation: Type, entry: Entry) -> bool:
     return entry.takes_list or any(framework_of(base.fullname) for base in typ.type.mro)
 
 
+def _aliases(case: Case) -> list[str]:
+    aliases: list[str] = []
+    for parameter in case.function.parameters:
+        if parameter.keys is not NO_KEYS and parameter.name not in case.roles:
+            aliases += parameter.keys.every()
+    return aliases
+
+
 def _hidden_type(api: Api, subject: Subject, case: Case) -> TypedDictType | None:
     """Describes the hidden parameters, or returns None if there may be others."""
     facts, usage, roles = case.function, case.usage, case.roles
     is_known = facts.all_names_known and facts.all_fixed_known
     if not is_known or "excluded" in usage.unknown or "context_name" in usage.unknown:
         return None
-    unsettled = [
-        parameter.name
-        for parameter in facts.parameters
-        if (roles.get(parameter.name) == "value" and parameter.default in ("missing", "required"))
-        or (roles.get(parameter.name) == "context" and context_type(parameter.members))
-    ]
+    unsettled = []
+    for parameter in facts.parameters:
+        role = roles.get(parameter.name)
+        needs_value = role == "value" and parameter.default in ("missing", "required")
+        if needs_value or (role == "context" and context_type(parameter.members)):
+            unsettled.append(parameter.name)
     unsettled += [key for key in subject.details.unpacked_keys() if key in roles]
     return make_hidden(api, subject.declared_types(roles), unsettled)
 
@@ -144,7 +156,7 @@ def _check_redefinition(
     api: Api, subject: Subject, usage: Usage, tool: Type
 ) -> tuple[list[Finding], TypedDictType | None]:
     """Checks a Tool under an adapter or more options, without repeating its old findings."""
-    earlier, agent_type = hidden_of(tool), agent_type_of(tool)
+    earlier, agent_type = hidden_of(tool), details_of(tool).agent_type
     if earlier is None:
         return [], None
     agents = members_of(api, agent_type) if agent_type else ()

@@ -6,7 +6,7 @@ from mypy.types import Type
 
 from toolveil.rules.exclude_unknown import of_limits
 from toolveil_mypy import _compat
-from toolveil_mypy._carry.hidden import aliases_of, hidden_of
+from toolveil_mypy._carry.hidden import details_of, hidden_of
 from toolveil_mypy._compat import never_crashes
 from toolveil_mypy._find.certainty import is_certain
 from toolveil_mypy._hooks.supplied import receiver_in
@@ -23,7 +23,7 @@ def check_limit(ctx: MethodContext) -> Type:
     if subject is None:
         return ctx.type
     given = {name: value for name, value in zip(call.arg_names, call.args, strict=True) if name}
-    for finding in of_limits(given, subject.facts, hidden.items, aliases_of(ctx.type)):
+    for finding in of_limits(given, subject.facts, hidden.items, details_of(ctx.type).aliases):
         if all(is_certain(ctx.api, tool) for tool in receiver_in(call)):
             _compat.report(ctx.api, finding, given[finding.name])
     return ctx.type

@@ -2,11 +2,13 @@
 
 import ast
 from collections.abc import Iterable
+from itertools import chain
 
 from mypy.nodes import (
     ARG_POS,
     ARG_STAR2,
     CallExpr,
+    Decorator,
     Expression,
     FuncDef,
     ListExpr,
@@ -161,24 +163,22 @@ def _registrar_of_method(program: Program, receiver: Type, method: str) -> Regis
 
 def _apply(ctx: CallContext, program: Program, options: CallOptions | None) -> Type:
     """Checks a call whose one argument is the function."""
-    given = [
-        (each, typ)
-        for all, types in zip(ctx.args, ctx.arg_types, strict=True)
-        for each, typ in zip(all, types, strict=True)
-    ]
-    if options is None or len(given) != 1:
+    arguments, types = [*chain(*ctx.args)], [*chain(*ctx.arg_types)]
+    if options is None or len(arguments) != 1:
         return ctx.default_return_type
-    [(argument, typ)] = given
-    if isinstance(argument, TempNode):
-        found = syntax.decorator_at(ctx.api, argument)
-        if found is None:
-            return ctx.default_return_type
-        expression = found[0].decorators[found[1]]
-        registration = Registration(typ, expression, None, found[0].func, expression)
-    else:
+    if not isinstance(arguments[0], TempNode):
         callee = ctx.context.callee if isinstance(ctx.context, CallExpr) else None
-        registration = Registration(typ, ctx.context, argument, options_call=callee)
+        registration = Registration(types[0], ctx.context, arguments[0], options_call=callee)
+    elif found := syntax.decorator_at(ctx.api, arguments[0]):
+        registration = _decorating(types[0], *found)
+    else:
+        return ctx.default_return_type
     return _check_argument(ctx.api, program, registration, options, ctx.default_return_type)
+
+
+def _decorating(typ: Type, definition: Decorator, index: int) -> Registration:
+    decorator, *below = definition.decorators[index:]
+    return Registration(typ, decorator, None, definition.func, decorator, below)
 
 
 def _make_factory(ctx: CallContext, program: Program, call: CallExpr, options: CallOptions) -> Type:
@@ -188,8 +188,7 @@ def _make_factory(ctx: CallContext, program: Program, call: CallExpr, options: C
         return carry(api, factory, options)
     # No hook runs when a nameless callable is applied, so look ahead to what it will be given.
     if found := syntax.decorator_at(api, call):
-        typ = _compat.type_below(api, *found)
-        registration = Registration(typ, call, None, found[0].func, call)
+        registration = _decorating(_compat.type_below(api, *found), *found)
     elif (outer := syntax.call_of_result(api, call)) and outer.arg_kinds == [ARG_POS]:
         function = outer.args[0]
         registration = Registration(_compat.type_of(api, function), outer, function, None, call)
@@ -251,7 +250,7 @@ def _forwards(api: Api, info: TypeInfo, registrar: Registrar) -> bool:
 
 def _is_decorating(ctx: CallContext) -> bool:
     """True for `@callee`. mypy calls a decorator with a stand-in node for the function."""
-    return any(isinstance(each, TempNode) for all in ctx.args[:1] for each in all)
+    return bool(ctx.args and ctx.args[0]) and isinstance(ctx.args[0][0], TempNode)
 
 
 def _lists(ctx: CallContext, call: CallExpr, registrar: Registrar) -> list[Expression]:

@@ -18,11 +18,12 @@ from mypy.types import CallableType, FunctionLike, TupleType, Type, UnionType, g
 from toolveil.rules import unbound
 from toolveil_mypy import _compat
 from toolveil_mypy._carry.hidden import (
+    details_of,
     hidden_of,
-    keep_details,
     keep_hidden,
     make_hidden,
     unbound_findings,
+    with_details,
     with_hidden,
 )
 from toolveil_mypy._compat import Api, never_crashes
@@ -88,7 +89,7 @@ def mark_bound(ctx: MethodContext) -> Type:
     if isinstance(call, CallExpr) and ARG_STAR2 not in call.arg_kinds:
         unsettled = hidden.items.keys() - hidden.required_keys - {*call.arg_names}
     bound = with_hidden(ctx.default_return_type, make_hidden(ctx.api, hidden.items, unsettled))
-    return keep_details(ctx.type, bound)
+    return with_details(bound, details_of(ctx.type))
 
 
 @never_crashes

@@ -2,9 +2,9 @@
 
 import ast
 from collections.abc import Sequence
-from functools import cached_property
+from itertools import zip_longest
 
-from mypy.nodes import ARG_STAR, ArgKind, Argument, FuncDef
+from mypy.nodes import ARG_NAMED_OPT, ARG_OPT, ARG_POS, ARG_STAR, ArgKind, Argument, FuncDef
 from mypy.types import CallableType, Parameters, Type, UnboundType
 
 from toolveil._facts.forms import Note, Slot
@@ -31,14 +31,17 @@ class StaticDetails(WrittenDetails):
         """`nodes` are the definition's parameters, if it is in the module that is being checked."""
         self._api = api
         self._definition = definition
-        self._is_local = bool(nodes)
+        self._globals = _compat.current_module(api).names
+        self._source: ModuleSource | None = None
+        if definition:
+            self._source = current_source(api) if nodes else source_of(api, definition.fullname)
         slots = []
-        for index, kind in enumerate(signature.arg_kinds):
-            node = nodes[index] if nodes else None
+        parameters = zip(signature.arg_names, signature.arg_types, signature.arg_kinds, strict=True)
+        for (name, typ, kind), node in zip_longest(parameters, nodes):
             # The type leaves out a positional-only name.
-            name = node.variable.name if node else signature.arg_names[index] or ""
-            slot = self._slot(name, signature.arg_types[index], node, kind.is_optional())
-            slots.append((slot, _kind(kind, node)))
+            name = node.variable.name if node else name or ""
+            has_default = kind is ARG_OPT or kind is ARG_NAMED_OPT
+            slots.append((self._slot(name, typ, node, has_default), _kind(kind, node)))
         if isinstance(signature, CallableType) and signature.unpack_kwargs:
             slots[-1] = slots[-1][0]._replace(qualifiers=["Unpack"]), "**"
         super().__init__(slots)
@@ -63,9 +66,9 @@ class StaticDetails(WrittenDetails):
         default = literal_of(node.initializer if node else None) if has_default else ABSENT
         if default is UNKNOWN:
             default = self._written_default(name)
-        is_plain = node is not None and syntax.is_builtin(self._api, node.type_annotation)
+        is_plain = node is not None and syntax.is_builtin(node.type_annotation, self._globals)
         members = members_of(self._api, typ)
-        if has_default and len(members) > 1 and _may_be_implicit_optional(self._api, node):
+        if has_default and self._api.options.implicit_optional and _may_have_gained_none(node):
             members = [member for member in members if NONE not in member.mro] or members
         notes = () if is_plain else self._written_notes(name)
         return Slot(name, members, notes, default, (), is_any(typ), typ)
@@ -81,28 +84,19 @@ class StaticDetails(WrittenDetails):
             return [Note(UNKNOWN)]
         return [*notes_in(self._source, annotations[name])]
 
-    @cached_property
-    def _source(self) -> ModuleSource | None:
-        if self._definition is None:
-            return None
-        api = self._api
-        return current_source(api) if self._is_local else source_of(api, self._definition.fullname)
-
 
 def _kind(kind: ArgKind, node: Argument | None) -> Kind:
-    if kind.is_star():
-        return "*" if kind is ARG_STAR else "**"
+    if kind is ARG_POS or kind is ARG_OPT:
+        # mypy takes a name with two underscores for positional-only, and Python does not.
+        is_positional_only = node and node.pos_only and not node.variable.name.startswith("__")
+        return "positional-only" if is_positional_only else "either"
     if kind.is_named():
         return "keyword-only"
-    # mypy takes a name with two underscores for positional-only, and Python does not.
-    is_positional_only = node and node.pos_only and not node.variable.name.startswith("__")
-    return "positional-only" if is_positional_only else "either"
+    return "*" if kind is ARG_STAR else "**"
 
 
-def _may_be_implicit_optional(api: Api, node: Argument | None) -> bool:
-    """True if mypy may have added a None that the written annotation does not have."""
-    if not api.options.implicit_optional:
-        return False
+def _may_have_gained_none(node: Argument | None) -> bool:
+    """True if `implicit_optional` may have added a None that is not written."""
     annotation = node.type_annotation if node else None
     if not isinstance(annotation, UnboundType):
         return node is None

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property, lru_cache
 from typing import Self
 
 from mypy.nodes import Decorator, OverloadedFuncDef, TypeInfo, Var
@@ -32,6 +33,10 @@ class StaticMember(Member):
         self.mro = mro_of(typ)
 
     def form(self) -> Form:
+        return self._form
+
+    @cached_property
+    def _form(self) -> Form:
         api, typ, instance = self._api, self.type, instance_of(self.type)
         kind, types = _fields_of(typ, instance) if instance else ("other", {})
         if instance is None or kind == "other":
@@ -79,8 +84,18 @@ class StaticMember(Member):
         return []
 
 
-def members_of(api: Api, annotation: Type) -> list[StaticMember]:
-    return [StaticMember(api, typ) for typ in union_of(annotation)]
+def members_of(api: Api, annotation: Type) -> Sequence[StaticMember]:
+    # A plain class, which nearly every parameter has, is translated once for each module.
+    cls = annotation.type if type(annotation) is Instance and not annotation.args else None
+    known = _translated(api)
+    if cls is None or cls not in known:
+        known[cls] = [StaticMember(api, typ) for typ in union_of(annotation)]
+    return known[cls]
+
+
+@lru_cache(maxsize=1)  # see `source._sources_read_by`
+def _translated(api: Api) -> dict[TypeInfo | None, Sequence[StaticMember]]:
+    return {}
 
 
 def loaded_class(api: Api, fullname: str) -> StaticMember | None:

@@ -48,10 +48,10 @@ def read_options(ctx: CallContext, registrar: Registrar, call: CallExpr | None) 
     # What takes a list of tools has no options for each of them.
     is_open = call is not None and ARG_STAR2 in call.arg_kinds and not entry.takes_list
 
-    def value(keyword: str) -> object:
+    def value(keyword: str | None) -> object:
         if keyword in given:
             return value_of(api, given[keyword])
-        return UNKNOWN if is_open else None
+        return UNKNOWN if is_open and keyword else None
 
     settings = settings_of(framework, entry, value, is_wrapper)
     if is_wrapper and "context" in ctx.callee_arg_names and value("context") is None:
@@ -59,7 +59,7 @@ def read_options(ctx: CallContext, registrar: Registrar, call: CallExpr | None) 
         unknown = tuple(fact for fact in settings.unknown if fact != "context_name")
         settings = settings._replace(unknown=unknown)
     agent_type = _instance_type(api, given.get("agent_type")) if settings.has_agent_type else None
-    schema = _instance_type(api, given.get(settings.schema_option or ""))
+    schema = _instance_type(api, given.get(settings.schema_option))
     return CallOptions(entry.fullname, settings, agent_type, schema, _toolset_values(ctx))
 
 
@@ -77,7 +77,9 @@ def place_of_name(api: Api, call: Expression | None, name: str) -> Expression | 
 
 
 def _given(call: CallExpr | None) -> dict[str | None, Expression]:
-    return dict(zip(call.arg_names, call.args, strict=True)) if call else {}
+    given = dict(zip(call.arg_names, call.args, strict=True)) if call else {}
+    given.pop(None, None)  # what is given by position
+    return given
 
 
 def _toolset_values(ctx: CallContext) -> Type | None:

@@ -38,10 +38,11 @@ class Subject(NamedTuple):
 
     def declared_types(self, names: Collection[str]) -> dict[str, Type]:
         """Returns the types of these parameters, and of these keys of `**kwargs: Unpack[...]`."""
+        slots = self.details.slots | self.details.unpacked_keys()
         variables = [variable.id for variable in self.signature.variables]
         return {
             name: _compat.erase_variables(slot.annotation, variables)
-            for name, slot in (self.details.slots | self.details.unpacked_keys()).items()
+            for name, slot in slots.items()
             if name in names
         }
 
@@ -153,7 +154,7 @@ def _read(
         is_async=definition.is_coroutine if definition else None,
     )
     is_lost = passes_anything or (is_local and definition is None)
-    if is_lost or not all(parameter.name for parameter in facts.parameters):
+    if is_lost or not all(named.name for named in facts.parameters):
         facts = facts._replace(all_names_known=False)
     return Subject(facts if definition else facts._replace(variadics=()), details, signature, nodes)
 
@@ -166,16 +167,16 @@ def _skipped(signature: Signature, definition: FuncDef | None) -> int | None:
     is_bound = isinstance(signature, CallableType) and signature.is_bound
     if skipped not in (0, is_bound) or definition.arg_kinds[skipped:] != signature.arg_kinds:
         return None
-    written = zip(
-        definition.arg_names[skipped:], signature.arg_names, signature.arg_kinds, strict=True
-    )
-    is_same = all(name == shown or name is None or kind.is_star() for name, shown, kind in written)
+    if (names := definition.arg_names[skipped:]) != signature.arg_names:
+        for name, shown, kind in zip(names, signature.arg_names, signature.arg_kinds, strict=True):
+            if name not in (shown, None) and not kind.is_star():
+                return None
     is_erased = (
         isinstance(signature, CallableType)
         and signature.is_ellipsis_args
         and not signature.definition
     )
-    return skipped if is_same and not is_erased else None
+    return None if is_erased else skipped
 
 
 def _owner(method: FuncDef | None) -> Sequence[str] | None:

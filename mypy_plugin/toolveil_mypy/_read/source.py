@@ -24,8 +24,6 @@ from toolveil_mypy._compat import Api
 from toolveil_mypy._read import syntax
 from toolveil_mypy._read.uses import Use, uses_in
 
-_recent: dict[MypyFile, "ModuleSource"] = {}
-
 
 class ModuleSource:
     def __init__(self, api: Api, module: MypyFile) -> None:
@@ -129,12 +127,16 @@ def first_value(api: Api, variable: Var) -> Expression | None:
 
 
 def _source(api: Api, module: MypyFile) -> ModuleSource:
-    """Reads a module once for each checker. mypy makes a new one whenever a file changes."""
-    if _recent and next(iter(_recent.values())).api is not api:
-        _recent.clear()  # or old checkers, and all their trees, would be kept alive
-    if module not in _recent:
-        _recent[module] = ModuleSource(api, module)
-    return _recent[module]
+    sources = _sources_read_by(api)
+    if module not in sources:
+        sources[module] = ModuleSource(api, module)
+    return sources[module]
+
+
+@lru_cache(maxsize=1)  # or old checkers, and all their trees, would be kept alive
+def _sources_read_by(api: Api) -> dict[MypyFile, ModuleSource]:
+    """A module is read once for each checker. mypy makes a new one whenever a file changes."""
+    return {}
 
 
 @lru_cache(maxsize=8)

@@ -4,7 +4,7 @@ The search bisects on line numbers and keeps nothing, so it is quick and never s
 """
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from operator import attrgetter
 
 from mypy.nodes import (
@@ -83,17 +83,17 @@ def enclosing_functions(api: Api, line: int) -> list[FuncDef]:
     ]
 
 
-def is_builtin(api: Api, annotation: Type | None) -> bool:
+def is_builtin(annotation: Type | None, shadowed: Container[str]) -> bool:
     """True if an annotation, as it is written, names only built-in classes and so no alias."""
     if isinstance(annotation, UnboundType):
-        name, parts = annotation.name, annotation.args
-        if name not in _BUILTINS or name in _compat.current_module(api).names:
+        if annotation.name not in _BUILTINS or annotation.name in shadowed:
             return False
+        parts: Sequence[Type] = annotation.args
     elif isinstance(annotation, UnionType):
-        parts = tuple(annotation.items)
+        parts = annotation.items
     else:
         return annotation is None
-    return not parts or all(is_builtin(api, part) for part in parts)
+    return not parts or all(is_builtin(part, shadowed) for part in parts)
 
 
 def is_docstring(statement: Statement) -> bool:

@@ -1,6 +1,7 @@
 """Reads one of mypy's types as the members of its union, and the names of their classes."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 
 from mypy.types import (
     AnyType,
@@ -22,6 +23,8 @@ from mypy.types import (
 )
 
 from toolveil.rules.facts import ANYTHING, NONE
+
+_FULLNAME = attrgetter("fullname")
 
 
 def union_of(annotation: Type) -> list[ProperType]:
@@ -47,7 +50,7 @@ def instance_of(typ: ProperType) -> Instance | None:
 def mro_of(typ: ProperType) -> Sequence[str]:
     if instance := instance_of(typ):
         info = instance.type
-        return () if info.fallback_to_any else [base.fullname for base in info.mro]
+        return () if info.fallback_to_any else [*map(_FULLNAME, info.mro)]
     match typ:
         case NoneType():
             return (NONE,)
@@ -65,6 +68,7 @@ def mro_of(typ: ProperType) -> Sequence[str]:
 
 def is_any(annotation: Type) -> bool:
     """True if it is missing or spelled `Any`, perhaps with None. An alias may be a stand-in."""
-    if isinstance(annotation, UnionType):
-        return all(is_any(item) or type(item) is NoneType for item in annotation.items)
-    return type(annotation) is AnyType and bool(mro_of(annotation))
+    if type(annotation) is not UnionType:
+        return type(annotation) is AnyType and bool(mro_of(annotation))
+    others = [item for item in annotation.items if type(item) is not NoneType]
+    return len(others) == 1 and is_any(others[0])

@@ -44,43 +44,44 @@ def literal_of(expression: Expression | None) -> object:
 
 
 def value_of(api: Api, expression: Expression, depth: int = 0) -> object:
-    def inner(part: Expression) -> object:
-        return value_of(api, part, depth + 1) if depth < _MAX_NESTING else UNKNOWN
-
-    def items_of(part: Expression) -> list[object]:
-        value = inner(part)
-        if isinstance(value, Pairs):
-            return [key for key, _ in value.items]
-        return value if isinstance(value, list) else [UNKNOWN]
-
-    if (literal := literal_of(expression)) is not UNKNOWN:
+    if (literal := literal_of(expression)) is not UNKNOWN or depth > _MAX_NESTING:
         return literal
+    depth += 1
     match expression:
         case ListExpr() | TupleExpr() | SetExpr():
             items: list[object] = []
             for item in expression.items:
-                items += items_of(item.expr) if isinstance(item, StarExpr) else [inner(item)]
+                if isinstance(item, StarExpr):
+                    items += _items_of(value_of(api, item.expr, depth))
+                else:
+                    items.append(value_of(api, item, depth))
             return items
         case DictExpr():
             pairs: list[tuple[object, object]] = []
             for key, item in expression.items:
-                held = inner(item)
-                pairs += [(inner(key), held)] if key else _pairs_of(held)
+                held = value_of(api, item, depth)
+                pairs += [(value_of(api, key, depth), held)] if key else _pairs_of(held)
             return Pairs(pairs)
-        case OpExpr(op="+" | "|"):
-            return _joined(inner(expression.left), inner(expression.right))
+        case OpExpr(op="+" | "|", left=left, right=right):
+            return _joined(value_of(api, left, depth), value_of(api, right, depth))
         case CallExpr(analyzed=DictExpr() as written):  # dict(name=...)
-            return inner(written)
+            return value_of(api, written, depth)
         case CallExpr(callee=RefExpr(fullname=callee), args=[copied]) if callee in _COPYING_CALLS:
-            return items_of(copied)
+            return _items_of(value_of(api, copied, depth))
         case RefExpr(node=Var() as variable):
             if variable.is_final and variable.final_value is not None:
                 return variable.final_value
             if written_value := first_value(api, variable):
-                value = _after_uses(api, variable, inner(written_value))
+                value = _after_uses(api, variable, value_of(api, written_value, depth))
                 if value is not UNKNOWN:
                     return value
     return _of_type(_compat.type_of(api, expression))
+
+
+def _items_of(value: object) -> list[object]:
+    if isinstance(value, Pairs):
+        return [key for key, _ in value.items]
+    return value if isinstance(value, list) else [UNKNOWN]
 
 
 def _pairs_of(value: object) -> list[tuple[object, object]]:

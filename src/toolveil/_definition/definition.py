@@ -32,7 +32,7 @@ from toolveil.rules import (
 from toolveil.rules import signature as signature_rule
 from toolveil.rules.facts import Case, Finding, Role, Usage
 from toolveil.rules.markers import is_dependency
-from toolveil.rules.members import context_type, is_scalar
+from toolveil.rules.members import context_type
 from toolveil.rules.roles import case_of
 
 if TYPE_CHECKING:
@@ -93,9 +93,7 @@ class Definition:
         self._case_of = partial(_case_of, signature, options, host, is_method and not has_receiver)
         case = self._case_of()
         self.findings = without_repeats(findings_of(case, host.rules))
-        self._may_have_fields = not all(
-            map(is_scalar, (*case.having(None), *case.function.variadics))
-        )
+        self._may_have_fields = bool(case.nested)
         self.roles: dict[str, Role] = {**case.roles}
         if options.receiver:
             self.roles[options.receiver] = "receiver"

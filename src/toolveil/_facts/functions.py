@@ -6,7 +6,14 @@ from typing import TYPE_CHECKING, Any
 from toolveil._facts.fields import Path, class_without_schema, distinct_fields_within, fields_within
 from toolveil._facts.forms import Form, Member, Slot
 from toolveil._facts.slots import default_of, keys_of, metadata_of
-from toolveil._facts.values import FIELD_FUNCTIONS, classes_of, kind_of_default, may_be_dependency
+from toolveil._facts.values import (
+    ABSENT,
+    CONSTANTS,
+    FIELD_FUNCTIONS,
+    classes_of,
+    kind_of_default,
+    may_be_dependency,
+)
 from toolveil.rules.facts import ANYTHING, Details, Field, Function, Kind, Parameter, Reach
 from toolveil.rules.markers import is_skipped
 
@@ -28,8 +35,8 @@ class DerivedDetails(Details):
         """Returns the function, with the other facts that the reader has."""
         named: list[Parameter] = []
         variadics: list[Parameter] = []
-        for index, (slot, kind) in enumerate(self._signature):
-            parameter = _parameter_of(slot, kind, is_first=index == 0)
+        for slot, kind in self._signature:
+            parameter = _parameter_of(slot, kind, not (named or variadics))
             (variadics if kind in ("*", "**") else named).append(parameter)
         return Function(named, details=self, variadics=variadics, **facts)
 
@@ -94,15 +101,13 @@ class _Made(Member):
 
 
 def _parameter_of(slot: Slot, kind: Kind, is_first: bool) -> Parameter:
-    return Parameter(
-        slot.name,
-        slot.members,
-        kind_of_default(slot.default),
-        kind,
-        is_first,
-        metadata_of(slot),
-        keys_of(slot),
+    default, is_untyped = kind_of_default(slot.default), slot.is_any and not slot.notes
+    parameter = Parameter(slot.name, slot.members, default, kind, is_first, is_untyped)
+    if not slot.notes and (slot.default is ABSENT or isinstance(slot.default, CONSTANTS)):
+        return parameter  # it has no object that could be a marker or a `Field`
+    return parameter._replace(
+        metadata=metadata_of(slot),
+        keys=keys_of(slot),
         default_classes=classes_of(slot.default) or (),
         may_be_dependency=may_be_dependency(slot.default),
-        is_untyped=slot.is_any and not slot.notes,
     )

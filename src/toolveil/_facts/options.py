@@ -11,8 +11,11 @@ from toolveil.frameworks.model import Entry, Framework
 from toolveil.rules.facts import UNKNOWN_FIELD, Schema, Usage
 from toolveil.rules.roles import context_name
 
-Keywords = Callable[[str], object]
-"""A reader's translator: it gives a keyword's neutral value, or None if that is left out."""
+Keywords = Callable[[str | None], object]
+"""A reader's translator: it gives a keyword's neutral value, or None if that is left out.
+
+None in place of a keyword is an option that the framework does not have.
+"""
 
 
 class Settings(NamedTuple):
@@ -65,46 +68,41 @@ class Settings(NamedTuple):
 
 def settings_of(framework: Framework, entry: Entry, given: Keywords, is_wrapper: bool) -> Settings:
     """`is_wrapper` is true for a team's own decorator, which may pass options of its own."""
-
-    def value(keyword: str | None) -> object:
-        return given(keyword) if keyword else None
-
     is_by_key = entry.is_ours or framework.exclude_by_key
-    excluded = _names_in(value(excluding_keyword(framework, entry)), is_by_key)
+    excluded = _names_in(given(excluding_keyword(framework, entry)), is_by_key)
     mapped = []
-    for name, field in _pairs_in(given("fields") if is_toolsets(entry) else None):
-        if field is not None:
+    for name, field in _pairs_in(given("fields")) if is_toolsets(entry) else ():
+        if field is not None or not isinstance(name, str):
             excluded.append(name if isinstance(field, str) else UNKNOWN)
         if isinstance(name, str):
             mapped.append((name, field if isinstance(field, str | None) else UNKNOWN_FIELD))
-        else:
-            excluded.append(UNKNOWN)
+    names = [name for name in excluded if isinstance(name, str)]
+    unknown = ["excluded"] if len(names) < len(excluded) else []
 
-    context, strict = value(framework.context_option), value(framework.strict_option)
-    takes_context = value(framework.takes_context_option)
-    schema_options = entry.schema_options or framework.schema_options
-    schema_option = next((name for name in schema_options if given(name) is not None), None)
-    is_inferred = value(framework.infer_option) in (None, True)
-    wrapper_may_name_context = (
-        is_wrapper and not entry.is_ours and any(kind.only_named for kind in framework.contexts)
-    )
-    doubts = {
-        "excluded": not all(isinstance(name, str) for name in excluded),
-        "context_name": not isinstance(context, bool | str | None)
-        or (context is None and wrapper_may_name_context),
-        "schema": schema_option is not None,
-        "reshaped": any(given(name) is not None for name in framework.reshaping_options),
-    }
+    context = given(framework.context_option)
+    if context is None and is_wrapper and not entry.is_ours:
+        context = UNKNOWN if any(kind.only_named for kind in framework.contexts) else None
+    if context is not None and not isinstance(context, (bool, str)):
+        unknown.append("context_name")
+
+    schema_option = _first_given(entry.schema_options or framework.schema_options, given)
+    is_inferred = given(framework.infer_option) in (None, True)
+    if schema_option:
+        unknown.append("schema")
+    if _first_given(framework.reshaping_options, given):
+        unknown.append("reshaped")
+
+    strict, takes_context = given(framework.strict_option), given(framework.takes_context_option)
     return Settings(
-        excluded=tuple(name for name in excluded if isinstance(name, str)),
+        excluded=tuple(names),
         mapped=tuple(mapped),
-        context_name=context_name(context) if isinstance(context, bool | str) else None,
+        context_name=context_name(context) if isinstance(context, (bool, str)) else None,
         takes_context=takes_context if isinstance(takes_context, bool) else None,
         strict=strict is True or (strict is None and not is_wrapper),
         own_schema=entry.own_schema or schema_option is not None or not is_inferred,
         schema_option=schema_option,
         has_agent_type=framework is TOOLVEIL and given("agent_type") is not None,
-        unknown=tuple(fact for fact, is_unknown in doubts.items() if is_unknown),
+        unknown=tuple(unknown),
     )
 
 
@@ -114,6 +112,13 @@ def excluding_keyword(framework: Framework, entry: Entry) -> str | None:
 
 def is_toolsets(entry: Entry) -> bool:
     return entry.is_ours and entry.public_name.endswith("Toolset.tool")
+
+
+def _first_given(keywords: Sequence[str], given: Keywords) -> str | None:
+    for keyword in keywords:
+        if given(keyword) is not None:
+            return keyword
+    return None
 
 
 def _names_in(value: object, is_by_key: bool) -> list[object]:

@@ -20,14 +20,15 @@ _GENERATORS = "pydantic.alias_generators."
 
 def metadata_of(slot: Slot) -> Metadata | None:
     """Sorts the markers by where they stand. Returns None if any of them is unknown."""
+    if not slot.notes:
+        return NO_METADATA
     outermost: set[str] | None = None
     inside_union: set[str] = set()
     uncalled: set[str] = set()
     for value, place in slot.notes:
-        classes = classes_of(value)
         if place == "argument":
             continue
-        if classes is None:
+        if (classes := classes_of(value)) is None:
             return None
         if place == "union":
             inside_union.update(classes)
@@ -35,7 +36,7 @@ def metadata_of(slot: Slot) -> Metadata | None:
             outermost = {*(outermost or ()), *classes}
         if isinstance(value, Name):
             uncalled.update(classes)
-    return Metadata(outermost, inside_union, uncalled) if slot.notes else NO_METADATA
+    return Metadata(outermost, inside_union, uncalled)
 
 
 def is_field(slot: Slot, form: Form) -> bool:
@@ -96,11 +97,11 @@ def _generated(name: str, generator: object) -> object:
 
 def _field_options(slot: Slot) -> dict[str | None, object]:
     """Merges the options of each `Field(...)` on a slot. The default's come last."""
-    options: dict[str | None, object] = {}
-    for value, place in slot.notes:
+    options = _options_in(slot.default)
+    for value, place in reversed(slot.notes):
         if place == "outermost":
-            options |= _options_in(value)
-    return options | _options_in(slot.default)
+            options = _options_in(value) | options
+    return options
 
 
 def _options_in(value: object) -> dict[str | None, object]:

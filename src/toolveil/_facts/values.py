@@ -15,6 +15,8 @@ UNKNOWN: Final = object()
 ABSENT: Final = object()
 """None is written."""
 
+CONSTANTS: Final = (str, int, float, type(None))
+
 REQUIRED: Final = "toolveil._markers.REQUIRED"
 PER_CALL: Final = "toolveil._values.per_call.per_call"
 FIELD: Final = "pydantic.fields.Field"
@@ -80,18 +82,17 @@ def kind_of_default(value: object) -> Default:
 
 def classes_of(value: object) -> Collection[str] | None:
     """Returns the names by which a value may be a marker, or None if they are unknown."""
-    match value:
-        case OneOf(values):
-            first, *others = map(classes_of, values)
-            return first if all(other == first for other in others) else None
-        # Annotated[str, {"include_in_function_choices": False}]
-        case Pairs(items):
-            return [key for key, held in items if isinstance(key, str) and held is False]
-        case Name(fullname, classes) | Call(fullname, classes):
-            if fullname in MADE_BY or fullname in (*FIELD_FUNCTIONS, SKIP_JSON_SCHEMA):
-                return [MADE_BY.get(fullname, fullname)]
-            return classes or None
-    return None if value is UNKNOWN else ()
+    if isinstance(value, OneOf):
+        first, *others = map(classes_of, value.values)
+        return first if all(other == first for other in others) else None
+    if isinstance(value, Pairs):  # Annotated[str, {"include_in_function_choices": False}]
+        return [key for key, held in value.items if isinstance(key, str) and held is False]
+    if not isinstance(value, (Name, Call)):
+        return None if value is UNKNOWN else ()
+    fullname, classes = value.fullname, value.classes
+    if fullname in MADE_BY or fullname in (*FIELD_FUNCTIONS, SKIP_JSON_SCHEMA):
+        return [MADE_BY.get(fullname, fullname)]
+    return classes or None
 
 
 def may_be_dependency(value: object) -> bool:

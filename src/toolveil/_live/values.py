@@ -12,7 +12,7 @@ from toolveil.rules.facts import ANYTHING
 
 
 def value_of(value: Any) -> object:
-    if value is ABSENT or isinstance(value, (str, int, float, type(None))):
+    if value is ABSENT or isinstance(value, values.CONSTANTS):
         return value
     if value is REQUIRED:
         return Name(values.REQUIRED)

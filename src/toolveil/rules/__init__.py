@@ -39,7 +39,9 @@ def findings_of(case: Case, rules: Iterable[Rule]) -> list[Finding]:
         for finding in rule(case):
             if finding not in findings:
                 findings.append(finding)
-    places = {each.name: index for index, each in enumerate(case.function.parameters)}
+    if len(findings) < 2:
+        return findings
+    places = {parameter.name: index for index, parameter in enumerate(case.function.parameters)}
     return sorted(findings, key=lambda finding: places.get(finding.name, len(places)))
 
 

@@ -10,8 +10,9 @@ def check(case: Case) -> Iterator[Finding]:
     usage = case.usage
     if not usage.entry.is_ours or "context_name" in usage.unknown:
         return
-    for parameter in case.having("value"):
-        if parameter.default == "missing" and is_excluded(parameter.name, usage):
+    for parameter in case.function.parameters:
+        is_lacking = parameter.default == "missing" and case.roles.get(parameter.name) == "value"
+        if is_lacking and is_excluded(parameter.name, usage):
             yield Finding(
                 CODE,
                 parameter.name,

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from toolveil.rules.facts import Case, Finding, Parameter
 from toolveil.rules.markers import has_hiding_marker
-from toolveil.rules.members import is_scalar
 from toolveil.rules.roles import is_excluded
 
 CODE = "tool-exposed"
@@ -19,11 +18,11 @@ def check(case: Case) -> Iterator[Finding]:
     function, usage = case.function, case.usage
     if not usage.entry.is_ours or "excluded" in usage.unknown or "context_name" in usage.unknown:
         return
-    for parameter in case.having("value"):
+    for parameter in function.parameters:
         name = parameter.name
-        if parameter.default != "required" or is_excluded(name, usage) or name in function.fixed:
+        if parameter.default != "required" or case.roles.get(name) != "value":
             continue
-        if not has_hiding_marker(parameter):
+        if not (is_excluded(name, usage) or name in function.fixed or has_hiding_marker(parameter)):
             yield Finding(
                 CODE,
                 name,
@@ -33,9 +32,8 @@ def check(case: Case) -> Iterator[Finding]:
     for path, reach in case.paths.items():
         if reach.outcome in _WAYS:
             yield cannot_be_hidden(path, reach.outcome)
-    for parameter in (*case.having(None), *function.variadics):
-        if not is_scalar(parameter):
-            yield from _marked_fields(parameter, case)
+    for parameter in case.nested:
+        yield from _marked_fields(parameter, case)
 
 
 def cannot_be_hidden(path: str, outcome: str) -> Finding:

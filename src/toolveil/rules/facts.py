@@ -73,15 +73,15 @@ class Parameter(NamedTuple):
     default: Default
     kind: Kind
     first: bool
-    metadata: Metadata | None = None
+    is_untyped: bool = False
+    """It has no annotation, or an explicit `Any`."""
+    metadata: Metadata | None = NO_METADATA
     """None if any of it is unknown."""
     keys: Keys = NO_KEYS
     default_classes: Collection[str] = ()
     """The full names of the default's class and of its bases."""
-    may_be_dependency: bool = True
+    may_be_dependency: bool = False
     """The default may be a marker such as `Depends(...)`."""
-    is_untyped: bool = False
-    """It has no annotation, or an explicit `Any`."""
 
 
 class Field(NamedTuple):
@@ -237,7 +237,9 @@ class Case(NamedTuple):
     usage: Usage
     roles: Mapping[str, Role]
     """The parameters that are not the model's, and what each one is for."""
-    paths: Mapping[str, Reach] = {}
+    nested: Sequence[Parameter]
+    """The model's parameters, variadic ones too, that may have fields inside them."""
+    paths: Mapping[str, Reach]
     """The nested fields that are meant to be hidden, each under its dotted path."""
 
     def written_paths(self) -> list[str]:

@@ -15,10 +15,10 @@ _USE_TOOLVEIL = "hide it with exclude_params under toolveil.tool or an adapter"
 
 
 def check(case: Case) -> Iterator[Finding]:
-    for parameter in () if case.usage.entry.is_ours else case.function.parameters:
+    usage = case.usage
+    for parameter in () if usage.entry.is_ours else case.function.parameters:
         if finding := _leak(parameter, case):
             yield finding
-    usage = case.usage
     for skipped in Surface(case).skipped if usage.private else ():
         if entry_for(skipped, usage.private):
             finding = _still_settable(

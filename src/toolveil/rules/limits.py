@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from toolveil.frameworks import TOOLVEIL
 from toolveil.frameworks.traits import AT_FIRST_USE, LOST, Limit
-from toolveil.rules.facts import Case, Finding, Parameter
+from toolveil.rules.facts import Case, Finding, Parameter, Schema
 from toolveil.rules.markers import FIELDS
-from toolveil.rules.members import context_type, is_exactly, is_scalar, may_hold, short_name
+from toolveil.rules.members import context_type, is_exactly, may_hold, short_name
 from toolveil.rules.roles import may_be_hidden
 from toolveil.rules.signature import CODE
 from toolveil.rules.visibility import OPEN_MAPPINGS
@@ -34,7 +34,8 @@ def check(case: Case) -> Iterator[Finding]:
     function, usage = case.function, case.usage
     framework = usage.framework
     for limit in _OURS if framework is TOOLVEIL else framework.limits:
-        if usage.entry.is_ours and not limit.under_adapter:
+        is_idle = limit.shape == "no schema" and not case.nested
+        if is_idle or (usage.entry.is_ours and not limit.under_adapter):
             continue
         for parameter in _having_shape(limit, case):
             if _matters(limit, parameter, case):
@@ -55,15 +56,16 @@ def check(case: Case) -> Iterator[Finding]:
                         "remedy": remedy,
                     },
                 )
-    yield from _schema_mismatches(case)
-    wanted, names = framework.schema_parameter, [each.name for each in function.parameters]
-    if (
-        wanted
-        and usage.schema
-        and wanted not in names
-        and function.all_names_known
-        and not function.variadics
-    ):
+    if usage.schema:
+        yield from _schema_mismatches(case, usage.schema)
+        yield from _missing_dict(case)
+
+
+def _missing_dict(case: Case) -> Iterator[Finding]:
+    """Finds a function that lacks the one parameter which gets all the arguments."""
+    function, framework = case.function, case.usage.framework
+    wanted, names = framework.schema_parameter, [p.name for p in function.parameters]
+    if wanted and wanted not in names and function.all_names_known and not function.variadics:
         yield Finding(
             CODE,
             wanted,
@@ -93,8 +95,10 @@ def _having_shape(limit: Limit, case: Case) -> list[Parameter]:
         ]
     return [
         parameter
-        for parameter in case.having(None)
-        if _has_shape(parameter, limit, case) and not may_be_hidden(parameter, case)
+        for parameter in (case.nested if limit.shape == "no schema" else case.having(None))
+        if parameter.kind not in ("*", "**")
+        and _has_shape(parameter, limit, case)
+        and not may_be_hidden(parameter, case)
     ]
 
 
@@ -130,7 +134,7 @@ def _has_shape(parameter: Parameter, limit: Limit, case: Case) -> bool:
             return details.is_used_as_object(name)
     # Another library may resolve the default, once it has the tool's as_function().
     is_injected = case.usage.entry.is_ours and parameter.default == "other"
-    return not (is_injected or is_scalar(parameter) or details.class_without_schema(name) is None)
+    return not is_injected and details.class_without_schema(name) is not None
 
 
 def _matters(limit: Limit, parameter: Parameter, case: Case) -> bool:
@@ -150,10 +154,10 @@ def _matters(limit: Limit, parameter: Parameter, case: Case) -> bool:
     return True
 
 
-def _schema_mismatches(case: Case) -> Iterator[Finding]:
+def _schema_mismatches(case: Case, schema: Schema) -> Iterator[Finding]:
     function, usage = case.function, case.usage
-    schema, framework = usage.schema, usage.framework
-    if not schema or not schema.is_complete or not framework.schema_must_match:
+    framework = usage.framework
+    if not schema.is_complete or not framework.schema_must_match:
         return
     top_level = [field for field in schema.fields if len(field.path) == 1]
     if not function.parameters and not function.all_names_known:  # the tool has no function

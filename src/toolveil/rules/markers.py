@@ -1,6 +1,6 @@
 """Other libraries' ways to mark a parameter as the application's. toolveil hides these too."""
 
-from toolveil.rules.facts import Metadata, Parameter
+from toolveil.rules.facts import NO_METADATA, Metadata, Parameter
 
 _FASTAPI = "fastapi.params.Depends"
 _FASTMCP = "uncalled_for.base.Dependency"
@@ -36,11 +36,10 @@ _IN_ANNOTATED = DEPENDENCIES | {
 def has_hiding_marker(parameter: Parameter) -> bool:
     """True if the parameter's default or its `Annotated` metadata is such a marker."""
     metadata = parameter.metadata
-    if is_dependency(parameter) or is_skipped(metadata):
-        return True
-    return metadata is not None and not _IN_ANNOTATED.isdisjoint(
-        (*(metadata.outermost or ()), *metadata.inside_union)
-    )
+    if metadata is None or metadata is NO_METADATA:
+        return is_dependency(parameter)
+    classes = (*(metadata.outermost or ()), *metadata.inside_union)
+    return is_dependency(parameter) or is_skipped(metadata) or not _IN_ANNOTATED.isdisjoint(classes)
 
 
 def is_dependency(parameter: Parameter) -> bool:

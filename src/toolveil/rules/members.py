@@ -41,7 +41,10 @@ def is_plain_data(parameter: Parameter) -> bool:
 
 def is_scalar(parameter: Parameter) -> bool:
     """True if no field can be inside it, so that nothing more need be read."""
-    return all(member.mro and member.mro[0] in _SCALARS for member in parameter.members)
+    for member in parameter.members:
+        if not member.mro or member.mro[0] not in _SCALARS:
+            return False
+    return True
 
 
 def is_container(member: UnionMember) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from toolveil.rules import findings_of
 from toolveil.rules.catalog import RULES
-from toolveil.rules.facts import NO_METADATA, Details, Finding, Function, Parameter, Usage
+from toolveil.rules.facts import Details, Finding, Function, Parameter, Usage
 from toolveil.rules.members import context_type, context_types
 from toolveil.rules.roles import case_of
 
@@ -16,11 +16,12 @@ def findings_of_as_function(
     remaining = []
     for parameter in function.parameters:
         name, members, default, kind = parameter[:4]
+        plain = Parameter(name, members, default, kind, first=False, may_be_dependency=True)
         # It gives a context its plain class. The metadata of the rest was checked with the tool.
         if name not in hidden:
-            remaining.append(Parameter(name, members, default, kind, first=False))
+            remaining.append(plain._replace(metadata=None))
         elif name not in bound and context_type(members):
-            remaining.append(Parameter(name, members, default, kind, False, NO_METADATA))
+            remaining.append(plain)
     facts = function._replace(parameters=remaining, details=Details())
     findings = findings_of(case_of(facts, usage._replace(private=())), RULES)
     # It has put the framework's own contexts in the form that gets filled.

@@ -1,6 +1,6 @@
 """Whose each parameter is: the model's, or the application's, and what for."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from toolveil.rules.facts import Case, Function, Parameter, Reach, Role, Usage
@@ -21,32 +21,32 @@ RECEIVERS = ("self", "cls")
 
 def case_of(function: Function, usage: Usage) -> Case:
     """Gives a role to each parameter that is not the model's."""
-    if not usage.entry.is_ours and all(
-        each.name not in RECEIVERS for each in function.parameters[:1]
-    ):
+    is_ours = usage.entry.is_ours
+    if not is_ours and all(first.name not in RECEIVERS for first in function.parameters[:1]):
         # To a framework, a function in a class that takes no `self` is only kept there.
         function = function._replace(owner=None)
-    role_of = _role_under_ours if usage.entry.is_ours else _role_under_theirs
+    role_of = _role_under_ours if is_ours else _role_under_theirs
     roles: dict[str, Role] = dict.fromkeys(function.fixed, "value")
+    nested = []
     for parameter in function.parameters:
         if role := role_of(parameter, function, usage):
             roles[parameter.name] = role
-    if usage.entry.is_ours and function.variadics:
-        keys = function.details.unpacked_keys()
+        elif not is_scalar(parameter) and parameter.name not in roles:
+            nested.append(parameter)
+    if function.variadics:
+        nested += [variadic for variadic in function.variadics if not is_scalar(variadic)]
+        keys = function.details.unpacked_keys() if is_ours else ()
         roles |= {key: "value" for key in keys if is_excluded(key, usage)}
-    paths = _hidden_paths(function, usage, roles) if usage.entry.is_ours else {}
-    return Case(function, usage, roles, paths)
+    paths = _hidden_paths(function, usage, [p.name for p in nested]) if is_ours else {}
+    return Case(function, usage, roles, nested, paths)
 
 
-def _hidden_paths(function: Function, usage: Usage, roles: Collection[str]) -> dict[str, Reach]:
+def _hidden_paths(function: Function, usage: Usage, nested: Sequence[str]) -> dict[str, Reach]:
     """Follows each dotted path that is excluded, and finds the fields that hide themselves."""
-    listed = [name for name in usage.excluded if "." in name]
-    parameters = (*function.parameters, *function.variadics)
-    nested = [p.name for p in parameters if p.name not in roles and not is_scalar(p)]
-    if not nested and not listed:
-        return {}
     details = function.details
-    paths = {path: details.reach(path, nested) for path in listed}
+    paths = {path: details.reach(path, nested) for path in usage.excluded if "." in path}
+    if not nested:
+        return paths
     reached = {".".join(path) for reach in paths.values() for path in reach.paths}
     skipped = details.skipped_paths(nested)
     if skipped is None:

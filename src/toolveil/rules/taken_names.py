@@ -10,6 +10,8 @@ from toolveil.rules.roles import filled_by_name, is_marked
 
 
 def check(case: Case) -> Iterator[Finding]:
+    if "reserved" not in case.roles.values():
+        return
     for parameter in case.having("reserved"):
         reserved = _reservation(parameter, case)
         if _applies(reserved, parameter, case) and not _is_intended(reserved, parameter, case):

@@ -9,7 +9,9 @@ CODE = "tool-value"
 
 
 def check(case: Case) -> Iterator[Finding]:
-    for parameter in case.function.parameters if case.usage.toolset_fields else ():
+    if not case.usage.toolset_fields:
+        return
+    for parameter in case.function.parameters:
         if _is_captured(parameter, case):
             yield Finding(
                 CODE,
@@ -20,7 +22,7 @@ def check(case: Case) -> Iterator[Finding]:
             )
         elif parameter.name not in case.roles and not may_be_hidden(parameter, case):
             yield from _lookalike_in(parameter, case)
-    for variadic in case.function.variadics if case.usage.toolset_fields else ():
+    for variadic in case.function.variadics:
         if variadic.kind == "**" and "excluded" not in case.usage.unknown:
             yield from _lookalike_in(variadic, case)
     for parameter in case.function.parameters:
