@@ -6,7 +6,6 @@ from collections.abc import Container, Iterator
 from toolveil._check.inspection import Inspector, Registration
 from toolveil._check.read.options import Options
 from toolveil._check.resolve import containers
-from toolveil._check.resolve.callers import call_at
 from toolveil._check.resolve.names import ADOPTING
 from toolveil._check.resolve.resolver import Resolver
 from toolveil._check.resolve.values import Arguments, Collection, Instance, MadeTool, Spread, Value
@@ -43,7 +42,7 @@ def others(resolver: Resolver, listed: Container[ast.AST]) -> Iterator[Unknown]:
     """Describes each call of `adopt` or `from_schema` that is not `listed` already."""
     calls = resolver.modules.index.calls
     for site in (*calls.get("adopt", ()), *calls.get("from_schema", ())):
-        for value in resolver.read(call_at(site), resolver.any_run(site.scope)):
+        for value in resolver.read(site.call, resolver.any_run(site.scope)):
             tools = resolver.values(Spread(value)) if isinstance(value, Collection) else [value]
             for adoption in filter(None, map(adoption_of, tools)):
                 if adoption.call.node is site.node and site.node not in listed:

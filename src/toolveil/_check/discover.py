@@ -10,7 +10,6 @@ from toolveil._check.leftovers import leftovers
 from toolveil._check.project.scopes import Site, last_name, owner_in
 from toolveil._check.registrations import registered_at
 from toolveil._check.reports.progress import Progress
-from toolveil._check.resolve.callers import call_at
 from toolveil._check.resolve.resolver import Resolver
 from toolveil._check.resolve.standard import CACHES
 from toolveil._check.resolve.values import (
@@ -84,7 +83,7 @@ def discover(inspector: Inspector, progress: Progress, with_uses: bool = False) 
 def _reached(resolver: Resolver) -> Reached:
     names = sorted({*_ENTRY_NAMES, *resolver.names.declared_names, "__init__", "cache", "Crew"})
     by_name = (site for name in names for site in resolver.modules.index.calls.get(name, ()))
-    return resolver.callers.linked | {site: resolver.callers.reached(site) for site in by_name}
+    return resolver.links.callees | {site: resolver.links.reached(site) for site in by_name}
 
 
 def _shared_caches(resolver: Resolver, reached: Reached) -> Iterator[tuple[str, str]]:
@@ -94,28 +93,28 @@ def _shared_caches(resolver: Resolver, reached: Reached) -> Iterator[tuple[str, 
             framework = (
                 _CACHE_OWNERS.get(callee.fullname) if isinstance(callee, Class | External) else None
             )
-            for keyword in call_at(site).keywords if framework else ():
+            for keyword in site.call.keywords if framework else ():
                 value = resolver.constant(Written(keyword.value, resolver.any_run(site.scope)))
                 if (
                     framework
                     and framework.cache
                     and (keyword.arg, value) == (framework.cache.option, Constant(True))
                 ):
-                    yield framework.name, f"{last_name(call_at(site).func)}({keyword.arg}=True)"
+                    yield framework.name, f"{last_name(site.call.func)}({keyword.arg}=True)"
 
 
 def _uses(inspector: Inspector, reached: Reached, with_invocations: bool) -> Iterator[Found]:
     """Checks each toolveil tool that is put under a cache, or invoked."""
     resolver = inspector.resolver
     uses: list[tuple[Site, ast.expr, str | None]] = [
-        (site, call_at(site).args[0], callee.fullname)
+        (site, site.call.args[0], callee.fullname)
         for site, callees in reached.items()
         for callee in callees
-        if isinstance(callee, External) and callee.fullname in CACHES and call_at(site).args
+        if isinstance(callee, External) and callee.fullname in CACHES and site.call.args
     ]
     for name in _USES if with_invocations else ():
         uses += [
-            (site, owner_in(call_at(site).func), None)
+            (site, owner_in(site.call.func), None)
             for site in resolver.modules.index.calls.get(name, ())
         ]
     for site, tool, cache in uses:
@@ -127,7 +126,7 @@ def _uses(inspector: Inspector, reached: Reached, with_invocations: bool) -> Ite
 def _limits(inspector: Inspector) -> Iterator[Found]:
     resolver = inspector.resolver
     for site in resolver.modules.index.calls.get("limit", ()):
-        call = call_at(site)
+        call = site.call
         names = [keyword.arg for keyword in call.keywords if keyword.arg]
         match resolver.read(owner_in(call.func), resolver.any_run(site.scope)) if names else ():
             case [MadeTool() as made] if made.entry_point.registrar.entry.is_ours:
@@ -145,7 +144,7 @@ def _reshaped(
     if not frameworks:
         return found
     tools = [item for item in found if isinstance(item, ToolSpec) and item.framework in frameworks]
-    call, frame = call_at(site), resolver.any_run(site.scope)
+    call, frame = site.call, resolver.any_run(site.scope)
     given = [*call.args, *(keyword.value for keyword in call.keywords if keyword.arg != "name")]
     held = [value for node in given for value in resolver.nearby(Written(node, frame))]
     made = (innermost(value.function if isinstance(value, MadeTool) else value) for value in held)

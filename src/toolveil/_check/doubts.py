@@ -16,7 +16,6 @@ from toolveil._check.project.scopes import (
     last_name,
 )
 from toolveil._check.resolve import values
-from toolveil._check.resolve.callers import call_at
 from toolveil._check.resolve.resolver import Resolver
 from toolveil._check.resolve.values import (
     Class,
@@ -56,12 +55,12 @@ def of_calls(
         site
         for name, calls in index.calls.items()
         for site in calls
-        if name in helpers or _NAMES_A_TOOL.search(name) or _tools_of(call_at(site))
+        if name in helpers or _NAMES_A_TOOL.search(name) or _tools_of(site.call)
     ]
     for site in dict.fromkeys(
-        [*filter(lambda each: _is_likely(call_at(each), helpers), sites), *by_name]
+        [*filter(lambda each: _is_likely(each.call, helpers), sites), *by_name]
     ):
-        is_read = site in registering or call_at(site).func in registering_calls
+        is_read = site in registering or site.call.func in registering_calls
         is_read = is_read or resolver.names.is_inside_registrar(site.scope)
         if not is_read and (reason := _doubt(resolver, site, helpers)):
             yield Unknown(reason, place_of(site.node, site.scope))
@@ -89,7 +88,7 @@ def _is_likely(call: ast.Call, helpers: Collection[str]) -> bool:
 
 
 def _doubt(resolver: Resolver, site: Site, helpers: Collection[str]) -> Finding | None:
-    call, frame = call_at(site), resolver.any_run(site.scope)
+    call, frame = site.call, resolver.any_run(site.scope)
     if loaded := next(filter(partial(_is_loaded, resolver, frame), _tools_of(call)), None):
         return unchecked.unknown_function(spelling(loaded))
     written = call.func.func if isinstance(call.func, ast.Call) else call.func
@@ -152,7 +151,7 @@ def _cause(
 
 def _vendored(resolver: Resolver, site: Site) -> Finding | None:
     """Finds a decorator whose full name ends in an entry's, as in a project's own copy."""
-    call = call_at(site)
+    call = site.call
     if not isinstance(call, Decoration):
         return None
     for callee in resolver.read(
@@ -177,14 +176,12 @@ def _is_handed_on(
     held = resolver.nearby(Written(argument, frame))
     if not any(isinstance(value, EntryPoint) or _scope_of(value) in takers for value in held):
         return False
-    callees = resolver.callers.reached(site)
+    callees = resolver.links.reached(site)
     return any(_is_unread(callee) and callee != External("functools.partial") for callee in callees)
 
 
 def _registers_its_parameter(site: Site) -> bool:
-    first = (
-        site.scope.bindings.get(last_name(argument), ()) for argument in call_at(site).args[:1]
-    )
+    first = (site.scope.bindings.get(last_name(argument), ()) for argument in site.call.args[:1])
     return any(isinstance(binding.site.node, ast.arg) for bindings in first for binding in bindings)
 
 
@@ -228,7 +225,7 @@ def _tools_of(call: ast.Call) -> list[ast.expr]:
 
 def _helpers_around(site: Site) -> Iterator[str]:
     """Yields the name of each function around a registration that is given what it registers."""
-    call, scope = call_at(site), site.scope
+    call, scope = site.call, site.scope
     names = {node.id for part in call.args for node in ast.walk(part) if isinstance(node, ast.Name)}
     while scope.parent:
         parameters = {

@@ -13,7 +13,6 @@ from toolveil._check.project.scopes import (
     written_items,
 )
 from toolveil._check.resolve import values
-from toolveil._check.resolve.callers import call_at
 from toolveil._check.resolve.resolver import Resolver
 from toolveil._check.resolve.values import (
     Class,
@@ -81,10 +80,10 @@ def _unsupported(resolver: Resolver) -> Iterator[Unknown]:
 
 
 def _opaque_classes(resolver: Resolver, tools: Sequence[ToolSpec]) -> Iterator[Unknown]:
-    for cls in resolver.attributes.project_classes():
+    for cls in resolver.hierarchy.project_classes():
         bases = (
             each
-            for each in resolver.attributes.mro(cls)
+            for each in resolver.hierarchy.mro(cls)
             if not (isinstance(each, Class) and each.scope.source.is_project)
         )
         base = next(bases, None)
@@ -120,9 +119,9 @@ def _rewritten_schemas(resolver: Resolver) -> Iterator[Unknown]:
     ]
     for site in (*index.calls.get("model_copy", ()), *index.calls.get("copy", ())):
         if any(getattr(node, "value", None) in _SCHEMAS for node in ast.walk(site.node)):
-            changed.append((owner_in(call_at(site).func), site))
+            changed.append((owner_in(site.call.func), site))
     for site in (*index.calls.get("replace", ()), *index.other_calls):
-        call = call_at(site)
+        call = site.call
         if last_name(call.func) == "replace" and not written_items(call).keys().isdisjoint(
             _SCHEMAS
         ):

@@ -11,7 +11,6 @@ from collections.abc import Collection, Iterator, Sequence
 
 from toolveil._check.doubts import REGISTERING, is_double
 from toolveil._check.project.scopes import Decoration, Scope, Site, last_name
-from toolveil._check.resolve.callers import call_at
 from toolveil._check.resolve.resolver import Resolver
 from toolveil._check.resolve.values import Class, Function, Unresolved, Written, innermost
 from toolveil._check.specs import Found, Place, ToolSpec, Unknown, place_of, spelling
@@ -38,7 +37,7 @@ def caught(
 
 def _entry_like(site: Site) -> ast.expr | None:
     """Returns the `x.tool` of `@x.tool`, `@x.tool()`, `x.tool()(f)` or `x.add_tool(f)`."""
-    callee = call_at(site).func
+    callee = site.call.func
     written = callee.func if isinstance(callee, ast.Call) else callee
     return written if isinstance(written, ast.Attribute) and written.attr in REGISTERING else None
 
@@ -53,7 +52,7 @@ class _Net:
         self._explained: set[Place] = {item.place for item in found if isinstance(item, Unknown)}
 
     def has_lost(self, site: Site, written: ast.expr) -> bool:
-        resolver, call = self._resolver, call_at(site)
+        resolver, call = self._resolver, site.call
         is_first_half = call in resolver.modules.index.callees
         if is_first_half or place_of(call, site.scope) in self._explained:
             return False

@@ -52,7 +52,7 @@ def definitions_of(resolver: Resolver, value: Value) -> tuple[Scope, ...]:
         case Function(scope):
             return (scope,)
         case Class():
-            bases = resolver.attributes.mro(made_by)
+            bases = resolver.hierarchy.mro(made_by)
             return tuple(base.scope for base in bases if isinstance(base, Class))
     return ()
 

@@ -14,7 +14,6 @@ from toolveil._check.read.json_schemas import read_schema
 from toolveil._check.read.options import Options
 from toolveil._check.ready_made import ReadyMade, definitions_of
 from toolveil._check.resolve import containers
-from toolveil._check.resolve.callers import call_at
 from toolveil._check.resolve.entry_points import given_to
 from toolveil._check.resolve.resolver import Resolver
 from toolveil._check.resolve.values import (
@@ -54,7 +53,7 @@ _STEPS_FOR_EACH_TOOL = 300
 def _entry_calls(
     resolver: Resolver, site: Site, frame: Frame
 ) -> list[tuple[EntryPoint, Arguments]]:
-    targets = resolver.calls.targets(call_at(site), frame)
+    targets = resolver.calls.targets(site.call, frame)
     return [(callee, arguments) for callee, arguments in targets if isinstance(callee, EntryPoint)]
 
 
@@ -64,7 +63,7 @@ def registered_at(inspector: Inspector, site: Site) -> list[Found]:
     with answers.budget(_STEPS_FOR_A_REGISTRATION, is_thorough=True):
         found = _through_callers(inspector, site)
         if answers.has_run_out:
-            reason = unchecked.out_of_steps(spelling(call_at(site).func))
+            reason = unchecked.out_of_steps(spelling(site.call.func))
             found.append(Unknown(reason, place_of(site.node, site.scope)))
     return found
 
@@ -167,7 +166,7 @@ class _Reading:
         """Gives up on a list that may hold nearly anything, as in a framework's own plumbing."""
         listed = list(islice(functions, _MAX_ITEMS + 1))
         if len(listed) > _MAX_ITEMS:
-            callee = spelling(call_at(self._site).func)
+            callee = spelling(self._site.call.func)
             return [Unknown(unchecked.too_many_items(callee, _MAX_ITEMS), self._place)]
         found: list[Found] = []
         for value, origin, name in listed:
@@ -177,7 +176,7 @@ class _Reading:
         return found
 
     def _without_function(self, options: Options) -> list[Found]:
-        entry, callee = options.entry, spelling(call_at(self._site).func)
+        entry, callee = options.entry, spelling(self._site.call.func)
         if entry.kind in ("opaque", "reshaping"):
             return [Unknown(unchecked.unread_tool(callee), self._place)]
         # A decorator's options come before its function, but a class gets all at once.
@@ -189,7 +188,7 @@ class _Reading:
         return self._schema_alone(options)
 
     def _schema_alone(self, options: Options) -> list[Found]:
-        usage, callee = options.usage(()), spelling(call_at(self._site).func)
+        usage, callee = options.usage(()), spelling(self._site.call.func)
         if usage.schema is None:
             return [
                 Unknown(
@@ -354,11 +353,11 @@ def _is_no_function(resolver: Resolver, value: Value) -> bool:
     if isinstance(cls, Class):
         own = [
             base
-            for base in resolver.attributes.mro(cls)
+            for base in resolver.hierarchy.mro(cls)
             if isinstance(base, Class) and base.scope.source.is_project
         ]
         is_frameworks = any(
-            framework_of(base.fullname) for base in resolver.attributes.mro(cls) if base not in own
+            framework_of(base.fullname) for base in resolver.hierarchy.mro(cls) if base not in own
         )
         return is_frameworks or not any("__call__" in base.scope.bindings for base in own)
     return False

@@ -9,7 +9,6 @@ from toolveil._check.inspection import Inspector, Registration
 from toolveil._check.project.scopes import Scope, Site, last_name
 from toolveil._check.read.options import Options
 from toolveil._check.resolve import containers
-from toolveil._check.resolve.callers import call_at
 from toolveil._check.resolve.entry_points import Given
 from toolveil._check.resolve.resolver import Resolver
 from toolveil._check.resolve.values import (
@@ -43,16 +42,16 @@ def tool_classes(inspector: Inspector, calls: Sequence[Site]) -> Iterator[Found]
     constructions: defaultdict[Scope, list[Written]] = defaultdict(list)
     names = {"cls", *(each.name for each in resolver.modules.index.classes)}
     for site in calls:
-        callee_node = call_at(site).func
+        callee_node = site.call.func
         frame = resolver.any_run(site.scope)
         for callee in resolver.read(callee_node, frame) if last_name(callee_node) in names else ():
             if isinstance(callee, Class):
                 constructions[callee.scope].append(Written(site.node, frame))
-    for cls in resolver.attributes.project_classes():
-        order = resolver.attributes.mro(cls)
+    for cls in resolver.hierarchy.project_classes():
+        order = resolver.hierarchy.mro(cls)
         base = next((each for each in order[1:] if each.fullname in TOOL_CLASSES), None)
         if base and not resolver.names.is_inside_registrar(cls.scope):
-            inherited = resolver.attributes.mro(base)
+            inherited = resolver.hierarchy.mro(base)
             own = [each for each in order if isinstance(each, Class) and each not in inherited]
             yield from _ToolClass(
                 inspector, own, TOOL_CLASSES[base.fullname], constructions[cls.scope]
@@ -86,7 +85,7 @@ class _ToolClass:
         is_abstract = (
             not names
             and not self._constructions
-            and len(self._resolver.attributes.family(self._own[0])) > 1
+            and len(self._resolver.hierarchy.family(self._own[0])) > 1
         )
         if is_abstract:
             return
@@ -197,7 +196,7 @@ class _ToolClass:
                     else resolver.attributes.in_class(cls, name)
                 )
             # What `__init__` assigns comes after what the class's body has said.
-            values += resolver.attributes.stored(Instance(self._own[0]), [cls], name)
+            values += resolver.instances.stored(Instance(self._own[0]), [cls], name)
             if values:
                 return distinct(default for value in values for default in self._default_of(value))
         return ()

@@ -151,7 +151,7 @@ def _callable_object(
     resolver: Resolver, instance: Instance, cls: Class, place: Place
 ) -> Unwrapped | Unknown:
     unresolved = Unresolved(ast.Name(cls.scope.name), cls.scope)
-    classes = [base.scope.node for base in resolver.attributes.mro(cls) if isinstance(base, Class)]
+    classes = [base.scope.node for base in resolver.hierarchy.mro(cls) if isinstance(base, Class)]
     words = {
         getattr(node, part, None)
         for each in classes

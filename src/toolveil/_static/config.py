@@ -18,7 +18,7 @@ _KNOWN = {
     name: entry.fullname
     for framework in FRAMEWORKS
     for entry in reversed(framework.entries)
-    if entry.kind == "function" and not entry.fullname.rpartition(".")[2][0].isupper()
+    if entry.kind == "function" and not entry.is_class
     for name in (entry.public_name, entry.fullname)
 }
 _TOML_FORM = """\

@@ -57,6 +57,11 @@ class Entry(NamedTuple):
     shows_whole_models: bool = False
     """No marker hides a field of such a model."""
 
+    @property
+    def is_class(self) -> bool:
+        # In the table, only classes are capitalised.
+        return self.fullname.rpartition(".")[2][0].isupper()
+
 
 class Framework(NamedTuple):
     name: str

@@ -13,6 +13,9 @@ _NAMES_A_TEST = re.compile(r"(?:^|\.)(?:tests?|conftest|test_\w+|\w+_test)(?:$|\
 END = 10**9
 """A line past any file's last. Code in another scope sees a variable as it is there."""
 
+Loop = ast.For | ast.AsyncFor | ast.comprehension
+LOOPS = (ast.For, ast.AsyncFor, ast.comprehension)
+
 
 @dataclass(eq=False)
 class SourceFile:
@@ -51,6 +54,12 @@ class Site(NamedTuple):
     scope: "Scope"
     guards: tuple[Guard, ...]
 
+    @property
+    def call(self) -> ast.Call:
+        """The node, where it is known to be a call."""
+        assert isinstance(self.node, ast.Call)
+        return self.node
+
 
 class Binding(NamedTuple):
     """One place that gives a variable a value."""
@@ -64,6 +73,14 @@ class Binding(NamedTuple):
     indices: tuple[int | None, ...] = ()
     """The way into a tuple that is unpacked. None is an item at an unknown index."""
     annotation: ast.expr | None = None
+
+    @property
+    def is_parameter(self) -> bool:
+        return isinstance(self.site.node, ast.arg)
+
+    @property
+    def is_import(self) -> bool:
+        return isinstance(self.site.node, ast.alias)
 
 
 @dataclass(eq=False, slots=True)
@@ -87,10 +104,9 @@ class Scope:
 
     @property
     def tree(self) -> ast.Module:
-        if self.parent:
-            return self.parent.tree
-        assert isinstance(self.node, ast.Module)
-        return self.node
+        tree = self.module.node
+        assert isinstance(tree, ast.Module)
+        return tree
 
     @property
     def name(self) -> str:
@@ -122,6 +138,10 @@ class Scope:
     @property
     def last_line(self) -> int:
         return (self.node.end_lineno if isinstance(self.node, ast.stmt) else None) or END
+
+    @property
+    def module(self) -> "Scope":
+        return self.parent.module if self.parent else self
 
     @property
     def is_class(self) -> bool:
@@ -198,6 +218,24 @@ def last_name(node: ast.AST) -> str:
     if isinstance(node, ast.Name):
         return node.id
     return node.attr if isinstance(node, ast.Attribute) else ""
+
+
+def callee_in(decorator: ast.expr) -> ast.expr:
+    """Returns the `tool` of `tool` and of `tool(name="x")`."""
+    return decorator.func if isinstance(decorator, ast.Call) else decorator
+
+
+def arguments_in(call: ast.Call) -> list[ast.expr]:
+    """Returns all that a call passes, by position or by keyword."""
+    return call.args + [keyword.value for keyword in call.keywords]
+
+
+def names_in(node: ast.AST) -> set[str]:
+    return {inner.id for inner in ast.walk(node) if isinstance(inner, ast.Name)}
+
+
+def constants_in(node: ast.AST) -> set[object]:
+    return {inner.value for inner in ast.walk(node) if type(inner) is ast.Constant}
 
 
 def owner_in(attribute: ast.expr) -> ast.expr:

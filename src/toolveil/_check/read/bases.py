@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, MutableMapping, MutableSequence
 from functools import cache
 
 from toolveil._check.resolve.annotations import ANY
-from toolveil._check.resolve.attributes import Base
+from toolveil._check.resolve.hierarchy import Base
 from toolveil._check.resolve.resolver import Resolver
 from toolveil._check.resolve.values import Class
 from toolveil._live.members import LiveMember, loaded_class
@@ -29,7 +29,7 @@ _NEVER_READ = {"pydantic", "pydantic_core", "annotated_types", "toolveil", *sys.
 def mro_of(resolver: Resolver, cls: Base) -> list[str]:
     """Returns nothing if the class is unknown, or is the project's and has an unknown base."""
     known = resolver.names.known_classes
-    parts = [_names_of(base, known) for base in resolver.attributes.mro(cls)]
+    parts = [_names_of(base, known) for base in resolver.hierarchy.mro(cls)]
     is_own = isinstance(cls, Class) and cls.scope.source.is_project
     if not parts[0] or (is_own and not all(parts)):
         return []

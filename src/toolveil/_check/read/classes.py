@@ -8,7 +8,7 @@ from toolveil._check.project.scopes import Scope, decorators_of, last_name
 from toolveil._check.read.values import value_of
 from toolveil._check.resolve import containers
 from toolveil._check.resolve.annotations import Annotation, Reading, adds_properties, variables_of
-from toolveil._check.resolve.attributes import Base
+from toolveil._check.resolve.hierarchy import Base
 from toolveil._check.resolve.names import BASE_MODEL
 from toolveil._check.resolve.resolver import Resolver
 from toolveil._check.resolve.values import (

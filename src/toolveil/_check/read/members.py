@@ -9,7 +9,7 @@ from toolveil._check.read import classes
 from toolveil._check.read.bases import mro_of, standard_class
 from toolveil._check.read.values import value_of
 from toolveil._check.resolve.annotations import ANY, Annotation, Reading, adds_properties
-from toolveil._check.resolve.attributes import Base
+from toolveil._check.resolve.hierarchy import Base
 from toolveil._check.resolve.resolver import Resolver
 from toolveil._check.resolve.values import Class, External, Written
 from toolveil._facts.forms import Form, Kind, Member, Note, Slot
@@ -25,7 +25,7 @@ class SourceMember(Member):
     ) -> None:
         self._resolver = resolver
         self.cls, self.arguments = cls, arguments
-        self._bases = resolver.attributes.mro(cls) if cls else ()
+        self._bases = resolver.hierarchy.mro(cls) if cls else ()
         self._standard = standard_class(cls.fullname) if isinstance(cls, External) else None
         self.mro = mro_of(resolver, cls) if cls else ()
 
@@ -45,7 +45,7 @@ class SourceMember(Member):
     def protocol_members(self) -> Collection[str] | None:
         if not isinstance(self.cls, Class):
             return self._standard.protocol_members() if self._standard else None
-        if External("typing.Protocol") not in self._resolver.attributes.bases(self.cls):
+        if External("typing.Protocol") not in self._resolver.hierarchy.bases(self.cls):
             return None
         bodies = (base.scope for base in self._bases if isinstance(base, Class))
         return {name for body in bodies for name in body.bindings}

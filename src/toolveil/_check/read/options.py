@@ -118,7 +118,7 @@ class Options:
         resolver, framework, owner = self._resolver, self.framework, self._entry_point.owner
         if not isinstance(owner, Instance):
             return False
-        for base in resolver.attributes.mro(owner.cls) if framework.reshaping_members else ():
+        for base in resolver.hierarchy.mro(owner.cls) if framework.reshaping_members else ():
             own = base.scope if isinstance(base, Class) and base.scope.source.is_project else None
             if own and not member_names(own).isdisjoint(framework.reshaping_members):
                 return True

@@ -71,7 +71,7 @@ def _name_of(resolver: Resolver, named: Class | External) -> Name | None:
     if not isinstance(defined, Class | External):
         return Name(named.fullname)
     classes = mro_of(resolver, defined)
-    for base in resolver.attributes.mro(defined):
+    for base in resolver.hierarchy.mro(defined):
         if classes and isinstance(base, Class) and "__aenter__" in base.scope.bindings:
             classes.append(ASYNC_CONTEXT)
     return Name(defined.fullname, classes) if classes or isinstance(defined, External) else None

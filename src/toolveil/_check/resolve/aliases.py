@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from toolveil._check.resolve.resolver import Resolver
 
 _DISPLAYS = (ast.List, ast.Set, ast.Dict, ast.ListComp, ast.DictComp, ast.SetComp)
+_MOSTLY_DATA = (ast.Call, ast.Await, ast.Constant, ast.JoinedStr, ast.BinOp, ast.Dict)
 _STEPS_FOR_AN_ADDITION = 500
 _ADDING = ("append", "extend", "insert", "add")
 _MAKING_ONE = ("list", "set", "dict", "defaultdict", "deque", "OrderedDict")
@@ -40,11 +41,10 @@ def added_under_other_names(resolver: "Resolver") -> dict[ast.AST, tuple[Item, .
     index = resolver.modules.index
     added: defaultdict[ast.AST, dict[Item, None]] = defaultdict(dict)
     for change in index.additions:
-        scope = change.site.scope
-        assert change.value
-        if not _is_made_here(change.target, scope) and _may_be_function(
-            change.value, scope, index.function_names
-        ):
+        scope, value = change.site.scope, change.value
+        if _is_made_here(change.target, scope) or value is None:
+            continue
+        if _may_be_function(value, scope, index.function_names):
             with resolver.answers.budget(_STEPS_FOR_AN_ADDITION):
                 for origin, item in _additions(resolver, change):
                     added[origin][item] = None
@@ -55,7 +55,7 @@ def added_under_other_names(resolver: "Resolver") -> dict[ast.AST, tuple[Item, .
 
 def _through_bound_methods(resolver: "Resolver") -> Iterator[tuple[ast.AST, Item]]:
     """Yields what `@tools.append` adds, or `register(f)` after `register = tools.append`."""
-    for site, callees in resolver.callers.linked.items():
+    for site, callees in resolver.links.callees.items():
         for callee in callees:
             match callee, site.node:
                 case (
@@ -125,14 +125,11 @@ def _may_be_function(node: ast.AST, scope: Scope, function_names: set[str]) -> b
             written = ast.unparse(binding.annotation)
             if "Callable" in written or "Tool" in written:
                 return True
-        elif not isinstance(
-            binding.value,
-            ast.Call | ast.Await | ast.Constant | ast.JoinedStr | ast.BinOp | ast.Dict,
-        ):
+        elif not isinstance(binding.value, _MOSTLY_DATA):
             return True
     return last_name(node) in function_names
 
 
 def _is_parameter(node: ast.AST | None, scope: Scope) -> bool:
     bindings = scope.bindings.get(node.id, ()) if isinstance(node, ast.Name) else ()
-    return any(isinstance(binding.site.node, ast.arg) for binding in bindings)
+    return any(binding.is_parameter for binding in bindings)

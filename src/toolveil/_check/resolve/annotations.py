@@ -10,10 +10,11 @@ Here `caller` has two members and one note, and `order` has one member with one 
 import ast
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from operator import attrgetter
 from types import EllipsisType
 from typing import TYPE_CHECKING, NamedTuple
 
-from toolveil._check.project.scopes import END
+from toolveil._check.project.scopes import END, constants_in
 from toolveil._check.resolve.values import (
     NONE,
     Alias,
@@ -28,6 +29,7 @@ from toolveil._check.resolve.values import (
     Value,
     Values,
     Written,
+    class_of,
     distinct,
 )
 from toolveil._facts.forms import Place
@@ -108,23 +110,29 @@ class Reading:
                 self._read(annotation.variables[name], place)
             case ast.Subscript(value=head, slice=inside):
                 parts = inside.elts if isinstance(inside, ast.Tuple) else [inside]
-                self._named(annotation.at(head), [annotation.at(each) for each in parts], place)
+                self._named(annotation.at(head), [*map(annotation.at, parts)], place)
             case _:
                 self._named(annotation, [], place)
         self._open.pop()
 
-    def _named(self, head: Annotation, arguments: list[Annotation], place: Place) -> None:
+    def _meaning(self, head: Annotation) -> Value | None:
+        """Returns what a name stands for. If that may be several things, it notes the doubt."""
         assert head.node
-        resolver = self._resolver
-        values = [each for each in resolver.read(head.node, head.frame) if each != NONE]
+        values = [value for value in self._resolver.read(head.node, head.frame) if value != NONE]
         # A stand-in under `else: X = Any` says less than the import that it stands in for.
-        value = next((each for each in values if each != ANY), values[0] if values else None)
-        if self._reads_libraries and len({*values} - {ANY}) > 1:
+        telling = [value for value in values if value != ANY]
+        meaning = next(iter(telling or values), None)
+        if not self._reads_libraries:
+            return meaning
+        if len(set(telling)) > 1:
             self.is_ambiguous = True
             self.members.append(Member(None))
-        if isinstance(value, External) and self._reads_libraries:
-            value = next(iter(resolver.names.read(value)), None)
-        match value:
+        if isinstance(meaning, External):
+            return next(iter(self._resolver.names.read(meaning)), None)
+        return meaning
+
+    def _named(self, head: Annotation, arguments: list[Annotation], place: Place) -> None:
+        match value := self._meaning(head):
             case External("typing.Annotated") if arguments:
                 self._read(arguments[0], place)
                 notes = [Written(note.node, note.frame) for note in arguments[1:] if note.node]
@@ -145,13 +153,8 @@ class Reading:
             case External("typing.Self") if self._reads_libraries:
                 self.members.append(Member(None))
             case External("typing.Literal"):
-                kinds = (
-                    type(getattr(each.node, "value", "")).__name__
-                    if isinstance(each.node, ast.Constant)
-                    else "str"
-                    for each in arguments
-                )
-                self.members += [Member(External(f"builtins.{each}")) for each in distinct(kinds)]
+                classes = distinct(_class_of_literal(argument.node) for argument in arguments)
+                self.members += map(Member, classes)
             # A generic alias may be its own argument, as in `Maybe[Maybe[Agent]]`.
             case Alias(node, frame) if self._open.count(node) < (4 if arguments else 1):
                 self._alias(node, frame, arguments, place)
@@ -161,7 +164,7 @@ class Reading:
                 self.members.append(_constrained(made, given))
             case Class() | External():
                 self.members.append(Member(value, arguments))
-            case Alias():
+            case Alias():  # it is being read already
                 pass
             case _:
                 self.members.append(Member(None))
@@ -181,23 +184,26 @@ class Reading:
     def _declared(self, call: Instance, arguments: list[Annotation], place: Place) -> None:
         """Reads what `NewType(...)`, `TypeVar(...)` or `TypeAliasType(...)` is given."""
         assert call.arguments
-        given = [
-            *call.arguments.positional[1:],
-            *filter(None, map(call.arguments.keywords.get, ("bound", "value"))),
-        ]
+        keywords = call.arguments.keywords
+        given = [*call.arguments.positional[1:], keywords.get("bound"), keywords.get("value")]
         written = [argument for argument in given if isinstance(argument, Written)]
         self.has_statement |= call.cls.fullname == "typing.TypeAliasType"
-        for node in written:
-            self._alias(node.node, node.frame, arguments, "union" if written[1:] else place)
+        for term in written:
+            self._alias(term.node, term.frame, arguments, "union" if len(written) > 1 else place)
         if not written:
             self.members.append(Member(External("builtins.object")))
 
 
 def adds_properties(node: ast.AST) -> bool:
     """True if an expression writes part of a schema by hand, as `WithJsonSchema(...)` may."""
-    words = {getattr(each, "value", None) for each in ast.walk(node) if type(each) is ast.Constant}
-    keywords = {each.arg for each in ast.walk(node) if isinstance(each, ast.keyword)}
-    return "properties" in words or "json_schema_input_type" in keywords
+    keywords = {inner.arg for inner in ast.walk(node) if isinstance(inner, ast.keyword)}
+    return "properties" in constants_in(node) or "json_schema_input_type" in keywords
+
+
+def _class_of_literal(node: ast.AST | None) -> External:
+    """An enum's member counts as text."""
+    cls = type(node.value) if isinstance(node, ast.Constant) else str
+    return External(f"builtins.{cls.__name__}")
 
 
 def _stands_for_annotated(fullname: str) -> bool:
@@ -220,18 +226,14 @@ def variables_of(
 ) -> list[str]:
     """Returns the type variables of a generic class or alias, in the order of its arguments."""
     if declared := getattr(definition, "type_params", None):
-        return [item.name for item in declared]
-    names = [each for node in nodes for each in ast.walk(node) if isinstance(each, ast.Name)]
-    return list(
-        distinct(
-            each.id
-            for each in sorted(names, key=lambda name: (name.lineno, name.col_offset))
-            if any(
-                isinstance(value, Instance) and value.cls.fullname == "typing.TypeVar"
-                for value in resolver.read(each, frame)
-            )
-        )
-    )
+        return [variable.name for variable in declared]
+    names = [name for node in nodes for name in ast.walk(node) if isinstance(name, ast.Name)]
+    variables = []
+    for name in sorted(names, key=attrgetter("lineno", "col_offset")):
+        classes = map(class_of, resolver.read(name, frame))
+        if External("typing.TypeVar") in classes and name.id not in variables:
+            variables.append(name.id)
+    return variables
 
 
 def instances_of(resolver: "Resolver", node: ast.expr | None, frame: Frame) -> Values:
@@ -247,16 +249,16 @@ def instances_of(resolver: "Resolver", node: ast.expr | None, frame: Frame) -> V
 def _instances(
     resolver: "Resolver", annotation: Annotation, is_nested: bool
 ) -> Iterator[Value | None]:
+    """Yields an instance for each member of the union, or None for one that says too little."""
     for cls, arguments in Reading(resolver, annotation, reads_libraries=False).members:
         name = cls.fullname if cls else ""
         if name == "builtins.NoneType":
             continue
         if isinstance(cls, External) and name.rpartition(".")[2] in _SEQUENCES:
-            items = (
-                [*_instances(resolver, arguments[0], True)]
-                if arguments and not is_nested
-                else [None]
-            )
+            if is_nested or not arguments:
+                yield None
+                continue
+            items = [*_instances(resolver, arguments[0], is_nested=True)]
             yield None if None in items else Collection((Item(OneOf(tuple(filter(None, items)))),))
         elif cls is None or name.startswith(_SAY_NOTHING) or _is_protocol(cls):
             yield None
@@ -270,6 +272,7 @@ def _is_protocol(cls: Class | External) -> bool:
 
 
 def _operands(node: ast.expr) -> list[ast.expr]:
+    """Flattens `a | b | c` in a loop, since a long union would overflow the stack."""
     found = []
     while isinstance(node, ast.BinOp):
         found.append(node.right)

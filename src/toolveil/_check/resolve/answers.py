@@ -15,6 +15,7 @@ forgotten along with that budget.
 
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
 _T = TypeVar("_T")
@@ -23,6 +24,8 @@ MAX_HOPS = 6
 """How many other functions one answer may lead through. What lies further is unresolved."""
 _MAX_ROUNDS = 12
 _NOWHERE = 1 << 30
+"""A depth past any, for an answer that rests on no guess."""
+# These stand in for a count of hops left, and are lower than any, so that `min` passes them on.
 _OUT_OF_HOPS = -1
 _OUT_OF_STEPS = -2
 
@@ -39,24 +42,35 @@ class Answers:
     def __init__(self, steps_for_a_question: int) -> None:
         self.steps = 0
         """How many questions have been worked out."""
-        self.hops = MAX_HOPS
         self._usual_budget = steps_for_a_question
-        self._last_step: int | None = None
-        """None between budgets."""
-        self._is_thorough = False
+
+        # What has been answered. Each kind holds for as long as what has limited it does.
         self._whole: dict[Hashable, tuple[Any, int]] = {}
         """Each with the hops that it took."""
         self._by_hops: dict[tuple[Hashable, int], Any] = {}
         self._by_budget: dict[tuple[Hashable, int], Any] = {}
+
+        # What is left for the open question.
+        self.hops = MAX_HOPS
         self._fewest_hops = MAX_HOPS
-        """The fewest that the open question has had left, or else why it is cut short."""
+        """The fewest that it has had left, or else why it is cut short."""
+        self._last_step: int | None = None
+        """None between budgets."""
+        self._is_thorough = False
+
+        # The cycles that are being iterated.
         self._open: dict[Hashable, int] = {}
         """The questions that are being answered, each with its depth."""
         self._rests_on = _NOWHERE
         """The depth of the outermost open question whose guess the innermost has used."""
         self._guesses: dict[Hashable, Any] = {}
         self._pending: dict[tuple[Hashable, int], _Pending] = {}
-        self._has_changed = self._has_waited = self._is_last_word = False
+        self._has_changed = False
+        """A guess has turned out wrong in this round."""
+        self._has_waited = False
+        """An empty answer has been left empty in this round, in the hope of a better guess."""
+        self._is_last_word = False
+        """The guesses hold, so that hope is over."""
 
     @property
     def depth(self) -> int:
@@ -65,21 +79,26 @@ class Answers:
     def remembered(self, question: Hashable, answer: Callable[[], _T], guess: _T) -> _T:
         """Answers a question once. One that leads back to itself starts from `guess`."""
         hops = self.hops
+        known: _T
         whole = self._whole.get(question)
         if whole is not None and whole[1] <= hops:
-            if hops - whole[1] < self._fewest_hops:
-                self._fewest_hops = hops - whole[1]
-            return whole[0]  # type: ignore[no-any-return]
+            known, taken = whole
+            if hops - taken < self._fewest_hops:
+                self._fewest_hops = hops - taken
+            return known
         key = (question, hops)
         if key in self._by_hops:
-            return self._used(self._by_hops[key], _OUT_OF_HOPS, _NOWHERE)  # type: ignore[no-any-return]
-        if question in self._open:
-            guess = self._guesses.setdefault(question, guess)
-            return self._used(guess, hops, self._open[question])
+            known = self._by_hops[key]
+            return self._used(known, _OUT_OF_HOPS, _NOWHERE)
+        if question in self._open:  # it has led back to itself
+            known = self._guesses.setdefault(question, guess)
+            return self._used(known, hops, self._open[question])
         if self._pending and key in self._pending:
-            return self._used(*self._pending[key])  # type: ignore[no-any-return]
+            known, fewest_hops, rests_on = self._pending[key]
+            return self._used(known, fewest_hops, rests_on)
         if self._by_budget and key in self._by_budget:
-            return self._used(self._by_budget[key], _OUT_OF_STEPS, _NOWHERE)  # type: ignore[no-any-return]
+            known = self._by_budget[key]
+            return self._used(known, _OUT_OF_STEPS, _NOWHERE)
         if self._last_step is None:
             with self.budget(self._usual_budget):
                 return self._work_out(question, answer)
@@ -125,7 +144,12 @@ class Answers:
                 self._fewest_hops = min(fewest, outer - hops)
 
     def on_its_own(self, answer: Callable[[], _T]) -> _T:
-        """Answers as if nothing else were being asked, for what is kept outside of this class."""
+        """Answers with all the hops, a fresh budget, and no guess of any open question.
+
+        This is for what is kept for good, such as an MRO. It must not depend on who asked first:
+
+            class Shop(make_base()): ...
+        """
         whole, by_hops = self._whole, self._by_hops
         outer = dict(vars(self))
         self.__init__(self._usual_budget)  # type: ignore[misc]
@@ -190,13 +214,13 @@ class Answers:
         self._open[question] = depth
         self.steps += 1
         found = answer()
-        if self._rests_on != _NOWHERE:
+        if self._rests_on != _NOWHERE:  # it is part of a cycle
             self._improve_guess(question, found)
-            if self._rests_on == depth:
+            if self._rests_on == depth:  # and is the outermost question of it
                 found = self._iterate(question, answer, found, first_pending)
         del self._open[question]
         fewest, rests_on = self._fewest_hops, self._rests_on
-        if rests_on < depth:
+        if rests_on < depth:  # it may yet change, with the guess of a question further out
             self._pending[question, hops] = _Pending(found, fewest, rests_on)
             self._lower_pending(first_pending, depth, rests_on)
         else:
@@ -204,6 +228,7 @@ class Answers:
             if rests_on == depth:
                 self._settle(question, first_pending, fewest)
             rests_on, self._has_changed, self._has_waited = _NOWHERE, False, False
+        # Back to the question that has asked this one.
         self._has_changed |= had_changed
         self._has_waited |= had_waited
         self._fewest_hops, self._rests_on = outer_fewest, outer_rests_on
@@ -237,7 +262,7 @@ class Answers:
 
     def _lower_pending(self, first: int, depth: int, rests_on: int) -> None:
         """Makes what rested on a question that has just ended rest on what that one does."""
-        for _, key in zip(range(len(self._pending) - first), reversed(self._pending), strict=False):
+        for key in islice(reversed(self._pending), len(self._pending) - first):
             if self._pending[key].rests_on >= depth:
                 self._pending[key] = self._pending[key]._replace(rests_on=rests_on)
 

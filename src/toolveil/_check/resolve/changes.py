@@ -10,7 +10,7 @@
 
 import ast
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -25,37 +25,25 @@ from toolveil._check.project.scopes import (
     owner_in,
     scope_binding,
 )
-from toolveil._check.resolve import containers
 from toolveil._check.resolve.conditions import holds
+from toolveil._check.resolve.edits import Edits, Made
 from toolveil._check.resolve.values import (
-    Altered,
     Class,
     Collection,
-    Constant,
     External,
     Frame,
     Function,
     Instance,
-    Item,
-    Spread,
-    Term,
-    Unresolved,
     Value,
     Values,
-    Wrapper,
     Written,
-    distinct,
     is_function,
     is_text,
-    one_of,
 )
 
 if TYPE_CHECKING:
     from toolveil._check.resolve.calls import Target
     from toolveil._check.resolve.resolver import Resolver
-
-Made = tuple[Change, Frame]
-"""A change, and a frame in which it is made."""
 
 
 class Changes:
@@ -89,12 +77,12 @@ class Changes:
         )
 
         def answer() -> Values:
-            made = (
-                self._made(changes, frame, {variable})
-                if _are_mutable(values)
-                else [(change, frame) for change in changes]
-            )
-            return self._applied(values, [*made], sure, None if scope.parent else variable)
+            if _are_mutable(values):
+                made = [*self._made(changes, frame, {variable})]
+            else:  # a string, which only `+=` changes, and only under its own name
+                made = [(change, frame) for change in changes]
+            shared = None if scope.parent else variable
+            return Edits(self._resolver, made, sure).applied(values, shared)
 
         key = (variable, frame, values, len(changes), sure)
         return self._resolver.remembered(key, answer, values)
@@ -114,14 +102,12 @@ class Changes:
         """Applies changes such as `self.tools.append(f)`, unless they are to another instance."""
         if not any(isinstance(value, Collection) for value in values):
             return values
-        made = [
-            each
-            for change in changes
-            for frame in self._frames(change)
-            if self._may_be(owner, owner_in(change.target), frame)
-            for each in self._followed(change, frame, set())
-        ]
-        return self._applied(values, made, (), variable)
+        made: list[Made] = []
+        for change in changes:
+            for frame in self._frames(change):
+                if self._may_be(owner, owner_in(change.target), frame):
+                    made += self._followed(change, frame, set())
+        return Edits(self._resolver, made, sure=()).applied(values, variable)
 
     def stores_to(self, variable: Variable) -> list[Binding]:
         """Returns each `module.name = value` for a module's variable, but those of tests."""
@@ -133,89 +119,8 @@ class Changes:
             and self._home(ast.Attribute(owner, variable.name), binding.site.scope) == variable
         ]
 
-    def _applied(
-        self, values: Values, made: list[Made], sure: Container[ast.AST], shared: Variable | None
-    ) -> Values:
-        """Returns the values after the changes, of which those in `sure` are made in every run.
-
-        `shared` is the variable, if other code than its own function's can reach it.
-        """
-        found: list[Value] = []
-        for value in values:
-            if isinstance(value, Collection):
-                value = self._edited(value, made, sure)
-                if shared and not value.items:  # then something that was not seen fills it
-                    unresolved = Unresolved(ast.Name(shared.name), shared.scope)
-                    value = Collection(
-                        (Item(Spread(unresolved)),), value.is_mapping, origin=value.origin
-                    )
-            elif isinstance(value, Class):  # it stands for the model's JSON schema
-                value = _edited_schema(value, made)
-            elif is_text(value) and any(change.kind == "extend" for change, _ in made):
-                value = Instance(External("builtins.str"))
-            found += self._altered(value, made) if is_function(value) else [value]
-        return containers.versions_merged(distinct(found))
-
-    def _edited(
-        self, collection: Collection, made: list[Made], sure: Container[ast.AST]
-    ) -> Collection:
-        items, earlier = list(collection.items), set(collection.items) if made else set()
-        for change, frame in made:
-            kind, target, value, site, key, _ = change
-            if kind in ("add", "extend"):
-                term = Written(value, frame) if value else Unresolved(target, frame.scope)
-                if key and not collection.is_mapping:  # `items[0] = v` puts another out
-                    items = [*containers.in_doubt(items)]
-                item = Item(
-                    Spread(term) if kind == "extend" else term,
-                    Written(key, frame) if key and collection.is_mapping else None,
-                    site.node in sure,
-                )
-                if item not in earlier:  # as it may be, from a loop's last turn
-                    items.append(item)
-            elif kind in ("remove", "drop"):
-                so_far = Collection(tuple(items), collection.is_mapping)
-                items = [*self._left(so_far, change, frame, site.node in sure)]
-        return (
-            collection
-            if items == [*collection.items]
-            else Collection(tuple(items), collection.is_mapping, origin=collection.origin)
-        )
-
-    def _left(
-        self, collection: Collection, removal: Change, frame: Frame, is_sure: bool
-    ) -> Iterator[Item]:
-        """Yields the items that a removal leaves, or may leave."""
-        resolver = self._resolver
-        named = removal.key if collection.is_mapping else removal.value
-        removed = resolver.read(named, frame) if named else ()
-        if len(removed) != 1 or not (isinstance(removed[0], Constant) or is_function(removed[0])):
-            yield from containers.in_doubt(collection.items)
-            return
-        for item in containers.items_of(resolver, collection):
-            if resolver.nearby(item.key or item.value) != removed:
-                yield item
-            elif not is_sure:
-                yield item._replace(is_sure=False)
-
-    def _altered(self, function: Value, made: list[Made]) -> list[Value]:
-        frames_of: dict[Change, list[Frame]] = defaultdict(list)
-        for change, frame in made:
-            frames_of[change].append(frame)
-        found = [function]
-        for (kind, target, value, site, key, _), frames in frames_of.items():
-            term = _in_any(frames, value) if value else Unresolved(target, site.scope)
-            if kind == "set" and key:
-                # `setattr(f, name, ...)` may set anything.
-                names = self._resolver.values(_in_any(frames, key))
-                for name in distinct(getattr(each, "value", "__signature__") for each in names):
-                    found = [Altered(inner, str(name), term) for inner in found]
-            elif kind == "pass" and value:
-                wrapped = self._resolver.values(term)
-                found = [Wrapper(outer, inner) for outer in found for inner in wrapped]
-        return found
-
     def _made(self, changes: Iterable[Change], frame: Frame, seen: set[Variable]) -> Iterator[Made]:
+        """Yields each change with each frame in which it is made. `seen` ends a cycle of names."""
         callers = self._resolver.callers
         for change in changes:
             site = change.site
@@ -223,8 +128,8 @@ class Changes:
                 frames = callers.turns(site, frame) if change.value else [frame]
             else:
                 frames = self._frames(change)
-            for each in frames:
-                yield from self._followed(change, each, seen)
+            for run in frames:
+                yield from self._followed(change, run, seen)
 
     def _frames(self, change: Change) -> list[Frame]:
         """Returns the frames of a change in another scope, one for each call that makes it."""
@@ -240,11 +145,11 @@ class Changes:
             case Change("alias", value=ast.Name(id=name), key=ast.Constant()):
                 # `properties = schema["properties"]`, which is then edited.
                 under = self._under(Variable(frame.scope, name), frame, seen)
-                if any(each.kind in ("add", "extend", "drop") for each, _ in under):
+                if any(edit.kind in ("add", "extend", "drop") for edit, _ in under):
                     yield change._replace(kind="add", value=None), frame
-            case Change("alias", value=ast.Name(id=name)):
+            case Change("alias", value=ast.Name(id=name)):  # `same = tools`
                 yield from self._under(Variable(frame.scope, name), frame, seen)
-            case Change("pass", site=site) if isinstance(site.node, ast.Call):
+            case Change("pass", site=site) if isinstance(site.node, ast.Call):  # `fill(tools)`
                 yield from self._passed(change, site.node, frame, seen)
             case _:
                 yield change, frame
@@ -252,6 +157,7 @@ class Changes:
     def _passed(
         self, change: Change, call: ast.Call, frame: Frame, seen: set[Variable]
     ) -> Iterator[Made]:
+        """Yields what a callee does to the object that it is passed."""
         calls, argument = self._resolver.calls, Written(change.target, frame)
         answers = self._resolver.answers
         nearby = partial(answers.within, 1, partial(calls.targets, call, frame))
@@ -289,13 +195,12 @@ class Changes:
         return self._by_name[name].get(variable, [])
 
     def _home(self, node: ast.expr, scope: Scope) -> Variable | Module | None:
+        """Finds the variable that `name` or `module.name` is, through any imports."""
         modules = self._resolver.modules
         if isinstance(node, ast.Name):
             if owner := scope_binding(node.id, scope):
                 return modules.home(Variable(owner, node.id))
-            while scope.parent:
-                scope = scope.parent
-            return modules.global_of(scope, node.id)
+            return modules.global_of(scope.module, node.id)
         outer = self._home(node.value, scope) if isinstance(node, ast.Attribute) else None
         return modules.member(outer, last_name(node)) if isinstance(outer, Module) else None
 
@@ -310,24 +215,14 @@ def _is_from_last_turn(change: Change, bound: tuple[int, int], read: tuple[int, 
     )
 
 
-def _in_any(frames: list[Frame], node: ast.expr) -> Term:
-    return one_of([Written(node, frame) for frame in frames])
-
-
 def _can_change(value: Value, variable: Variable) -> bool:
+    # In `schema = Order.model_json_schema()`, the class stands for its schema, which is a dict.
     is_schema = isinstance(value, Class) and value.scope.name != variable.name
     return isinstance(value, Collection) or is_function(value) or is_text(value) or is_schema
 
 
 def _are_mutable(values: Values) -> bool:
     return any(isinstance(value, Collection | Class) or is_function(value) for value in values)
-
-
-def _edited_schema(model: Class, made: list[Made]) -> Value:
-    for change, frame in made:
-        if getattr(change.key, "value", None) in ("properties", "$defs"):
-            return Unresolved(change.target, frame.scope)
-    return model
 
 
 def _construction(value: Value) -> ast.AST | None:

@@ -14,7 +14,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import TYPE_CHECKING
 
-from toolveil._check.project.scopes import Guard, last_name
+from toolveil._check.project.scopes import LOOPS, Guard, last_name, names_in
 from toolveil._check.resolve.values import (
     NONE,
     Collection,
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from toolveil._check.resolve.resolver import Resolver
 
 _TESTS_FOR_A_FUNCTION = ("callable", "isroutine")
+_names = cache(names_in)  # the same few tests are asked about in every frame
 
 
 def holds(resolver: "Resolver", guard: Guard, frame: Frame) -> bool | None:
@@ -59,15 +60,10 @@ def is_about_this_run(test: ast.AST, frame: Frame) -> bool:
     while current:
         fixed.update(current.arguments or ())
         for loop in current.items:
-            assert isinstance(loop, ast.For | ast.AsyncFor | ast.comprehension)
+            assert isinstance(loop, LOOPS)
             fixed.update(_names(loop.target))
         current = current.parent
     return bool(fixed) and not fixed.isdisjoint(_names(test))
-
-
-@cache
-def _names(node: ast.AST) -> frozenset[str]:
-    return frozenset(each.id for each in ast.walk(node) if isinstance(each, ast.Name))
 
 
 def _outcome(resolver: "Resolver", test: ast.AST, frame: Frame) -> bool | None:
@@ -76,22 +72,17 @@ def _outcome(resolver: "Resolver", test: ast.AST, frame: Frame) -> bool | None:
             return _negated(_outcome(resolver, inner, frame))
         case ast.BoolOp(op=operator, values=parts):
             outcomes = {_outcome(resolver, part, frame) for part in parts}
-            deciding = isinstance(operator, ast.Or)
+            deciding = isinstance(operator, ast.Or)  # one True decides an `or`, one False an `and`
             return deciding if deciding in outcomes else _agreed(outcomes)
         case ast.Compare(left=left, ops=[operator], comparators=[right]):
             outcome = _compared(resolver, Written(left, frame), operator, Written(right, frame))
             is_negated = isinstance(operator, (ast.IsNot, ast.NotEq, ast.NotIn))
             return _negated(outcome) if is_negated else outcome
         case ast.Call(func=callee, args=[inner]) if last_name(callee) in _TESTS_FOR_A_FUNCTION:
-            values = resolver.read(inner, frame)
-            return _agreed(is_function(v) or (False if _is_data(v) else None) for v in values)
+            return _agreed(map(_is_callable, resolver.read(inner, frame)))
         case ast.Call(func=ast.Name(id="isinstance"), args=[inner, ast.Name(id="str")]):
-            values = resolver.read(inner, frame)
-            return _agreed(is_text(v) if _is_data(v) or is_function(v) else None for v in values)
-    values = resolver.read(test, frame)
-    return _agreed(
-        bool(v.value) if isinstance(v, Constant) else is_function(v) or None for v in values
-    )
+            return _agreed(map(_is_string, resolver.read(inner, frame)))
+    return _agreed(map(_is_true, resolver.read(test, frame)))
 
 
 def _compared(
@@ -122,11 +113,28 @@ def _is_same(one: Value, other: Value) -> bool | None:
     return None
 
 
+def _is_callable(value: Value) -> bool | None:
+    if is_function(value):
+        return True
+    return False if _is_data(value) else None
+
+
+def _is_string(value: Value) -> bool | None:
+    return is_text(value) if _is_data(value) or is_function(value) else None
+
+
+def _is_true(value: Value) -> bool | None:
+    if isinstance(value, Constant):
+        return bool(value.value)
+    return True if is_function(value) else None
+
+
 def _is_data(value: Value) -> bool:
     return isinstance(value, Constant) or is_text(value)
 
 
 def _agreed(outcomes: Iterable[bool | None]) -> bool | None:
+    """Returns the outcome that all have, or else None."""
     different = {*outcomes}
     return different.pop() if len(different) == 1 else None
 

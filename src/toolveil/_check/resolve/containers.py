@@ -8,7 +8,7 @@ A collection keeps its items unread, and they are opened only when a loop or an 
 """
 
 import ast
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from toolveil._check.resolve.conditions import holds, is_about_this_run
@@ -51,21 +51,24 @@ def display(resolver: "Resolver", node: ast.AST, frame: Frame) -> Collection | N
     """Reads a literal collection, or a comprehension."""
     match node:
         case ast.List(elts=parts) | ast.Tuple(elts=parts) | ast.Set(elts=parts):
-            terms = [term_of(part, frame) for part in parts]
-            is_in_order = not any(isinstance(term, Spread) for term in terms)
-            return made_at(resolver, node, Collection(tuple(map(Item, terms)), False, is_in_order))
+            return made_at(resolver, node, sequence_of([term_of(part, frame) for part in parts]))
         case ast.Dict(keys=keys, values=values):
-            items = (
-                Item(Written(value, frame), Written(key, frame))
-                if key
-                else Item(Spread(Written(value, frame)))
-                for key, value in zip(keys, values, strict=True)
-            )
+            items = []
+            for key, value in zip(keys, values, strict=True):
+                held = Written(value, frame)
+                # With no key, it is a `**mapping`.
+                items.append(Item(held, Written(key, frame)) if key else Item(Spread(held)))
             return made_at(resolver, node, Collection(tuple(items), is_mapping=True))
     if node in frame.scope.children:
         comprehended = tuple(_comprehended(resolver, node, frame))
         return made_at(resolver, node, Collection(comprehended, isinstance(node, ast.DictComp)))
     return None
+
+
+def sequence_of(terms: Sequence[Term]) -> Collection:
+    """Returns a list of these terms. After a `*spread`, nothing is at a known index."""
+    is_in_order = not any(isinstance(term, Spread) for term in terms)
+    return Collection(tuple(map(Item, terms)), is_in_order=is_in_order)
 
 
 def made_at(resolver: "Resolver", node: ast.AST, collection: Collection) -> Collection:
@@ -81,10 +84,12 @@ def versions_merged(values: Values) -> Values:
     for value in values:
         if not isinstance(value, Collection) or value.is_mapping or value.is_in_order:
             merged[value] = value
-        elif isinstance(other := merged.setdefault(value.origin or value, value), Collection):
-            both = distinct(in_doubt(other.items + value.items))
-            whole = value if other is value else Collection(both, origin=value.origin)
-            merged[value.origin or value] = whole
+            continue
+        key = value.origin or value
+        earlier = merged.setdefault(key, value)
+        if earlier is not value and isinstance(earlier, Collection):
+            both = distinct(in_doubt(earlier.items + value.items))
+            merged[key] = Collection(both, origin=value.origin)
     return tuple(merged.values())
 
 
@@ -107,6 +112,7 @@ def items_of(resolver: "Resolver", term: Term, as_keys: bool = False) -> list[It
     """
     found: list[Item] = []
     seen: set[Value] = set()
+    # A stack, so each collection's items go on in reverse.
     pending = [(Item(Spread(term)), as_keys)]
     while pending:
         item, wants_keys = pending.pop()
@@ -119,8 +125,11 @@ def items_of(resolver: "Resolver", term: Term, as_keys: bool = False) -> list[It
         for value in reversed(values):
             if isinstance(value, Collection) and value not in seen:
                 seen.add(value)
-                items = value.items if item.is_sure and len(values) == 1 else in_doubt(value.items)
-                pending += [(each, wants_keys or not value.is_mapping) for each in items[::-1]]
+                is_sure = item.is_sure and len(values) == 1
+                # In `[*mapping]`, the mapping gives its keys.
+                gives_keys = wants_keys or not value.is_mapping
+                for inner in reversed(value.items if is_sure else in_doubt(value.items)):
+                    pending.append((inner, gives_keys))
             elif not isinstance(value, (Collection, Constant)):
                 # A toolset's `as_functions()`, or a library's list of its own tools, is passed on.
                 is_kept = isinstance(value, (Unresolved, Instance))
@@ -143,7 +152,8 @@ def at_index(resolver: "Resolver", term: Term, index: int | None, unresolved: Un
     parts: list[Term] = []
     for value in resolver.values(term):
         if not isinstance(value, Collection):
-            parts += [] if value == NONE else [unresolved]
+            if value != NONE:
+                parts.append(unresolved)
         elif index is None or not value.is_in_order:
             parts.append(Spread(value))
         elif -len(value.items) <= index < len(value.items):
@@ -154,16 +164,16 @@ def at_index(resolver: "Resolver", term: Term, index: int | None, unresolved: Un
 def subscripted(resolver: "Resolver", node: ast.Subscript, frame: Frame) -> Iterator[Value]:
     unresolved, key = Unresolved(node, frame.scope), Written(node.slice, frame)
     for value in resolver.read(node.value, frame):
-        if isinstance(value, (Class, External, Alias)):
+        if isinstance(value, (Class, External, Alias)):  # list[Order]
             yield Alias(node, frame)
-        elif isinstance(value, Instance) and value.cls.fullname == TOOLSET:
+        elif isinstance(value, Instance) and value.cls.fullname == TOOLSET:  # tools["refund"]
             yield value
         elif not isinstance(value, Collection) or isinstance(node.slice, ast.Slice):
             yield unresolved
         elif value.is_mapping:
             yield from resolver.values(at_key(resolver, value, key)) or [unresolved]
         else:
-            index = getattr(resolver.constant(key), "value", None)
+            index = resolver.literal(key)
             index = index if isinstance(index, int) else None
             yield from resolver.values(at_index(resolver, value, index, unresolved))
 
@@ -171,13 +181,11 @@ def subscripted(resolver: "Resolver", node: ast.Subscript, frame: Frame) -> Iter
 def at_key(resolver: "Resolver", mapping: Collection, key: Term) -> Term:
     """Returns the values whose key is not known to differ."""
     wanted = resolver.answers.within(0, lambda: resolver.constant(key))
-    return OneOf(
-        tuple(
-            item.value
-            for item in items_of(resolver, mapping)
-            if not wanted or resolver.constant(item.key) in (wanted, None)
-        )
-    )
+    values = []
+    for item in items_of(resolver, mapping):
+        if wanted is None or resolver.constant(item.key) in (wanted, None):
+            values.append(item.value)
+    return OneOf(tuple(values))
 
 
 def method_result(
@@ -194,9 +202,8 @@ def method_result(
             return Collection(tuple(item._replace(key=None) for item in items))
         case "items", _:
             items = items_of(resolver, collection)
-            return Collection(
-                tuple(Item(_pair(key, value) if key else value) for value, key, _ in items)
-            )
+            pairs = (sequence_of([key, value]) if key else value for value, key, _ in items)
+            return Collection(tuple(map(Item, pairs)))
         case "pop" | "popleft", _ if not collection.is_mapping:
             return Spread(collection)
         case "get" | "pop" | "setdefault", [key, *default] if collection.is_mapping:
@@ -223,16 +230,13 @@ def function_result(resolver: "Resolver", name: str, arguments: Arguments) -> Te
         return made_at(resolver, arguments.call.node, Collection((), is_mapping=True))
     if name == "builtins.enumerate" and given:
         number = Instance(External("builtins.int"))
-        return Collection(tuple(Item(_pair(number, item)) for item in iterated(resolver, given[0])))
+        pairs = (sequence_of([number, item]) for item in iterated(resolver, given[0]))
+        return Collection(tuple(map(Item, pairs)))
     return None
 
 
-def _pair(first: Term, second: Term) -> Collection:
-    return Collection((Item(first), Item(second)), is_in_order=True)
-
-
 def _comprehended(resolver: "Resolver", node: ast.AST, frame: Frame) -> Iterable[Item]:
-    [site] = frame.scope.children[node].results[-1:]
+    site = frame.scope.children[node].results[-1]
     assert isinstance(node, ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp)
     element, key = (node.value, node.key) if isinstance(node, ast.DictComp) else (node.elt, None)
     tests = [guard for guard in site.guards if guard.outcome]

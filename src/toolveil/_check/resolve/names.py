@@ -23,12 +23,8 @@ if TYPE_CHECKING:
 
 TOOLSET = "toolveil._tool.toolset.Toolset"
 FROM_SCHEMA = "toolveil._tool.tool.Tool.from_schema"
-ADOPTING = frozenset(
-    {
-        FROM_SCHEMA,
-        *(f"toolveil.adapters.{x}.adopt" for x in ("langchain", "mcp", "openai_agents", "strands")),
-    }
-)
+_ADAPTERS = ("langchain", "mcp", "openai_agents", "strands")
+ADOPTING = {FROM_SCHEMA, *(f"toolveil.adapters.{name}.adopt" for name in _ADAPTERS)}
 """These make tools from a schema that exists only at run time."""
 HANDING_OVER = ("toolveil.adapters.langchain.tool", "toolveil.adapters.pydantic_ai.tool")
 BASE_MODEL = "pydantic.main.BaseModel"
@@ -63,20 +59,16 @@ Declared = Mapping[Variable | Module, str | tuple[str, ...]]
 class Names:
     def __init__(self, resolver: "Resolver", declared: Declared) -> None:
         self._resolver = resolver
-        self._declared = {
-            (key.name if isinstance(key, Module) else key): (
-                EntryPoint(REGISTRARS[meaning]._replace(is_wrapper=True))
-                if isinstance(meaning, str)
-                else Remover(meaning)
-            )
-            for key, meaning in declared.items()
-        }
+        self._declared: dict[Variable | str, EntryPoint | Remover] = {}
+        for key, meaning in declared.items():
+            # An unread library's name is known by its spelling alone.
+            self._declared[key.name if isinstance(key, Module) else key] = _value_of(meaning)
         self._installed: dict[tuple[SourceFile, str, bool], Registrar] = {}
         self.known_classes = {*KNOWN_CLASSES}
         """The table's, and those that the configuration names."""
         self.declarations_met: set[str] = set()
         """The unread libraries' names that the configuration declares, and that code has used."""
-        self.declared_names = {item.name.rpartition(".")[2] for item in declared}
+        self.declared_names = {key.name.rpartition(".")[2] for key in declared}
 
     def values(self, found: Variable | Module) -> Values:
         """Returns what an import gives."""
@@ -132,20 +124,25 @@ class Names:
     def defines(self, importer: Scope, fullname: str) -> bool | None:
         """True if the release that a module imports has a name. None if it is not installed."""
         modules, (module, (name, *members)) = self._resolver.modules, split(fullname)
-        for scope in modules.scopes_of(modules.imported(importer.source, module)):
-            classes = [child for child in scope.children.values() if child.name == name]
-            return (
-                members[0] in member_names(classes[-1])
-                if members and classes
-                else name in scope.bindings
-            )
-        return None
+        scope = next(modules.scopes_of(modules.imported(importer.source, module)), None)
+        if scope is None:
+            return None
+        classes = [child for child in scope.children.values() if child.name == name]
+        if members and classes:
+            return members[0] in member_names(classes[-1])
+        return name in scope.bindings
+
+
+def _value_of(meaning: str | tuple[str, ...]) -> EntryPoint | Remover:
+    if isinstance(meaning, str):
+        return EntryPoint(REGISTRARS[meaning]._replace(is_wrapper=True))
+    return Remover(meaning)
 
 
 def _entry_point(fullname: str) -> EntryPoint | None:
-    """A class that is an entry stays a class, since it has methods and subclasses too."""
-    is_function = fullname in REGISTRARS and not fullname.rpartition(".")[2][:1].isupper()
-    return EntryPoint(REGISTRARS[fullname]) if is_function else None
+    """Looks a function up in the table. A class stays a class, since it has methods too."""
+    registrar = REGISTRARS.get(fullname)
+    return EntryPoint(registrar) if registrar and not registrar.entry.is_class else None
 
 
 @cache

@@ -7,7 +7,7 @@
 """
 
 import ast
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 
 from toolveil._check.project.modules import Modules
 from toolveil._check.project.scopes import Definition, Scope, Site
@@ -19,6 +19,9 @@ from toolveil._check.resolve.callers import Callers
 from toolveil._check.resolve.calls import Calls
 from toolveil._check.resolve.changes import Changes
 from toolveil._check.resolve.conditions import truth
+from toolveil._check.resolve.hierarchy import Hierarchy
+from toolveil._check.resolve.instances import Instances
+from toolveil._check.resolve.links import Links, Tracked
 from toolveil._check.resolve.names import Declared, Names
 from toolveil._check.resolve.values import (
     Alias,
@@ -53,7 +56,9 @@ _STEPS_FOR_A_QUESTION = 4_000
 """The budget of a question that is asked outside of any registration."""
 _STEPS_FOR_A_DOUBT = 1_000
 _VALUES_FOR_A_STEP = 4
+"""A long answer costs more steps, since whoever asked has to go through it."""
 _MAX_DATA = 50
+"""Past this many values, data is told apart only by its kind."""
 _MAX_LAYERS = 24
 _MAX_VARIANTS = 8
 """In how many ways one expression may hold the same function."""
@@ -68,7 +73,10 @@ class Resolver:
         self.variables = Variables(self)
         self.changes = Changes(self)
         self.attributes = Attributes(self)
+        self.hierarchy = Hierarchy(self)
+        self.instances = Instances(self)
         self.calls = Calls(self)
+        self.links = Links(self)
         self.callers = Callers(self)
         self.answers = Answers(_STEPS_FOR_A_QUESTION)
         self.remembered = self.answers.remembered
@@ -76,9 +84,9 @@ class Resolver:
         """What each collection gets under other names, by the node that makes it."""
         self._frames: dict[tuple[Scope, Frame | None], Frame] = {}
 
-    def link(self, each_of: Callable[[list[Site]], Iterable[Site]] = iter) -> None:
+    def link(self, tracked: Tracked = iter) -> None:
         """Learns what no expression tells by itself: who calls what, and who adds to what."""
-        self.callers.link(each_of)
+        self.links.link(tracked)
         self.added_elsewhere = added_under_other_names(self)
         if self.added_elsewhere:
             self.answers.forget()
@@ -89,14 +97,10 @@ class Resolver:
             case Written(node, frame):
                 return self.read(node, frame)
             case OneOf(terms):
-                return distinct(value for each in terms for value in self.values(each))
+                return distinct(value for part in terms for value in self.values(part))
             case Spread(collection):
                 # A list may hold itself.
-                return self.remembered(
-                    term,
-                    lambda: self.values(OneOf(tuple(containers.iterated(self, collection)))),
-                    (),
-                )
+                return self.remembered(term, lambda: self._items(collection), ())
         return (term,)
 
     def read(self, node: ast.AST, frame: Frame) -> Values:
@@ -126,9 +130,11 @@ class Resolver:
         """Returns what `nearby` does, and then the items of each collection in that."""
 
         def answer() -> Values:
-            held = self.nearby(term)
-            lists = (value for value in held if isinstance(value, Collection))
-            return (*held, *(item for items in lists for item in self.nearby(Spread(items))))
+            held = found = self.nearby(term)
+            for value in held:
+                if isinstance(value, Collection):
+                    found += self.nearby(Spread(value))
+            return found
 
         return self.answers.on_a_budget(_STEPS_FOR_A_DOUBT, answer)
 
@@ -136,6 +142,15 @@ class Resolver:
         """Returns the one constant that a term is sure to hold."""
         values = () if term is None else self.values(term)
         return values[0] if len(values) == 1 and isinstance(values[0], Constant) else None
+
+    def literal(self, term: Term | None) -> object:
+        """Returns the value of that constant, or else None."""
+        constant = self.constant(term)
+        return constant.value if constant else None
+
+    def at(self, site: Site, node: ast.AST) -> Written:
+        """Returns an expression of a site's, as every run of the site has it."""
+        return Written(node, self.any_run(site.scope))
 
     def any_run(self, scope: Scope, parent: Frame | None = None) -> Frame:
         """Returns the frame that stands for every run of a scope."""
@@ -145,16 +160,19 @@ class Resolver:
             self._frames[scope, parent] = Frame(scope, parent, depth=parent.depth if parent else 0)
         return self._frames[scope, parent]
 
+    def _items(self, collection: Term) -> Values:
+        return self.values(OneOf(tuple(containers.iterated(self, collection))))
+
     def _read(self, node: ast.AST, frame: Frame) -> Iterable[Value]:
         unresolved = Unresolved(node, frame.scope)
         match node:
             case ast.Name():
                 return self.variables.named(node, frame)
             case ast.Attribute(value=owner, attr=name):
-                owners = self.read(owner, frame)
-                return [
-                    value for held in owners for value in self.attributes.of(held, name, unresolved)
-                ]
+                values: list[Value] = []
+                for held in self.read(owner, frame):
+                    values += self.attributes.of(held, name, unresolved)
+                return values
             case ast.Call():
                 return self.calls.results(node, frame)
             case Definition(statement=ast.ClassDef() as statement):
@@ -175,23 +193,26 @@ class Resolver:
             case ast.JoinedStr(values=parts):
                 pieces = [p.value if isinstance(p, ast.FormattedValue) else p for p in parts]
                 return [self._joined(pieces, frame)]
-            case ast.BinOp(left=left, op=ast.Add() | ast.BitOr(), right=right):
-                operands_held = self.read(left, frame) + self.read(right, frame)
-                if any(isinstance(value, Collection) for value in operands_held):
-                    return [containers.joined(self, Written(left, frame), Written(right, frame))]
-                if isinstance(node.op, ast.BitOr):
-                    return [Alias(node, frame)]
-                if any(map(is_text, operands_held)):
-                    return [self._joined([left, right], frame)]
+            case ast.BinOp():
+                return [self._combined(node, frame) or unresolved]
             case ast.UnaryOp() | ast.Compare():
                 return [_NUMBER]
             case ast.Subscript():
                 return containers.subscripted(self, node, frame)
-        if isinstance(node, ast.BinOp) and all(
-            map(_is_data, self.read(node.left, frame) + self.read(node.right, frame))
-        ):
-            return [_NUMBER]
         return [containers.display(self, node, frame) or unresolved]
+
+    def _combined(self, node: ast.BinOp, frame: Frame) -> Value | None:
+        operands = self.read(node.left, frame) + self.read(node.right, frame)
+        if isinstance(node.op, (ast.Add, ast.BitOr)):
+            if any(isinstance(value, Collection) for value in operands):  # tools + [refund]
+                return containers.joined(
+                    self, Written(node.left, frame), Written(node.right, frame)
+                )
+            if isinstance(node.op, ast.BitOr):  # Order | None
+                return Alias(node, frame)
+            if any(map(is_text, operands)):  # prefix + "_search"
+                return self._joined([node.left, node.right], frame)
+        return _NUMBER if all(map(_is_data, operands)) else None
 
     def _first_true(self, operands: list[ast.expr], frame: Frame) -> Iterable[Value]:
         """Reads `name or function.__name__`."""
@@ -235,17 +256,16 @@ def _merged(values: Iterable[Value]) -> Values:
     found = distinct(values)
     if len(found) <= _MAX_DATA:
         return found
-    unresolved = next((each for each in found if isinstance(each, Unresolved)), None)
-    kinds: dict[Value, Value] = {}
-    for item in found:
-        if is_text(item):
-            kinds[item] = _TEXT
-        elif isinstance(item, Unresolved) and unresolved:
-            kinds[item] = unresolved
-        elif (
-            isinstance(item, Instance)
-            and isinstance(item.cls, External)
-            and not framework_of(item.cls.fullname)
-        ):
-            kinds[item] = Instance(item.cls)
-    return distinct(kinds.get(each, each) for each in found)
+    first_unresolved = next((value for value in found if isinstance(value, Unresolved)), None)
+
+    def kind_of(value: Value) -> Value:
+        match value:
+            case Unresolved() if first_unresolved:
+                return first_unresolved
+            case _ if is_text(value):
+                return _TEXT
+            case Instance(External(fullname) as cls) if not framework_of(fullname):
+                return Instance(cls)
+        return value
+
+    return distinct(map(kind_of, found))

@@ -7,7 +7,11 @@ A library's functions are not followed, so those that pass a function on are wri
 """
 
 import ast
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from itertools import starmap
+from typing import TYPE_CHECKING, Literal
 
 from toolveil._check.project.scopes import Decoration
 from toolveil._check.resolve import containers
@@ -22,7 +26,6 @@ from toolveil._check.resolve.values import (
     Partial,
     Super,
     Term,
-    Unresolved,
     Value,
     Wrapper,
     is_function,
@@ -39,75 +42,81 @@ _WRAPPING = {
     *("typing.deprecated", "warnings.deprecated", "tenacity.retry", "toolveil.isolated"),
 }
 _RETURNING = ("typing.final", "typing.override", "typing.overload", "abc.abstractmethod")
+_DESCRIPTORS: dict[str, Literal["staticmethod", "classmethod", "property"]] = {
+    "builtins.staticmethod": "staticmethod",
+    "builtins.classmethod": "classmethod",
+    "builtins.property": "property",
+    "functools.cached_property": "property",
+}
 _WRAPS = External("functools.wraps(...)")
 
 
 def result(resolver: "Resolver", callee: External, arguments: Arguments) -> Term | None:
     """Returns what a call gives, or None if the callee is not one of these."""
     name, given = callee.fullname, arguments.positional
-    unresolved = Unresolved(arguments.call.node, arguments.call.frame.scope)
 
-    def each_first() -> tuple[Value, ...]:
-        return resolver.values(given[0]) if given else ()
+    def each_function(wrap: Callable[[Value], Value]) -> Term:
+        return OneOf(tuple(map(wrap, resolver.values(given[0]))))
 
     match name, given:
         case "functools.partial", [_, *rest]:
-            fixed = Arguments(arguments.call, tuple(rest), arguments.keywords, arguments.is_open)
-            return OneOf(tuple(Partial(item, fixed) for item in each_first()))
+            fixed = replace(arguments, positional=tuple(rest))
+            return each_function(lambda function: Partial(function, fixed))
         # With `assigned=`, the name or the annotations may not be copied.
         case "functools.wraps", [wrapped] if not arguments.keywords:
             return Partial(_WRAPS, Arguments(arguments.call, (wrapped,)))
         case (_WRAPS.fullname, [wrapped, outer]) | ("functools.update_wrapper", [outer, wrapped]):
             pairs = ((a, b) for a in resolver.values(outer) for b in resolver.values(wrapped))
-            return OneOf(tuple(Wrapper(*pair) for pair in pairs))
-        case "builtins.staticmethod", [_]:
-            return OneOf(tuple(Descriptor("staticmethod", item) for item in each_first()))
-        case "builtins.classmethod", [_]:
-            return OneOf(tuple(Descriptor("classmethod", item) for item in each_first()))
-        case "builtins.property" | "functools.cached_property", [_]:
-            return OneOf(tuple(Descriptor("property", each) for each in each_first()))
+            return OneOf(tuple(starmap(Wrapper, pairs)))
+        case _, [_] if name in _DESCRIPTORS:
+            return each_function(partial(Descriptor, _DESCRIPTORS[name]))
         case "typing.cast", [_, value]:
             return value
         case "builtins.super", _:
-            return _super(resolver, arguments.call.frame) or unresolved
-        case "builtins.getattr", [_, key, *default]:
-            keys = [
-                getattr(each, "value", None)
-                for each in resolver.values(key)
-                if isinstance(each, Constant)
-            ]
-            if not keys or len(keys) < len(resolver.values(key)):
-                return unresolved
-            of = resolver.attributes.of
-            found = [v for item in each_first() for k in keys for v in of(item, str(k), unresolved)]
-            return OneOf((*found, *default))
+            return _super(resolver, arguments.call.frame) or arguments.unresolved
+        case "builtins.getattr", [_, _, *_]:
+            return _attribute(resolver, arguments)
         case "importlib.import_module", [module] if text := resolver.constant(module):
-            source, dotted = arguments.call.frame.scope.source, str(text.value)
-            level = len(dotted) - len(dotted.lstrip("."))
-            return OneOf(
-                resolver.names.values(resolver.modules.imported(source, dotted[level:], level))
-            )
-        case "dataclasses.field" | "pydantic.fields.Field", _ if factory := arguments.keywords.get(
-            "default_factory"
+            return _imported(resolver, str(text.value), arguments.call.frame)
+        case "dataclasses.field" | "pydantic.fields.Field", _ if (
+            "default_factory" in arguments.keywords
         ):
-            call = Arguments(arguments.call)
-            return OneOf(
-                tuple(
-                    v
-                    for each in resolver.values(factory)
-                    for v in resolver.calls.result(each, call)
-                )
-            )
+            made: list[Value] = []
+            for factory in resolver.values(arguments.keywords["default_factory"]):
+                made += resolver.calls.result(factory, Arguments(arguments.call))
+            return OneOf(tuple(made))
     if name in _RETURNING and given:
         return given[0]
     if name in _WRAPPING:
-        if not any(map(is_function, each_first())):  # so these are its options
-            return None if isinstance(arguments.call.node, Decoration) else callee
-        return OneOf(tuple(Wrapper(callee, item) for item in each_first()))
+        if given and any(map(is_function, resolver.values(given[0]))):
+            return each_function(partial(Wrapper, callee))
+        # So these are its options, as in `lru_cache(maxsize=8)`.
+        return None if isinstance(arguments.call.node, Decoration) else callee
     return containers.function_result(resolver, name, arguments)
 
 
+def _attribute(resolver: "Resolver", arguments: Arguments) -> Term:
+    """Reads `getattr(owner, name, default)`, if every name that it may be given is known."""
+    owner, key, *default = arguments.positional
+    keys = resolver.values(key)
+    names = [str(key.value) for key in keys if isinstance(key, Constant)]
+    if not names or len(names) < len(keys):
+        return arguments.unresolved
+    found: list[Term] = []
+    for value in resolver.values(owner):
+        for name in names:
+            found += resolver.attributes.of(value, name, arguments.unresolved)
+    return OneOf((*found, *default))
+
+
+def _imported(resolver: "Resolver", dotted: str, frame: Frame) -> Term:
+    name = dotted.lstrip(".")
+    module = resolver.modules.imported(frame.scope.source, name, len(dotted) - len(name))
+    return OneOf(resolver.names.values(module))
+
+
 def _super(resolver: "Resolver", frame: Frame) -> Term | None:
+    """Reads `super()`, which is about the method around it, however deeply it is nested."""
     while frame.parent and not frame.parent.scope.is_class:
         frame = frame.parent
     body, name = frame.parent, next(iter(frame.scope.bindings), None)
@@ -115,9 +124,6 @@ def _super(resolver: "Resolver", frame: Frame) -> Term | None:
         return None
     cls = Class(body.scope, body.parent)
     receivers = resolver.read(ast.Name(name, lineno=0, col_offset=0), frame)
-    # Unless one call has fixed it, `self` is first of all an instance of the class itself.
-    return OneOf(
-        tuple(
-            Super(cls, receiver) for receiver in (receivers if frame.arguments else receivers[:1])
-        )
-    )
+    if not frame.arguments:  # so `self` is first of all an instance of the class itself
+        receivers = receivers[:1]
+    return OneOf(tuple(Super(cls, receiver) for receiver in receivers))

@@ -12,7 +12,7 @@ one.
 import ast
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple, TypeGuard, TypeVar
 
 from toolveil._check.project.modules import Module
 from toolveil._check.project.scopes import Scope
@@ -34,6 +34,7 @@ class Frame:
     items: "Mapping[ast.AST, Term]" = field(default_factory=dict)
     """The item that each loop is at."""
     outside_loops: "Frame | None" = None
+    """The same run, before it was split into the turns of any loop."""
 
 
 @dataclass(slots=True, unsafe_hash=True)
@@ -46,6 +47,8 @@ class Written:
 
 @dataclass(slots=True, unsafe_hash=True)
 class OneOf:
+    """Any of several terms, as in `a if test else b`. With none, it holds nothing."""
+
     terms: "tuple[Term, ...]"
 
 
@@ -67,17 +70,26 @@ class Arguments:
     def __hash__(self) -> int:
         return hash((self.call, len(self.positional)))
 
+    @property
+    def every(self) -> "tuple[Term, ...]":
+        return *self.positional, *self.keywords.values()
+
+    @property
+    def unresolved(self) -> "Unresolved":
+        """Stands for the call's result, where that cannot be told."""
+        return Unresolved(self.call.node, self.call.frame.scope)
+
     def then(self, later: "Arguments") -> "Arguments":
         """Joins the arguments of a partial with those of its call."""
-        positional, keywords = (
-            self.positional + later.positional,
-            {**self.keywords, **later.keywords},
-        )
+        positional = self.positional + later.positional
+        keywords = {**self.keywords, **later.keywords}
         return Arguments(later.call, positional, keywords, self.is_open or later.is_open)
 
 
 @dataclass(slots=True, unsafe_hash=True)
 class Unresolved:
+    """What could not be told, with the expression to name in a report."""
+
     node: ast.AST
     scope: Scope
 
@@ -99,6 +111,11 @@ class External:
 class Function:
     scope: Scope
     closure: Frame
+    """The frame in which it is defined."""
+
+    @property
+    def fullname(self) -> str:
+        return self.scope.fullname
 
 
 @dataclass(slots=True, unsafe_hash=True)
@@ -122,6 +139,8 @@ class Instance:
 
 @dataclass(slots=True, unsafe_hash=True)
 class Super:
+    """What `super()` gives in a method of `cls`."""
+
     cls: Class
     instance: "Value"
 
@@ -289,6 +308,22 @@ def is_function(value: Value) -> bool:
     """True for a function of the project's, however it is wrapped."""
     inner = innermost(value)
     return isinstance(inner, Function) and inner.scope.source.is_project
+
+
+def is_own_class(value: Value) -> TypeGuard[Class]:
+    """True for a class of the project's."""
+    return isinstance(value, Class) and value.scope.source.is_project
+
+
+def class_of(value: Value) -> Value:
+    """Returns an instance's class, and any other value as it is."""
+    return value.cls if isinstance(value, Instance) else value
+
+
+def definition_of(value: Value) -> Scope | None:
+    """Returns the function that was written, under any wrappers and in any tool."""
+    inner = innermost(value.function if isinstance(value, MadeTool) else value)
+    return inner.scope if isinstance(inner, Function) else None
 
 
 def is_mock(cls: Value) -> bool:

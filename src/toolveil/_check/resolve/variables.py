@@ -12,10 +12,12 @@ import ast
 import builtins
 import typing
 from collections.abc import Callable, Iterable
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from toolveil._check.project.scopes import (
     END,
+    LOOPS,
     Binding,
     Guard,
     Scope,
@@ -42,6 +44,7 @@ from toolveil._check.resolve.values import (
     Written,
     distinct,
     is_function,
+    is_own_class,
 )
 from toolveil._static.entries import framework_of
 
@@ -51,7 +54,6 @@ if TYPE_CHECKING:
 Position = tuple[int, int]
 _HOPS_TO_CALLERS = 2
 """Finding every caller costs more than following one call."""
-_LOOPS = (ast.For, ast.AsyncFor, ast.comprehension)
 _TRIED = (ast.Try, ast.With)
 _REPEATED = (ast.For, ast.AsyncFor, ast.While)
 
@@ -65,9 +67,10 @@ class Variables:
         name, position, current = node.id, (node.lineno, node.col_offset), frame
         while True:
             scope = current.scope
-            if name in scope.bindings and (
-                not scope.is_class or _is_bound(scope, name, position, current is frame)
-            ):
+            is_here = name in scope.bindings
+            if is_here and scope.is_class:  # a class's names are not seen from its methods
+                is_here = current is frame and _is_bound(scope, name, position)
+            if is_here:
                 return self.held(Variable(scope, name), current, position)
             if current.parent is None:
                 return self._unbound(node, scope) or (Unresolved(node, frame.scope),)
@@ -76,6 +79,7 @@ class Variables:
             current = current.parent
 
     def held(self, variable: Variable, frame: Frame, position: Position) -> Values:
+        """Returns what a variable may hold at a position in its own scope."""
         resolver, (scope, name) = self._resolver, variable
         if not scope.is_function and (known := resolver.names.known(scope, name)):
             return (known,)
@@ -96,14 +100,11 @@ class Variables:
         found: list[Value] = []
         for binding in resolver.changes.stores_to(variable):
             stored = self.bound(binding, variable, resolver.any_run(binding.site.scope))
-            found += [
-                value for value in stored if is_function(value) or isinstance(value, Collection)
-            ]
-        for statement in module.star_imports:
-            if statement.lineno > bindings[-1].after[0]:
-                imported = resolver.modules.imported(
-                    module.source, statement.module or "", statement.level
-                )
+            found += (v for v in stored if is_function(v) or isinstance(v, Collection))
+        last_line = bindings[-1].after[0]
+        for star in module.star_imports:
+            if star.lineno > last_line:
+                imported = resolver.modules.imported(module.source, star.module or "", star.level)
                 other = resolver.modules.member(imported, name, frozenset([variable]))
                 if isinstance(other, Variable):
                     found += resolver.names.values(other)
@@ -114,21 +115,21 @@ class Variables:
         resolver = self._resolver
         if binding.site.scope is not frame.scope:  # under `global`, or `self.name = ...`
             frame = resolver.any_run(binding.site.scope)
-        unresolved = Unresolved(ast.Name(variable.name), frame.scope)
+
+        def read() -> Values:
+            values = self._assigned(binding, variable, frame)
+            if values or resolver.answers.may_still_grow():
+                return values
+            return (Unresolved(ast.Name(variable.name), frame.scope),)
 
         def answer() -> Values:
-            annotation, is_parameter = binding.annotation, isinstance(binding.site.node, ast.arg)
+            annotation = binding.annotation
             if annotation and binding.value and last_name(annotation) == "TypeAlias":
                 return (Alias(binding.value, frame),)
-            around = frame.parent if is_parameter and frame.parent else frame
+            if not binding.is_parameter:
+                return self.refined(read, annotation, frame)
             # What all callers pass is seldom worth finding, if the annotation gives its class.
-            is_enough = is_parameter and frame.arguments is None
-
-            def read() -> Values:
-                values = self._assigned(binding, variable, frame)
-                return values if values or resolver.answers.may_still_grow() else (unresolved,)
-
-            return self.refined(read, annotation, around, is_enough)
+            return self.refined(read, annotation, frame.parent or frame, frame.arguments is None)
 
         return resolver.remembered((binding.site.node, variable, frame), answer, ())
 
@@ -143,7 +144,7 @@ class Variables:
         declared = instances_of(self._resolver, annotation, frame) if annotation else ()
         # `server: FastMCP` says all that matters.
         if declared and all(
-            _is_frameworks(item) or (is_class_enough and _is_plain(item)) for item in declared
+            _is_frameworks(value) or (is_class_enough and _is_plain(value)) for value in declared
         ):
             return declared
         values = read()
@@ -155,18 +156,20 @@ class Variables:
         every = variable.scope.bindings[variable.name]
         if len(every) == 1:
             return every
-        found = [item for item in every if item.site.scope is not variable.scope]
+        # One under `global` or `nonlocal` may have run at any time.
+        found = [binding for binding in every if binding.site.scope is not variable.scope]
         branches: set[tuple[Guard, ...]] = set()
         for binding in reversed(every):
             if binding.site.scope is not variable.scope or binding.after > position:
                 continue
+            # A guard that the position is under too has been passed already.
             guards = [guard for guard in binding.site.guards if position[0] not in guard.lines]
             outcomes = [holds(self._resolver, guard, frame) for guard in guards]
             if False in outcomes:
                 continue
             found.append(binding)
             undecided = [
-                each for each, outcome in zip(guards, outcomes, strict=True) if not outcome
+                guard for guard, is_sure in zip(guards, outcomes, strict=True) if not is_sure
             ]
             if _covers_every_way(branches, undecided):
                 break
@@ -181,9 +184,9 @@ class Variables:
         if not isinstance(value, ast.expr):  # a `type` statement, or only an annotation
             return (Alias(value, frame),) if value else ()
         term: Term = Written(value, frame)
-        if isinstance(node, _LOOPS):
+        if isinstance(node, LOOPS):
             term = frame.items.get(node) or Spread(term)
-        for index in binding.indices:
+        for index in binding.indices:  # name, (function, _) = row
             term = containers.at_index(resolver, term, index, Unresolved(value, frame.scope))
         return resolver.values(term)
 
@@ -198,20 +201,20 @@ class Variables:
         unresolved = Unresolved(ast.Name(name), scope)
 
         def of_every_call() -> Values:
-            runs = [call.arguments or {} for call in resolver.callers.calls_of(scope, depth=1)]
-            return resolver.values(OneOf(tuple(frame.get(name, unresolved) for frame in runs)))
+            calls = [run.arguments or {} for run in resolver.callers.calls_of(scope, depth=1)]
+            return resolver.values(OneOf(tuple(given.get(name, unresolved) for given in calls)))
 
         return resolver.answers.further(_HOPS_TO_CALLERS, of_every_call, ())
 
     def receivers(self, name: str, frame: Frame) -> Values:
-        """A method's first parameter is an instance of its class, or of any subclass."""
+        """Returns what a method's first parameter holds: an instance of its class or a subclass."""
         scope, around = frame.scope, frame.parent
         if not (around and around.scope.is_class and around.parent):
             return ()
         decorators = [last_name(decorator) for decorator in decorators_of(scope.node)]
         if name != next(iter(scope.bindings)) or "staticmethod" in decorators:
             return ()
-        classes = self._resolver.attributes.family(Class(around.scope, around.parent))
+        classes = self._resolver.hierarchy.family(Class(around.scope, around.parent))
         is_class = "classmethod" in decorators or scope.name == "__init_subclass__"
         return classes if is_class else tuple(map(Instance, classes))
 
@@ -225,18 +228,15 @@ class Variables:
         for statement in module.star_imports:
             fullname = f"{statement.module}.{name}"
             value = names.external(fullname)
-            if value != External(fullname) or (
-                statement.module == "typing" and name in typing.__all__
-            ):
+            is_from_typing = statement.module == "typing" and name in typing.__all__
+            if is_from_typing or value != External(fullname):
                 return (value,)
         return ()
 
 
-def _is_bound(cls: Scope, name: str, position: Position, is_innermost: bool) -> bool:
+def _is_bound(cls: Scope, name: str, position: Position) -> bool:
     """True if a class's own name is meant. In `date: date = None`, the annotation's is not."""
-    return is_innermost and any(
-        binding.value and binding.after <= position for binding in cls.bindings[name]
-    )
+    return any(binding.value and binding.after <= position for binding in cls.bindings[name])
 
 
 def _is_in_loop(binding: Binding, frame: Frame) -> bool:
@@ -253,7 +253,7 @@ def _from_last_turn(
         return {g for g in guards if isinstance(g.clause, _REPEATED) and position[0] in g.lines}
 
     renewing = loops_around(reaching[-1]) if reaching else set()
-    return [item for item in every if item.after > position and loops_around(item) - renewing]
+    return [later for later in every if later.after > position and loops_around(later) - renewing]
 
 
 def _covers_every_way(branches: set[tuple[Guard, ...]], guards: Iterable[Guard]) -> bool:
@@ -270,12 +270,13 @@ def _without_fallbacks(values: dict[Binding, Values]) -> Values:
     """Of `try: import a` and `except ImportError: ...`, keeps the import that would work."""
     if len(values) == 1:
         return next(iter(values.values()))
-    imported = [value for value in values if isinstance(value.site.node, ast.alias)]
-    if imported and (_is_under(values, ast.ExceptHandler) or _is_under(imported, _TRIED)):
-        imports = [values[binding] for binding in imported]
-        found = (each for each in imports if each and not isinstance(each[0], External))
-        return next(found, imports[0])
-    return distinct(value for each in values.values() for value in each)
+    imports = [binding for binding in values if binding.is_import]
+    if imports and (_is_under(values, ast.ExceptHandler) or _is_under(imports, _TRIED)):
+        for binding in imports:
+            if values[binding] and not isinstance(values[binding][0], External):
+                return values[binding]
+        return values[imports[0]]
+    return distinct(chain(*values.values()))
 
 
 def _is_under(bindings: Iterable[Binding], clause: type | tuple[type, ...]) -> bool:
@@ -284,25 +285,23 @@ def _is_under(bindings: Iterable[Binding], clause: type | tuple[type, ...]) -> b
     )
 
 
-def _is_frameworks(value: object) -> bool:
-    framework = framework_of(value.cls.fullname) if isinstance(value, Instance) else None
-    is_own = (
-        isinstance(value, Instance)
-        and isinstance(value.cls, Class)
-        and value.cls.scope.source.is_project
-    )
-    # A tool is more than its class: it has parameters.
-    is_tool = isinstance(value, Instance) and value.cls.fullname.endswith("Tool")
-    return framework is not None and framework.name != "toolveil" and not (is_own or is_tool)
+def _is_frameworks(value: Value) -> bool:
+    """True for a framework's server or agent, whose class tells all that matters of it."""
+    if not isinstance(value, Instance) or is_own_class(value.cls):
+        return False
+    return _is_plain(value) and framework_of(value.cls.fullname) is not None
 
 
-def _is_plain(value: object) -> bool:
+def _is_plain(value: Value) -> bool:
     """True for an instance, unless it is a tool or a toolset, which is more than its class."""
-    name = value.cls.fullname if isinstance(value, Instance) else "toolveil."
-    return not name.startswith("toolveil.") and not name.endswith("Tool")
+    if not isinstance(value, Instance):
+        return False
+    return not value.cls.fullname.startswith("toolveil.") and not value.cls.fullname.endswith(
+        "Tool"
+    )
 
 
-def _is_vague(value: object) -> bool:
+def _is_vague(value: Value) -> bool:
     """True for what is unresolved, and for the result of a call into an unread library."""
     if isinstance(value, Instance) and isinstance(value.cls, External) and value.arguments:
         name = value.cls.fullname
