@@ -3,13 +3,29 @@
 import ast
 from collections.abc import Container, Iterator
 
-from toolveil._check.inspection import Inspector, Registration
+from toolveil._check.describe import Registration
+from toolveil._check.inspection import Inspector
 from toolveil._check.read.options import Options
 from toolveil._check.resolve import containers
 from toolveil._check.resolve.names import ADOPTING
 from toolveil._check.resolve.resolver import Resolver
-from toolveil._check.resolve.values import Arguments, Collection, Instance, MadeTool, Spread, Value
-from toolveil._check.specs import Found, Place, ToolSpec, Unknown, place_of, spelling
+from toolveil._check.resolve.values import (
+    NONE,
+    Arguments,
+    Collection,
+    Instance,
+    MadeTool,
+    Spread,
+    Value,
+)
+from toolveil._check.specs import (
+    Found,
+    Place,
+    Unknown,
+    place_at,
+    spelling,
+    tools_in,
+)
 from toolveil.rules import unchecked
 from toolveil.rules.facts import Field, Schema
 
@@ -18,8 +34,9 @@ def adoption_of(value: Value) -> Arguments | None:
     """Returns the call of `adopt` or `from_schema` that a tool comes from."""
     while isinstance(value, MadeTool):
         value = value.function
-    is_adopted = isinstance(value, Instance) and value.cls.fullname in ADOPTING
-    return value.arguments if is_adopted and isinstance(value, Instance) else None
+    if isinstance(value, Instance) and value.cls.fullname in ADOPTING:
+        return value.arguments
+    return None
 
 
 def registered(
@@ -35,7 +52,7 @@ def registered(
     schema = Schema(left, is_complete=False, is_json=True)
     name = options.name() or spelling(adoption.call.node)
     tools = inspector.schema(name, usage._replace(schema=schema), place, Registration(place))
-    return found + [tool for tool in tools if isinstance(tool, ToolSpec) and tool.findings]
+    return found + [tool for tool in tools_in(tools) if tool.findings]
 
 
 def others(resolver: Resolver, listed: Container[ast.AST]) -> Iterator[Unknown]:
@@ -47,14 +64,12 @@ def others(resolver: Resolver, listed: Container[ast.AST]) -> Iterator[Unknown]:
             for adoption in filter(None, map(adoption_of, tools)):
                 if adoption.call.node is site.node and site.node not in listed:
                     reason = unchecked.adopted(spelling(site.node), _excluded(resolver, adoption))
-                    yield Unknown(reason, place_of(site.node, site.scope))
+                    yield Unknown(reason, place_at(site))
 
 
 def _excluded(resolver: Resolver, adoption: Arguments) -> list[str]:
-    given = adoption.keywords.get("exclude_params")
-    lists = [v for v in (resolver.values(given) if given else ()) if isinstance(v, Collection)]
-    terms = (
-        item.value for collection in lists for item in containers.items_of(resolver, collection)
-    )
-    names = (getattr(resolver.constant(term), "value", None) for term in terms)
+    names = []
+    for value in resolver.values(adoption.keywords.get("exclude_params", NONE)):
+        if isinstance(value, Collection):
+            names += [resolver.literal(item.value) for item in containers.items_of(resolver, value)]
     return [name for name in names if isinstance(name, str)]

@@ -4,10 +4,12 @@ import ast
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from toolveil._check.project.scopes import (
+    Change,
     Decoration,
     Definition,
-    Scope,
+    Index,
     Site,
+    constants_in,
     last_name,
     owner_in,
     written_items,
@@ -20,10 +22,21 @@ from toolveil._check.resolve.values import (
     Function,
     Term,
     Value,
-    Written,
+    definition_of,
     is_function,
+    is_own_class,
 )
-from toolveil._check.specs import Found, Place, ToolSpec, Unknown, place_of, spelling
+from toolveil._check.specs import (
+    Found,
+    Place,
+    ToolSpec,
+    Unknown,
+    doubts_in,
+    place_at,
+    place_of_scope,
+    spelling,
+    tools_in,
+)
 from toolveil._static.entries import REGISTRARS
 from toolveil.frameworks import TOOLVEIL
 from toolveil.frameworks.schemas import SCHEMA_KEYS, UNSUPPORTED
@@ -43,30 +56,19 @@ def leftovers(
 ) -> Iterator[Unknown]:
     """`found` is all that the registrations have given."""
     yield from _unsupported(resolver)
-    tools = [item for item in found if isinstance(item, ToolSpec)]
+    tools = tools_in(found)
     yield from _opaque_classes(resolver, tools)
     yield from _rewritten_schemas(resolver)
     defined = {tool.defined for tool in tools if tool.framework != TOOLVEIL.name}
-    unresolved_in = {item.place.path for item in found if isinstance(item, Unknown)}
-    for site, term in (
-        *_kept_as_tools(resolver),
-        *_marked(resolver, reached, unresolved_in),
-    ):
-        functions = _functions_in(resolver, term)
-        if names := [
-            function.name
-            for function in functions
-            if place_of(function.node, function) not in defined
-        ]:
-            yield Unknown(
-                unchecked.not_followed(dict.fromkeys(names)), place_of(site.node, site.scope)
-            )
-
-
-def _functions_in(resolver: Resolver, term: Term) -> list[Scope]:
-    """Returns the function that a term holds, or those in its collection."""
-    inner = map(values.innermost, filter(is_function, resolver.nearby_with_items(term)))
-    return [item.scope for item in inner if isinstance(item, Function)]
+    unresolved_in = {doubt.place.path for doubt in doubts_in(found)}
+    for site, term in (*_kept_as_tools(resolver), *_marked(resolver, reached, unresolved_in)):
+        lost = []
+        for value in filter(is_function, resolver.nearby_with_items(term)):
+            function = definition_of(value)
+            if function and place_of_scope(function) not in defined:
+                lost.append(function.name)
+        if lost:
+            yield Unknown(unchecked.not_followed(dict.fromkeys(lost)), place_at(site))
 
 
 def _unsupported(resolver: Resolver) -> Iterator[Unknown]:
@@ -75,69 +77,79 @@ def _unsupported(resolver: Resolver) -> Iterator[Unknown]:
     for name, site in modules.index.imported.items():
         package = name.partition(".")[0]
         if package in UNSUPPORTED and not modules.is_own(site.scope.source, package):
-            first.setdefault(UNSUPPORTED[package], place_of(site.node, site.scope))
+            first.setdefault(UNSUPPORTED[package], place_at(site))
     return (Unknown(unchecked.unsupported(library), place) for library, place in first.items())
 
 
 def _opaque_classes(resolver: Resolver, tools: Sequence[ToolSpec]) -> Iterator[Unknown]:
+    """Yields each class that is a tool in a way that is not read, and has registered none."""
     for cls in resolver.hierarchy.project_classes():
-        bases = (
-            each
-            for each in resolver.hierarchy.mro(cls)
-            if not (isinstance(each, Class) and each.scope.source.is_project)
-        )
-        base = next(bases, None)
-        # The base may be one of a library's own tools, where that library is not installed.
-        is_unread_tool = (
-            isinstance(base, External)
-            and base.fullname.endswith("Tool")
-            and base.fullname not in REGISTRARS
-        )
-        if base and (
-            base.fullname in _OPAQUE_BASES
-            or (is_unread_tool and not _RUNNING.isdisjoint(cls.scope.bindings))
-        ):
-            place, end = place_of(cls.scope.node, cls.scope), cls.scope.last_line
-            if not any(
-                tool.registered.path == place.path and place.line <= tool.registered.line <= end
-                for tool in tools
-            ):
-                yield Unknown(unchecked.unread_tool(cls.scope.name), place)
+        if not _is_opaque_tool(resolver, cls):
+            continue
+        place = place_of_scope(cls.scope)
+        lines = range(place.line, cls.scope.last_line + 1)
+        registrations = (tool.registered for tool in tools)
+        if not any(path == place.path and line in lines for path, line, *_ in registrations):
+            yield Unknown(unchecked.unread_tool(cls.scope.name), place)
+
+
+def _is_opaque_tool(resolver: Resolver, cls: Class) -> bool:
+    base = next((base for base in resolver.hierarchy.mro(cls) if not is_own_class(base)), None)
+    if base is None:
+        return False
+    # The base may be one of a library's own tools, where that library is not installed.
+    is_unread_tool = isinstance(base, External) and base.fullname.endswith("Tool")
+    has_its_method = not _RUNNING.isdisjoint(cls.scope.bindings)
+    return base.fullname in _OPAQUE_BASES or (
+        is_unread_tool and has_its_method and base.fullname not in REGISTRARS
+    )
 
 
 def _rewritten_schemas(resolver: Resolver) -> Iterator[Unknown]:
     """Yields each place that gives a finished tool, or a copy of it, another schema."""
     index = resolver.modules.index
-    changed = [
-        (owner, each.site) for name in _SCHEMAS for owner, each in index.stores.get(name, ())
-    ]
-    changed += [
-        (change.target.value, change.site)
-        for name in _SCHEMAS
-        for change in index.changes.get(name, ())
-        if isinstance(change.target, ast.Attribute) and change.kind in ("add", "extend")
-    ]
+    for is_tool, changes in (
+        (_is_tool, _given_a_schema(index)),
+        (_is_dict, index.edited_tool_dicts),
+    ):
+        for owner, site in changes:
+            if any(map(is_tool, resolver.nearby(resolver.at(site, owner)))):
+                yield Unknown(unchecked.schema_changed(spelling(owner)), place_at(site))
+
+
+def _given_a_schema(index: Index) -> Iterator[tuple[ast.expr, Site]]:
+    """Yields each object that gets a schema, whether or not it is a tool."""
+    for name in _SCHEMAS:  # tool.args_schema = Other
+        for owner, binding in index.stores.get(name, ()):
+            yield owner, binding.site
+    for name in _SCHEMAS:  # tool.params_json_schema["properties"] = {...}
+        for change in _additions_to_attribute(index, name):
+            yield owner_in(change.target), change.site
+    # tool.model_copy(update={"args_schema": Other})
     for site in (*index.calls.get("model_copy", ()), *index.calls.get("copy", ())):
-        if any(getattr(node, "value", None) in _SCHEMAS for node in ast.walk(site.node)):
-            changed.append((owner_in(site.call.func), site))
+        if not constants_in(site.node).isdisjoint(_SCHEMAS):
+            yield owner_in(site.call.func), site
+    # dataclasses.replace(tool, params_json_schema=other)
     for site in (*index.calls.get("replace", ()), *index.other_calls):
         call = site.call
-        if last_name(call.func) == "replace" and not written_items(call).keys().isdisjoint(
-            _SCHEMAS
+        if (
+            last_name(call.func) == "replace"
+            and call.args
+            and written_items(call).keys() & _SCHEMAS
         ):
-            changed += [(argument, site) for argument in call.args[:1]]
-    for is_tool, changes in ((_is_tool, changed), (_is_dict, index.edited_tool_dicts)):
-        for owner, site in changes:
-            if any(map(is_tool, resolver.nearby(Written(owner, resolver.any_run(site.scope))))):
-                reason = unchecked.schema_changed(spelling(owner))
-                yield Unknown(reason, place_of(site.node, site.scope))
+            yield call.args[0], site
+
+
+def _additions_to_attribute(index: Index, name: str) -> Iterator[Change]:
+    for change in index.changes.get(name, ()):
+        if isinstance(change.target, ast.Attribute) and change.kind in ("add", "extend"):
+            yield change
 
 
 def _is_tool(value: Value) -> bool:
-    registrar = REGISTRARS.get(value.cls.fullname) if isinstance(value, values.Instance) else None
-    return isinstance(value, values.MadeTool) or bool(
-        registrar and registrar.entry.kind == "schema"
-    )
+    if isinstance(value, values.Instance) and value.cls.fullname in REGISTRARS:
+        return REGISTRARS[value.cls.fullname].entry.kind == "schema"
+    return isinstance(value, values.MadeTool)
 
 
 def _is_dict(value: Value) -> bool:
@@ -151,22 +163,13 @@ def _kept_as_tools(resolver: Resolver) -> Iterator[tuple[Site, Term]]:
         (site, written_items(site.node)["tools"]) for site in index.with_tools
     ]
     written += [(binding.site, binding.value) for _, binding in index.stores.get("tools", ())]
-    written += [
-        (change.site, change.value)
-        for change in index.changes.get("tools", ())
-        if isinstance(change.target, ast.Attribute) and change.kind in ("add", "extend")
-    ]
-    subclasses = (cls for cls in index.classes if cls.bases)
-    written += [
-        (binding.site, binding.value)
-        for cls in subclasses
-        for binding in cls.bindings.get("tools", ())
-    ]
-    return (
-        (site, Written(node, resolver.any_run(site.scope)))
-        for site, node in written
-        if isinstance(node, ast.expr) and not isinstance(node, Definition | Decoration)
-    )
+    written += [(change.site, change.value) for change in _additions_to_attribute(index, "tools")]
+    for cls in index.classes:
+        if cls.bases:
+            written += [(binding.site, binding.value) for binding in cls.bindings.get("tools", ())]
+    for site, node in written:
+        if isinstance(node, ast.expr) and not isinstance(node, Definition | Decoration):
+            yield site, resolver.at(site, node)
 
 
 def _marked(

@@ -10,10 +10,26 @@ import ast
 from collections.abc import Collection, Iterator, Sequence
 
 from toolveil._check.doubts import REGISTERING, is_double
-from toolveil._check.project.scopes import Decoration, Scope, Site, last_name
+from toolveil._check.project.scopes import (
+    Decoration,
+    Scope,
+    Site,
+    arguments_in,
+    callee_in,
+    last_name,
+)
 from toolveil._check.resolve.resolver import Resolver
 from toolveil._check.resolve.values import Class, Function, Unresolved, Written, innermost
-from toolveil._check.specs import Found, Place, ToolSpec, Unknown, place_of, spelling
+from toolveil._check.specs import (
+    Found,
+    Unknown,
+    doubts_in,
+    place_at,
+    place_of,
+    place_of_scope,
+    spelling,
+    tools_in,
+)
 from toolveil.rules import unchecked
 
 _MAX_CALLS_AWAY = 3
@@ -27,18 +43,14 @@ def caught(
     index = resolver.modules.index
     by_name = (site for name in sorted(REGISTERING) for site in index.calls.get(name, ()))
     for site in (*by_name, *index.other_calls):
-        if (
-            site not in registering
-            and (written := _entry_like(site))
-            and net.has_lost(site, written)
-        ):
-            yield Unknown(unchecked.lost_behind(spelling(written)), place_of(site.node, site.scope))
+        written = _entry_like(site)
+        if written and site not in registering and net.has_lost(site, written):
+            yield Unknown(unchecked.lost_behind(spelling(written)), place_at(site))
 
 
 def _entry_like(site: Site) -> ast.expr | None:
     """Returns the `x.tool` of `@x.tool`, `@x.tool()`, `x.tool()(f)` or `x.add_tool(f)`."""
-    callee = site.call.func
-    written = callee.func if isinstance(callee, ast.Call) else callee
+    written = callee_in(site.call.func)
     return written if isinstance(written, ast.Attribute) and written.attr in REGISTERING else None
 
 
@@ -48,8 +60,8 @@ class _Net:
     ) -> None:
         self._resolver = resolver
         self._entry_calls = {site.node for site in registering}
-        self._defined = {tool.defined for tool in found if isinstance(tool, ToolSpec)}
-        self._explained: set[Place] = {item.place for item in found if isinstance(item, Unknown)}
+        self._defined = {tool.defined for tool in tools_in(found)}
+        self._explained = {doubt.place for doubt in doubts_in(found)}
 
     def has_lost(self, site: Site, written: ast.expr) -> bool:
         resolver, call = self._resolver, site.call
@@ -58,29 +70,31 @@ class _Net:
             return False
         if resolver.names.is_inside_registrar(site.scope):
             return False
-        frame = resolver.any_run(site.scope)
-        given = [*call.args, *(keyword.value for keyword in call.keywords)]
-        held = [
-            value for node in given for value in resolver.nearby_with_items(Written(node, frame))
-        ]
-        definitions = [
-            inner.scope for inner in map(innermost, held) if isinstance(inner, Function | Class)
-        ]
-        own = [scope for scope in definitions if scope.source.is_project]
-        if all(place_of(scope.node, scope) in self._defined for scope in own) and (
-            own or not isinstance(call, Decoration)
-        ):
+        own = self._definitions_passed(site)
+        if own:
+            if all(place_of_scope(definition) in self._defined for definition in own):
+                return False
+        elif not isinstance(call, Decoration):
             return False
-        callees = [
-            innermost(callee)
-            for callee in resolver.read(written, frame)
-            if not is_double(callee, site)
-        ]
-        return any(
-            isinstance(callee, Unresolved)
-            or (isinstance(callee, Function) and self._may_register(callee.scope))
-            for callee in callees
-        )
+        for callee in resolver.values(resolver.at(site, written)):
+            if is_double(callee, site):
+                continue
+            match innermost(callee):
+                case Unresolved():
+                    return True
+                case Function(scope) if self._may_register(scope):
+                    return True
+        return False
+
+    def _definitions_passed(self, site: Site) -> list[Scope]:
+        """Returns the project's functions and classes that a call is given."""
+        found = []
+        for argument in arguments_in(site.call):
+            for value in self._resolver.nearby_with_items(self._resolver.at(site, argument)):
+                inner = innermost(value)
+                if isinstance(inner, Function | Class) and inner.scope.source.is_project:
+                    found.append(inner.scope)
+        return found
 
     def _may_register(self, function: Scope, calls_away: int = 0) -> bool:
         """True if a function of the project's, or one that it calls, has what may be an entry."""
@@ -89,15 +103,11 @@ class _Net:
         calls = [node for node in ast.walk(function.node) if isinstance(node, ast.Call)]
         if any(call in self._entry_calls or last_name(call.func) in REGISTERING for call in calls):
             return True
-        resolver, frame = self._resolver, self._resolver.any_run(function)
-        callees = (
-            innermost(callee)
-            for call in calls
-            for callee in resolver.nearby(Written(call.func, frame))
-        )
-        return any(
-            isinstance(callee, Function)
-            and callee.scope is not function
-            and self._may_register(callee.scope, calls_away + 1)
-            for callee in callees
-        )
+        frame = self._resolver.any_run(function)
+        for call in calls:
+            for callee in map(innermost, self._resolver.nearby(Written(call.func, frame))):
+                if not isinstance(callee, Function) or callee.scope is function:
+                    continue
+                if self._may_register(callee.scope, calls_away + 1):
+                    return True
+        return False

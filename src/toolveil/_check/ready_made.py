@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from toolveil._check.project.modules import Module
-from toolveil._check.project.scopes import END, Scope, decorators_of
+from toolveil._check.project.scopes import Scope, decorators_of
 from toolveil._check.resolve.resolver import Resolver
 from toolveil._check.resolve.values import (
     Class,
@@ -21,9 +21,19 @@ from toolveil._check.resolve.values import (
     Instance,
     MadeTool,
     Value,
+    class_of,
     innermost,
 )
-from toolveil._check.specs import Found, Place, Placed, ToolSpec, Unknown
+from toolveil._check.specs import (
+    Found,
+    Place,
+    Placed,
+    ToolSpec,
+    Unknown,
+    place_of,
+    place_of_scope,
+    tools_in,
+)
 from toolveil.rules import unchecked
 
 
@@ -39,7 +49,7 @@ class ReadyMade(NamedTuple):
 
 def definitions_of(resolver: Resolver, value: Value) -> tuple[Scope, ...]:
     inner = innermost(value.function if isinstance(value, MadeTool) else value)
-    made_by: Value = inner.cls if isinstance(inner, Instance) else inner
+    made_by = class_of(inner)
     if isinstance(made_by, External):
         installed = resolver.names.read(made_by)[0]
         # What a library's function returns is not followed.
@@ -52,8 +62,7 @@ def definitions_of(resolver: Resolver, value: Value) -> tuple[Scope, ...]:
         case Function(scope):
             return (scope,)
         case Class():
-            bases = resolver.hierarchy.mro(made_by)
-            return tuple(base.scope for base in bases if isinstance(base, Class))
+            return tuple(base.scope for base in resolver.hierarchy.read_mro(made_by))
     return ()
 
 
@@ -64,8 +73,8 @@ def checked(
     files = sorted({scope.source.path for tool in registrations for scope in tool.definitions[:1]})
     for ready_made in registrations:
         found = read(files, ready_made.place) if ready_made.definitions else []
-        own = [item for item in found if _is_in(item, ready_made.definitions[0])]
-        tools = [item for item in own if isinstance(item, ToolSpec)]
+        own = [one for one in found if _is_in(one, ready_made.definitions[0])]
+        tools = tools_in(own)
         yield from (_moved(tool, ready_made) for tool in tools)
         if not tools or len(tools) < len(own):
             is_installed = bool(ready_made.definitions)
@@ -73,14 +82,11 @@ def checked(
 
 
 def _is_in(found: Found, definition: Scope) -> bool:
-    node = definition.node
-    first = min(getattr(part, "lineno", 0) for part in (node, *decorators_of(node)))
+    # A module has no line of its own, and a function begins at its first decorator.
+    starts = [place_of(node, definition).line for node in decorators_of(definition.node)]
+    lines = range(min([place_of_scope(definition).line, *starts]), definition.last_line + 1)
     places = [found.place] if isinstance(found, Unknown) else [found.defined, found.registered]
-    return any(
-        place.path == definition.source.path
-        and first <= place.line <= getattr(node, "end_lineno", END)
-        for place in places
-    )
+    return any(place.path == definition.source.path and place.line in lines for place in places)
 
 
 def _moved(tool: ToolSpec, ready_made: ReadyMade) -> ToolSpec:

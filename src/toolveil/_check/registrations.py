@@ -1,60 +1,51 @@
 """Reads what one call of an entry point registers."""
 
-import ast
-import sys
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import NamedTuple
 
 from toolveil._check import adopted
-from toolveil._check.inspection import Inspector, Registration
-from toolveil._check.project.modules import Module
-from toolveil._check.project.scopes import Decoration, Scope, Site, last_name
+from toolveil._check.describe import Registration
+from toolveil._check.given import Candidate, candidates_in, is_a_librarys, is_no_function
+from toolveil._check.inspection import Inspector
+from toolveil._check.project.scopes import Decoration, Scope, Site
 from toolveil._check.read.json_schemas import read_schema
 from toolveil._check.read.options import Options
 from toolveil._check.ready_made import ReadyMade, definitions_of
-from toolveil._check.resolve import containers
 from toolveil._check.resolve.entry_points import given_to
-from toolveil._check.resolve.resolver import Resolver
 from toolveil._check.resolve.values import (
-    Alias,
     Arguments,
     Class,
     Collection,
-    Constant,
     EntryPoint,
     External,
     Frame,
-    Function,
     Instance,
     MadeTool,
-    OneOf,
-    Spread,
     Term,
     Unresolved,
-    Value,
     Written,
-    innermost,
+    distinct,
     is_function,
-    is_mock,
-    is_text,
 )
-from toolveil._check.specs import Found, Place, ToolSpec, Unknown, place_of, spelling, with_twins
-from toolveil._static.entries import REGISTRARS, framework_of
-from toolveil.frameworks.schemas import is_hosted
+from toolveil._check.specs import (
+    Found,
+    Place,
+    ToolSpec,
+    Unknown,
+    doubts_in,
+    place_at,
+    place_of_scope,
+    place_of_term,
+    spelling,
+    tools_in,
+    with_twins,
+)
 from toolveil.rules import unchecked
 
 _MAX_CALLERS_BACK = 3
 _MAX_ITEMS = 2_500
 _STEPS_FOR_A_REGISTRATION = 10_000
 _STEPS_FOR_EACH_TOOL = 300
-
-
-def _entry_calls(
-    resolver: Resolver, site: Site, frame: Frame
-) -> list[tuple[EntryPoint, Arguments]]:
-    targets = resolver.calls.targets(site.call, frame)
-    return [(callee, arguments) for callee, arguments in targets if isinstance(callee, EntryPoint)]
 
 
 def registered_at(inspector: Inspector, site: Site) -> list[Found]:
@@ -64,7 +55,7 @@ def registered_at(inspector: Inspector, site: Site) -> list[Found]:
         found = _through_callers(inspector, site)
         if answers.has_run_out:
             reason = unchecked.out_of_steps(spelling(site.call.func))
-            found.append(Unknown(reason, place_of(site.node, site.scope)))
+            found.append(Unknown(reason, place_at(site)))
     return found
 
 
@@ -82,19 +73,26 @@ def _through_callers(inspector: Inspector, site: Site) -> list[Found]:
         if deeper is None:
             break  # what has been found holds for all callers together, though it may say less
         readings = deeper or readings  # if every known caller skips the site, another may not
-        named_here |= {each.defined: each for reading in readings for each in reading.named_here()}
-        found = [item for reading in readings for item in reading.found] or found
-        is_own = depth > 0 or isinstance(site.node, Decoration) or site.scope.parent is None
-        is_own = is_own or all(reading.names_its_functions for reading in readings)
-        is_known = depth > 1 or not any(isinstance(item, Unknown) for item in found)
-        if is_own and is_known and not any(reading.is_ambiguous for reading in readings):
+        for reading in readings:
+            named_here |= {tool.defined: tool for tool in reading.named_here()}
+        found = [one for reading in readings for one in reading.found] or found
+        if _is_settled(site, readings, found, depth):
             break
-    inspector.ready_made += dict.fromkeys(
-        tool for reading in readings for tool in reading.ready_made
-    )
+    inspector.ready_made += distinct(tool for reading in readings for tool in reading.ready_made)
     # Likewise, another may turn on a tool that every known caller leaves off.
-    defined = {item.defined for item in found if isinstance(item, ToolSpec)}
-    return found + [each for each in named_here.values() if each.defined not in defined]
+    defined = {tool.defined for tool in tools_in(found)}
+    return found + [tool for tool in named_here.values() if tool.defined not in defined]
+
+
+def _is_settled(site: Site, readings: "list[_Reading]", found: list[Found], depth: int) -> bool:
+    """True if going back one more caller would tell nothing new."""
+    if any(reading.is_ambiguous for reading in readings):
+        return False
+    if depth < 2 and doubts_in(found):
+        return False
+    # A function that is passed in is reported at the line of the caller that names it.
+    is_in_place = isinstance(site.node, Decoration) or site.scope.parent is None
+    return depth > 0 or is_in_place or all(reading.names_its_functions for reading in readings)
 
 
 def _readings(inspector: Inspector, site: Site, depth: int, known: int) -> "list[_Reading] | None":
@@ -127,248 +125,144 @@ class _Reading:
         self._resolver = resolver = inspector.resolver
         self._site = site
         self._scopes = {*_scopes(frame)}
-        self._place = place_of(site.node, site.scope)
-        self._mentions = tuple(_mentions(frame))
-        calls = _entry_calls(resolver, site, frame)
+        self._place = place_at(site)
+        self._registration = Registration(self._place, tuple(_mentions(frame)))
+        self._callee = spelling(site.call.func)
+        targets = resolver.calls.targets(site.call, frame)
+        calls = [(callee, given) for callee, given in targets if isinstance(callee, EntryPoint)]
         self.is_ambiguous = len({callee.registrar.entry for callee, _ in calls}) > 1
         self.names_its_functions = True
         """No function is passed in under another name, so no caller's line has to be found."""
         self.ready_made: list[ReadyMade] = []
         self._named_here: set[Place] = set()
-        self.found = [each for call in calls for each in self._registered(*call)]
+        self.found: list[Found] = []
+        for entry_point, arguments in calls:
+            self.found += self._registered(entry_point, arguments)
 
     def named_here(self) -> list[ToolSpec]:
         """Returns the tools whose functions are named in the site's scope, or in a caller's."""
-        tools = (item for item in self.found if isinstance(item, ToolSpec))
-        return [tool for tool in tools if tool.defined in self._named_here]
+        return [tool for tool in tools_in(self.found) if tool.defined in self._named_here]
 
     def _registered(self, entry_point: EntryPoint, arguments: Arguments) -> list[Found]:
         given = given_to(self._resolver, entry_point, arguments)
         options = Options(self._resolver, entry_point, given, self._site.scope)
+        takes_list = options.entry.takes_list
         # In `tool(x)(f)`, an x that cannot be told is an option.
         is_decorator = self._site.node in self._resolver.modules.index.callees
         found: list[Found] = [] if given.functions else self._without_function(options)
         for keyword, term in given.functions.items():
-            functions = (
-                listed
-                for listed in self._functions(term, options.entry.takes_list and keyword == "tools")
-                if not (is_decorator and not is_function(listed.value))
-            )
-            these = self._each_function(functions, options)
-            is_twin = not options.entry.takes_list or keyword.startswith("async")
-            found = with_twins(found, these, options.entry.takes_list) if is_twin else found + these
+            candidates = candidates_in(self._resolver, term, takes_list and keyword == "tools")
+            if is_decorator:
+                candidates = (one for one in candidates if is_function(one.value))
+            tools = self._each_candidate(candidates, options)
+            # StructuredTool(func=read, coroutine=aread) is one tool.
+            if not takes_list or keyword.startswith("async"):
+                found = with_twins(found, tools, by_name=takes_list)
+            else:
+                found += tools
         if given.functions and not found and not is_decorator and options.schemas():
             found = self._schema_alone(options)  # the function is a library's
         self.is_ambiguous |= options.is_ambiguous
         return found
 
-    def _each_function(self, functions: Iterable["_Given"], options: Options) -> list[Found]:
+    def _each_candidate(self, candidates: Iterable[Candidate], options: Options) -> list[Found]:
         """Gives up on a list that may hold nearly anything, as in a framework's own plumbing."""
-        listed = list(islice(functions, _MAX_ITEMS + 1))
+        listed = list(islice(candidates, _MAX_ITEMS + 1))
         if len(listed) > _MAX_ITEMS:
-            callee = spelling(self._site.call.func)
-            return [Unknown(unchecked.too_many_items(callee, _MAX_ITEMS), self._place)]
+            return [Unknown(unchecked.too_many_items(self._callee, _MAX_ITEMS), self._place)]
         found: list[Found] = []
-        for value, origin, name in listed:
-            if is_function(value) or isinstance(value, Class):
+        for candidate in listed:
+            if is_function(candidate.value) or isinstance(candidate.value, Class):
                 self._resolver.answers.grant(_STEPS_FOR_EACH_TOOL)
-            found += self._function(value, origin, options.named(name) if name else options)
+            own = options.named(candidate.name) if candidate.name else options
+            found += self._candidate(candidate, own)
         return found
 
     def _without_function(self, options: Options) -> list[Found]:
-        entry, callee = options.entry, spelling(self._site.call.func)
+        entry = options.entry
         if entry.kind in ("opaque", "reshaping"):
-            return [Unknown(unchecked.unread_tool(callee), self._place)]
-        # A decorator's options come before its function, but a class gets all at once.
-        is_class = entry.fullname.rpartition(".")[2][0].isupper() and not entry.takes_list
+            return [Unknown(unchecked.unread_tool(self._callee), self._place)]
         if entry.kind == "function":
-            return self._schema_alone(options) if is_class and options.schemas() else []
-        if not (entry.own_schema or options.schemas()):
-            return []
-        return self._schema_alone(options)
+            # A decorator's options come before its function, but a class gets all at once.
+            is_complete = entry.is_class and not entry.takes_list and bool(options.schemas())
+        else:
+            is_complete = entry.own_schema or bool(options.schemas())
+        return self._schema_alone(options) if is_complete else []
 
     def _schema_alone(self, options: Options) -> list[Found]:
-        usage, callee = options.usage(()), spelling(self._site.call.func)
+        usage, name = options.usage(()), options.name()
         if usage.schema is None:
-            return [
-                Unknown(
-                    unchecked.unknown_parameters(options.name() or callee, ["its schema"]),
-                    self._place,
-                )
-            ]
+            reason = unchecked.unknown_parameters(name or self._callee, ["its schema"])
+            return [Unknown(reason, self._place)]
         schema = next(iter(options.schemas().values()))
-        name = options.name()
         if name is None and isinstance(schema, Class) and not options.is_name_unknown():
             name = schema.scope.name
         self._resolver.answers.grant(_STEPS_FOR_EACH_TOOL)
-        return list(
-            self._inspector.schema(
-                name, usage, self._place, Registration(self._place, self._mentions)
-            )
-        )
+        return self._inspector.schema(name, usage, self._place, self._registration)
 
-    def _functions(self, term: Term, is_list: bool) -> Iterator["_Given"]:
-        """Yields a function, or each one of a list."""
-        resolver = self._resolver
-        for value in resolver.values(term):
-            if is_list and isinstance(value, Function) and isinstance(term, Written):
-                # In place of the list, Agno takes a function that returns it.
-                returned = resolver.calls.result(value, Arguments(term))
-                if any(isinstance(result, Collection) for result in returned):
-                    yield from self._functions(OneOf(returned), is_list=False)
-                    continue
-            if not isinstance(value, Collection):
-                yield _Given(value, term)
-            elif not value.is_mapping:
-                for item in containers.items_of(resolver, value):
-                    yield from self._of_item(item.value)
-
-    def _of_item(self, item: Term) -> Iterator["_Given"]:
-        resolver = self._resolver
-        for value in resolver.values(item):
-            if not isinstance(value, Collection):
-                yield _Given(value, item)
-            elif not value.is_mapping:  # a dict is a schema, which `tool_dicts` finds
-                # Agno takes a pair of a function and its tool's name.
-                parts = resolver.values(Spread(value))
-                name = next(filter(is_text, parts), None) if len(parts) == 2 else None
-                yield from (_Given(part, item, name) for part in parts if part is not name)
-
-    def _function(self, value: Value, origin: Term, options: Options) -> Iterable[Found]:
+    def _candidate(self, candidate: Candidate, options: Options) -> list[Found]:
+        value, entry = candidate.value, options.entry
         if adoption := adopted.adoption_of(value):
-            if not options.entry.is_ours:
-                return ()  # it is listed where it is made
+            if not entry.is_ours:
+                return []  # it is listed where it is made
             self._inspector.adoptions.add(adoption.call.node)
             return adopted.registered(self._inspector, adoption, options, self._place)
-        if _is_a_librarys(self._resolver, value, options):
-            return self._of_library(value, origin)
+        if is_a_librarys(self._resolver, value, entry):
+            return self._of_library(candidate)
         if isinstance(value, MadeTool) and not value.entry_point.registrar.entry.is_ours:
+            # It is checked where it is made, unless it is still a function for another framework.
             earlier = value.entry_point.registrar
             is_other = earlier.framework.distribution != options.framework.distribution
             if not (earlier.entry.returns_function and is_other):
-                return ()  # it is checked where it is made
-        elif isinstance(value, Class) and options.entry.takes_models:
-            usage = options.usage(())._replace(schema=read_schema(self._resolver, value))
-            if options.entry.shows_whole_models:
-                usage = usage._replace(framework=usage.framework._replace(markers=(), contexts=()))
-            if usage.schema and value.scope.source.is_project:
-                defined = place_of(value.scope.node, value.scope)
-                return list(
-                    self._inspector.schema(
-                        options.name() or value.scope.name,
-                        usage,
-                        defined,
-                        Registration(self._place, self._mentions),
-                    )
-                )
-            return ()
-        elif _is_no_function(self._resolver, value):
-            return ()
-        if options.entry.only_made_tools and not isinstance(
-            value, MadeTool | Unresolved | Instance
-        ):
-            return ()
+                return []
+        elif isinstance(value, Class) and entry.takes_models:
+            return self._model(value, options)
+        elif is_no_function(self._resolver, value):
+            return []
+        if entry.only_made_tools and not isinstance(value, MadeTool | Unresolved | Instance):
+            return []
         if isinstance(value, Instance) and isinstance(value.cls, External):
             return [Unknown(unchecked.unknown_function(f"{value.cls.fullname}(...)"), self._place)]
-        mentions, is_named = self._mentions, _is_named(value, origin)
+        return self._function(candidate, options)
+
+    def _function(self, candidate: Candidate, options: Options) -> list[Found]:
+        origin, registration = candidate.origin, self._registration
         if isinstance(origin, Written):
-            mentions += (place_of(origin.node, origin.frame.scope),)
-        found = list(self._inspector.function(value, options, Registration(self._place, mentions)))
-        self.names_its_functions &= is_named
-        if is_named and isinstance(origin, Written) and origin.frame.scope in self._scopes:
-            self._named_here |= {item.defined for item in found if isinstance(item, ToolSpec)}
+            registration = Registration(
+                self._place, (*registration.mentions, place_of_term(origin))
+            )
+        found = list(self._inspector.function(candidate.value, options, registration))
+        if not candidate.is_named_as_defined():
+            self.names_its_functions = False
+        elif isinstance(origin, Written) and origin.frame.scope in self._scopes:
+            self._named_here |= {tool.defined for tool in tools_in(found)}
         return found
 
-    def _of_library(self, value: Value, origin: Term) -> list[Found]:
-        is_written = isinstance(origin, Written)
-        name = spelling(origin.node) if isinstance(origin, Written) else "..."
-        if (
-            isinstance(value, Instance) and value.arguments is None
-        ):  # only an annotation tells of it
-            name = name if is_written else value.cls.fullname.rpartition(".")[2]
-            return [Unknown(unchecked.unknown_function(name), self._place)]
-        place = (
-            place_of(origin.node, origin.frame.scope)
-            if isinstance(origin, Written)
-            else self._place
-        )
-        if isinstance(value, Instance) and value.arguments:
+    def _model(self, model: Class, options: Options) -> list[Found]:
+        """Checks a class that is a tool's schema, as in `llm.bind_tools([Refund])`."""
+        usage = options.usage(())._replace(schema=read_schema(self._resolver, model))
+        if usage.schema is None or not model.scope.source.is_project:
+            return []
+        if options.entry.shows_whole_models:
+            usage = usage._replace(framework=usage.framework._replace(markers=(), contexts=()))
+        name = options.name() or model.scope.name
+        return self._inspector.schema(name, usage, place_of_scope(model.scope), self._registration)
+
+    def _of_library(self, candidate: Candidate) -> list[Found]:
+        """Notes a library's tool for later, or lists it if only an annotation tells of it."""
+        value, origin = candidate.value, candidate.origin
+        name, place = "...", self._place
+        if isinstance(origin, Written):
+            name, place = spelling(origin.node), place_of_term(origin)
+        if isinstance(value, Instance):
+            if value.arguments is None:
+                if not isinstance(origin, Written):
+                    name = value.cls.fullname.rpartition(".")[2]
+                return [Unknown(unchecked.unknown_function(name), self._place)]
             name = spelling(value.arguments.call.node)
         definitions = definitions_of(self._resolver, value)
         self.ready_made.append(ReadyMade(name, definitions, place, self._place))
         return []
-
-
-class _Given(NamedTuple):
-    """One thing that an entry point is given as a tool."""
-
-    value: Value
-    origin: Term
-    """The expression that names it."""
-    name: Term | None = None
-
-
-def _is_a_librarys(resolver: Resolver, value: Value, options: Options) -> bool:
-    """True for a tool that the project has not made, in a place that takes finished tools."""
-    entry = options.entry
-    if entry.is_ours or not (entry.takes_list or entry.fullname.endswith(".add_tool")):
-        return False
-    inner = innermost(value.function if isinstance(value, MadeTool) else value)
-    made_by = inner.cls if isinstance(inner, Instance) else inner
-    if isinstance(made_by, Module):
-        return not any(scope.source.is_project for scope in resolver.modules.scopes_of(made_by))
-    if isinstance(made_by, Function | Class) and made_by.scope.source.is_project:
-        return False
-    if not isinstance(made_by, Function | Class | External):
-        return False
-    name = made_by.scope.fullname if isinstance(made_by, Function) else made_by.fullname
-    if name.partition(".")[0] in (*sys.stdlib_module_names, "toolveil") or is_hosted(name):
-        return False
-    if isinstance(inner, Instance) and inner.arguments:
-        given = [*inner.arguments.positional, *inner.arguments.keywords.values()]
-        takes_function = any(is_function(held) for term in given for held in resolver.values(term))
-        return name not in REGISTRARS and not takes_function
-    return True
-
-
-def _is_no_function(resolver: Resolver, value: Value) -> bool:
-    """True for a name, a class, or a tool that is checked where it is made."""
-    if isinstance(innermost(value), Constant | Module | Class | Alias | EntryPoint) or is_text(
-        value
-    ):
-        return True
-    cls = value.cls if isinstance(value, Instance) else value
-    if isinstance(cls, External):
-        given = value.arguments if isinstance(value, Instance) else None
-        terms = [*given.positional, *given.keywords.values()] if given else []
-        is_given_function = any(is_function(v) for term in terms for v in resolver.values(term))
-        if cls.fullname in REGISTRARS:
-            return True  # it is checked where it is made
-        if is_mock(cls):
-            return True
-        if cls is value and cls.fullname.partition(".")[0] in sys.stdlib_module_names:
-            return True  # a type, as in `output_type=str`
-        is_installed = not isinstance(resolver.names.read(cls)[0], External)
-        return not is_given_function and (is_installed or framework_of(cls.fullname) is not None)
-    if isinstance(cls, Class):
-        own = [
-            base
-            for base in resolver.hierarchy.mro(cls)
-            if isinstance(base, Class) and base.scope.source.is_project
-        ]
-        is_frameworks = any(
-            framework_of(base.fullname) for base in resolver.hierarchy.mro(cls) if base not in own
-        )
-        return is_frameworks or not any("__call__" in base.scope.bindings for base in own)
-    return False
-
-
-def _is_named(value: Value, origin: Term) -> bool:
-    """True if an expression has the name of the function that it holds, as `self.search` does."""
-    function = innermost(value)
-    if not (isinstance(origin, Written) and isinstance(function, Function)):
-        return False
-    return function.scope.name in map(last_name, ast.walk(origin.node))
 
 
 def _scopes(frame: Frame) -> Iterator[Scope]:
@@ -381,11 +275,11 @@ def _scopes(frame: Frame) -> Iterator[Scope]:
 def _mentions(frame: Frame | None) -> Iterator[Place]:
     """Yields the calls and the items of loops that have led to a frame."""
     while frame:
-        rows = [item for item in frame.items.values() if isinstance(item, Collection)]
-        inside = [item.value for row in rows for item in row.items]
-        for term in (frame.call, *frame.items.values(), *inside):
-            if isinstance(term, Written):
-                yield place_of(term.node, term.frame.scope)
+        terms: list[Term | None] = [frame.call, *frame.items.values()]
+        for row in frame.items.values():
+            if isinstance(row, Collection):  # for name, function in [("find", search)]: ...
+                terms += (item.value for item in row.items)
+        yield from (place_of_term(term) for term in terms if isinstance(term, Written))
         if frame.call:
             yield from _mentions(frame.call.frame)
         frame = frame.parent

@@ -48,7 +48,7 @@ def check(command: CommandLine, progress: Progress) -> Result:
 
     # A tool may be registered anywhere in its project, so all of that is read.
     reported = source_files(command.paths, settings)
-    projects = sorted({project_of(each) for each in command.paths} - {*command.paths})
+    projects = sorted({project_of(given) for given in command.paths} - {*command.paths})
     files = sorted({*reported, *source_files(projects, settings)})
     request = [(file, environments.libraries_of(file), settings.key_of(file)) for file in files]
     found = cached(
@@ -73,65 +73,65 @@ def find_tools(
     """Returns the one list that every report is made from. Notes in `inputs` what it reads."""
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES_FOR_EACH_LEVEL * MAX_DEPTH))
     modules = Modules(files, libraries_of, inputs)
-    loaded = (
-        (file, modules.load(file)) for file in progress.over([*map(str, files)], "Reading files")
-    )
-    scopes = {file: scope for file, scope in loaded if scope}
-    declared = {
-        _definition(modules, scope, name): meaning
-        for file, scope in scopes.items()
-        for name, meaning in settings.of(file).decorators.items()
-    }
-    resolver = Resolver(modules, declared)
-    resolver.names.known_classes |= {name for file in scopes for name in settings.of(file).private}
+    scopes = {}
+    for file in progress.over([*map(str, files)], "Reading files"):
+        if scope := modules.load(file):
+            scopes[file] = scope
+    found: list[Found] = []
+    for file in map(str, files):
+        for line, reason in modules.failures[file]:
+            found.append(Unknown(reason, Place(file, line), is_whole_file=file not in scopes))
 
-    @cache
-    def private_in(file: str) -> list[str]:
-        names = settings.of(file).private
-        # A class may be given under the name that another module exports.
-        classes = (
-            _definition(modules, scopes[file], name)
-            for name in names
-            if "." in name and file in scopes
-        )
-        return [
-            *names,
-            *(
-                f"{each.scope.fullname}.{each.name}"
-                for each in classes
-                if isinstance(each, Variable)
-            ),
-        ]
-
-    with_uses = any(unbound.CODE in settings.of(file).codes for file in scopes)
-    unreadable = [
-        Unknown(reason, Place(file, line), is_whole_file=file not in scopes)
-        for file in map(str, files)
-        for line, reason in modules.failures[file]
-    ]
+    resolver = _resolver_of(modules, scopes, settings)
+    private_in = cache(partial(_private_names, modules, scopes, settings))
     inspector = Inspector(resolver, private_in)
-    found = discover(inspector, progress, with_uses)
+    with_uses = any(unbound.CODE in settings.of(file).codes for file in scopes)
+    found += discover(inspector, progress, with_uses)
     _require_a_match(resolver, scopes, settings)
 
-    @cache
-    def of_libraries(
-        paths: tuple[str, ...], libraries: tuple[str, ...], private: tuple[str, ...]
-    ) -> list[Found]:
-        own = Modules([*map(Path, paths)], lambda _: libraries, inputs)
-        for path in paths:
-            own.load(path)
-        theirs = Inspector(Resolver(own, {}), lambda _: private)
-        return [
-            *discover(theirs, Progress()),
-            *ready_made.checked(theirs.ready_made, lambda *_: []),
-        ]
+    in_library = cache(partial(_tools_in_library, inputs))
 
     def read(paths: list[str], place: Place) -> list[Found]:
-        return of_libraries(
-            tuple(paths), libraries_of(Path(place.path)), tuple(private_in(place.path))
-        )
+        return in_library(tuple(paths), libraries_of(Path(place.path)), private_in(place.path))
 
-    return [*unreadable, *found, *ready_made.checked(inspector.ready_made, read)]
+    return [*found, *ready_made.checked(inspector.ready_made, read)]
+
+
+def _resolver_of(modules: Modules, scopes: Mapping[str, Scope], settings: Settings) -> Resolver:
+    """Returns a resolver that knows the decorators and the classes that the configuration names."""
+    declared = {}
+    for file, scope in scopes.items():
+        for name, meaning in settings.of(file).decorators.items():
+            declared[_definition(modules, scope, name)] = meaning
+    resolver = Resolver(modules, declared)
+    for file in scopes:
+        resolver.names.known_classes.update(settings.of(file).private)
+    return resolver
+
+
+def _private_names(
+    modules: Modules, scopes: Mapping[str, Scope], settings: Settings, file: str
+) -> tuple[str, ...]:
+    names = [*settings.of(file).private]
+    # A class may be given under the name that another module exports.
+    for name in settings.of(file).private:
+        found = _definition(modules, scopes[file], name) if "." in name and file in scopes else None
+        if isinstance(found, Variable):
+            names.append(f"{found.scope.fullname}.{found.name}")
+    return tuple(names)
+
+
+def _tools_in_library(
+    inputs: Inputs, paths: tuple[str, ...], libraries: tuple[str, ...], private: tuple[str, ...]
+) -> list[Found]:
+    """Reads some of a library's files as a project of their own."""
+    modules = Modules([*map(Path, paths)], lambda _: libraries, inputs)
+    for path in paths:
+        modules.load(path)
+    inspector = Inspector(Resolver(modules, {}), lambda _: private)
+    found = discover(inspector, Progress())
+    # What they take from yet another library is listed, and not read.
+    return [*found, *ready_made.checked(inspector.ready_made, lambda *_: [])]
 
 
 def _require_a_match(resolver: Resolver, scopes: Mapping[str, Scope], settings: Settings) -> None:
@@ -143,11 +143,12 @@ def _require_a_match(resolver: Resolver, scopes: Mapping[str, Scope], settings: 
                 found = _definition(resolver.modules, scope, name)
                 is_defined = isinstance(found, Variable) and found.name in found.scope.bindings
                 matched[name] = is_defined or found.name in resolver.names.declarations_met
-    for name in (name for name, is_matched in matched.items() if not is_matched):
-        raise UsageError(
-            f'the configuration declares "{name}", which the project neither defines nor uses; '
-            "correct the name, or remove it"
-        )
+    for name, is_matched in matched.items():
+        if not is_matched:
+            raise UsageError(
+                f'the configuration declares "{name}", which the project neither defines nor uses; '
+                "correct the name, or remove it"
+            )
 
 
 def _bearing_on(changed: Sequence[Path], settings: Settings) -> list[Path]:

@@ -1,10 +1,11 @@
 """What the search for tools yields. Every report is made from one list of these."""
 
 import ast
-from collections.abc import Mapping
-from typing import NamedTuple, cast
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
-from toolveil._check.project.scopes import Scope
+from toolveil._check.project.scopes import Scope, Site
+from toolveil._check.resolve.values import Written
 from toolveil.rules.facts import Finding
 from toolveil.rules.visibility import Visibility
 
@@ -59,13 +60,38 @@ Found = ToolSpec | Unknown
 
 def place_of(node: ast.AST, scope: Scope) -> Place:
     """Returns a node's span. For a parameter or a definition, that of its name or first word."""
-    line, column = getattr(node, "lineno", 1), getattr(node, "col_offset", 0)
-    end = getattr(node, "end_lineno", None) or line, getattr(node, "end_col_offset", None) or column
+    if not isinstance(node, (ast.expr, ast.stmt, ast.arg, ast.alias)) or not hasattr(
+        node, "lineno"
+    ):
+        return Place(scope.source.path, 1, 0, 1, 0)  # a module, or a node that was made up
+    line, column = node.lineno, node.col_offset
     if isinstance(node, ast.arg):
         end = line, column + len(node.arg.encode())
     elif isinstance(node, ast.stmt):
         end = line, column + len("def")
+    else:
+        end = node.end_lineno or line, node.end_col_offset or column
     return Place(scope.source.path, line, column, *end)
+
+
+def place_at(site: Site) -> Place:
+    return place_of(site.node, site.scope)
+
+
+def place_of_scope(definition: Scope) -> Place:
+    return place_of(definition.node, definition)
+
+
+def place_of_term(term: Written) -> Place:
+    return place_of(term.node, term.frame.scope)
+
+
+def tools_in(found: Iterable[Found]) -> list[ToolSpec]:
+    return [tool for tool in found if isinstance(tool, ToolSpec)]
+
+
+def doubts_in(found: Iterable[Found]) -> list[Unknown]:
+    return [doubt for doubt in found if isinstance(doubt, Unknown)]
 
 
 def spelling(node: ast.AST) -> str:
@@ -91,10 +117,11 @@ def with_twins(found: list[Found], twins: list[Found], by_name: bool = False) ->
     """
     joined = list(found)
     for twin in twins:
-        for index, first in enumerate(found):
-            are_tools = isinstance(first, ToolSpec) and isinstance(twin, ToolSpec)
-            if are_tools and (not by_name or first[0] == twin[0]):
-                joined[index] = _joined(cast(ToolSpec, joined[index]), cast(ToolSpec, twin))
+        for index, first in enumerate(joined[: len(found)]):
+            if not isinstance(first, ToolSpec) or not isinstance(twin, ToolSpec):
+                continue
+            if not by_name or first.name == twin.name:
+                joined[index] = _joined(first, twin)
                 break
         else:
             joined.append(twin)
@@ -104,12 +131,10 @@ def with_twins(found: list[Found], twins: list[Found], by_name: bool = False) ->
 def _joined(tool: ToolSpec, twin: ToolSpec) -> ToolSpec:
     """The model sees what either one shows."""
     shown = {name: state for name, state in twin.parameters.items() if state != "hidden"}
+    more_paths = {path: place for path, place in twin.paths.items() if path not in tool.paths}
     return tool._replace(
         parameters={**tool.parameters, **shown},
-        paths={
-            **tool.paths,
-            **{path: place for path, place in twin.paths.items() if path not in tool.paths},
-        },
+        paths={**tool.paths, **more_paths},
         findings=tool.findings + twin.findings,
         mentions=tool.mentions + twin.mentions,
         sources=tool.sources | twin.sources,

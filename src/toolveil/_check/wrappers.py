@@ -3,6 +3,7 @@
 import ast
 from typing import NamedTuple
 
+from toolveil._check.project.scopes import Scope, callee_in
 from toolveil._check.resolve.resolver import Resolver
 from toolveil._check.resolve.values import (
     Altered,
@@ -24,7 +25,8 @@ from toolveil._check.resolve.values import (
     Written,
     innermost,
 )
-from toolveil._check.specs import Place, Unknown, place_of, spelling
+from toolveil._check.specs import Place, Unknown, place_of_scope, place_of_term, spelling
+from toolveil._static.classes import words_in
 from toolveil.rules import unchecked
 
 _SIGNATURE = ("__signature__", "__annotations__", "__wrapped__", "__defaults__", "__kwdefaults__")
@@ -56,20 +58,18 @@ def unwrap(resolver: Resolver, value: Value, place: Place) -> Unwrapped | Unknow
     """`place` is the registration, where a doubt is reported if it has no better place."""
     match value:
         case Function(scope):
-            return Unwrapped(
-                value, scope.name, is_async=isinstance(scope.node, ast.AsyncFunctionDef)
-            )
+            return Unwrapped(value, scope.name, is_async=_is_async(scope))
         case Instance(Class() as cls):
             return _callable_object(resolver, value, cls, place)
         case Obscured(decorator=decorator):
             reason = unchecked.unknown_decorator(
                 spelling(decorator.node), _fullname(resolver, decorator)
             )
-            return Unknown(reason, place_of(decorator.node, decorator.frame.scope))
+            return Unknown(reason, place_of_term(decorator))
         case Unresolved(node):
             return Unknown(unchecked.unknown_function(spelling(node)), place)
     if not isinstance(value, Wrapping | MadeTool):
-        name = getattr(value, "fullname", "...")
+        name = value.fullname if isinstance(value, Class | External) else "..."
         return Unknown(unchecked.unknown_function(name), place)
     inner = unwrap(resolver, value.function, place)
     return inner if isinstance(inner, Unknown) else _wrapped(resolver, value, inner)
@@ -96,14 +96,10 @@ def _wrapped(
             if altered := _altered_signature(outer):
                 return _rewritten(inner, altered)
             own = innermost(outer)
-            is_async = (
-                isinstance(own.scope.node, ast.AsyncFunctionDef)
-                if isinstance(own, Function)
-                else None
-            )
+            if not isinstance(own, Function):  # a library's wrapper, such as a cache
+                return inner._replace(is_async=None, is_plain=False)
             return inner._replace(
-                is_async=is_async,
-                is_plain=isinstance(own, Function) and not isinstance(outer, Partial),
+                is_async=_is_async(own.scope), is_plain=not isinstance(outer, Partial)
             )
         case Reduced(names=names):
             return inner._replace(removed=inner.removed + names)
@@ -115,6 +111,10 @@ def _wrapped(
         case MadeTool() if value.entry_point.registrar.entry.is_ours:
             return inner._replace(tool=value)
     return inner
+
+
+def _is_async(function: Scope) -> bool:
+    return isinstance(function.node, ast.AsyncFunctionDef)
 
 
 def _altered_signature(value: Value) -> Altered | None:
@@ -135,15 +135,16 @@ def _rewritten(inner: Unwrapped, altered: Altered) -> Unknown:
     reason = unchecked.rewritten_signature(
         scope.name, altered.attribute, setter.fullname if setter and is_decorator else None
     )
-    return Unknown(reason, place_of(scope.node, scope))
+    return Unknown(reason, place_of_scope(scope))
 
 
 def _fullname(resolver: Resolver, decorator: Written) -> str | None:
     """Returns the name that the configuration would know a decorator by."""
-    for value in resolver.read(getattr(decorator.node, "func", decorator.node), decorator.frame):
-        inner = innermost(value)
-        if isinstance(inner, Function | Class | External):
-            return inner.scope.fullname if isinstance(inner, Function) else inner.fullname
+    written = decorator.node
+    callee = callee_in(written) if isinstance(written, ast.expr) else written
+    for value in map(innermost, resolver.read(callee, decorator.frame)):
+        if isinstance(value, Function | Class | External):
+            return value.fullname
     return None
 
 
@@ -151,20 +152,12 @@ def _callable_object(
     resolver: Resolver, instance: Instance, cls: Class, place: Place
 ) -> Unwrapped | Unknown:
     unresolved = Unresolved(ast.Name(cls.scope.name), cls.scope)
-    classes = [base.scope.node for base in resolver.hierarchy.mro(cls) if isinstance(base, Class)]
-    words = {
-        getattr(node, part, None)
-        for each in classes
-        for node in ast.walk(each)
-        for part in ("id", "attr", "name")
-    }
-    if not _DISGUISES.isdisjoint(words):
-        call = (
-            instance.arguments.call if instance.arguments else Written(cls.scope.node, cls.closure)
-        )
-        return Unknown(
-            unchecked.unknown_decorator(cls.scope.name, cls.fullname),
-            place_of(call.node, call.frame.scope),
-        )
+    if any(
+        not _DISGUISES.isdisjoint(words_in(base.scope.node))
+        for base in resolver.hierarchy.read_mro(cls)
+    ):
+        made = instance.arguments
+        place = place_of_term(made.call) if made else place_of_scope(cls.scope)
+        return Unknown(unchecked.unknown_decorator(cls.scope.name, cls.fullname), place)
     found = unwrap(resolver, resolver.attributes.of(instance, "__call__", unresolved)[0], place)
     return found if isinstance(found, Unknown) else found._replace(name=cls.scope.name)

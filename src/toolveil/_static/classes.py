@@ -2,7 +2,7 @@
 
 import ast
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from toolveil._static.entries import framework_of
@@ -38,6 +38,16 @@ def alias_generator_in(cls: ast.AST) -> ast.expr | None:
     return None
 
 
+def words_in(definition: ast.AST) -> Iterator[str]:
+    """Yields each name that a class or a function defines or uses."""
+    for node in ast.walk(definition):
+        match node:
+            case ast.Name(name) | ast.Attribute(_, name) | ast.arg(name) | ast.keyword(str(name)):
+                yield name
+            case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
+                yield name
+
+
 def _adds_no_schema(fullname: str, body: ast.ClassDef | None) -> bool:
     package = fullname.partition(".")[0]
     # A framework may well fill a parameter that has one of its own classes.
@@ -45,5 +55,4 @@ def _adds_no_schema(fullname: str, body: ast.ClassDef | None) -> bool:
         return False
     if body is None:
         return package in sys.stdlib_module_names
-    words = {getattr(node, "name", None) or getattr(node, "id", None) for node in ast.walk(body)}
-    return not (body.decorator_list or body.keywords) and SCHEMA_HOOKS.isdisjoint(words)
+    return not (body.decorator_list or body.keywords) and SCHEMA_HOOKS.isdisjoint(words_in(body))

@@ -23,9 +23,8 @@ class Environments:
 
     def _find(self, folder: Path) -> tuple[str, ...]:
         """Takes a subproject's `.venv`, the active environment, the project's, or else our own."""
-        nearest = next(
-            (each / ".venv" for each in folders_up_from(folder) if (each / ".venv").is_dir()), None
-        )
+        candidates = (parent / ".venv" for parent in folders_up_from(folder))
+        nearest = next(filter(Path.is_dir, candidates), None)
         is_subprojects = nearest is not None and not Path.cwd().is_relative_to(nearest.parent)
         if nearest and (is_subprojects or not _active()):
             # Its interpreter is not asked: a `.venv` may have been committed, and hold anything.
@@ -66,17 +65,15 @@ def _active() -> str | None:
     active = os.environ.get("VIRTUAL_ENV")
     if "PRE_COMMIT" in os.environ and active == sys.prefix:
         # pre-commit activates the hook's own environment. The user's is further along the PATH.
-        others = (os.path.dirname(each) for each in os.get_exec_path())
-        active = next(
-            (each for each in others if each != active and os.path.exists(f"{each}/pyvenv.cfg")),
-            None,
-        )
-    found = next(
-        filter(None, map(_within, filter(None, (active, os.environ.get("CONDA_PREFIX"))))), None
-    )
-    return found and os.path.abspath(found)
+        roots = map(os.path.dirname, os.get_exec_path())
+        others = (root for root in roots if os.path.exists(f"{root}/pyvenv.cfg"))
+        active = next((root for root in others if root != sys.prefix), None)
+    for environment in (active, os.environ.get("CONDA_PREFIX")):
+        if environment and (found := _within(environment)):
+            return os.path.abspath(found)
+    return None
 
 
 def _within(environment: str) -> str | None:
-    places = (os.path.join(environment, each) for each in ("bin", "Scripts", ""))
+    places = (os.path.join(environment, folder) for folder in ("bin", "Scripts", ""))
     return shutil.which("python", path=os.pathsep.join(places))

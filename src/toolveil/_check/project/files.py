@@ -24,10 +24,10 @@ _MARKS_OF_AN_ENVIRONMENT = ("pyvenv.cfg", "conda-meta")
 
 def source_files(paths: Sequence[Path], settings: Settings) -> list[Path]:
     """Returns the files in or at the paths. What is named counts even if git ignores it."""
-    found = (
-        file for path in paths for file in (_within(path, settings) if path.is_dir() else [path])
-    )
-    return sorted(each for each in {*found} if not settings.is_excluded(each))
+    found: set[Path] = set()
+    for path in paths:
+        found.update(_within(path, settings) if path.is_dir() else [path])
+    return sorted(file for file in found if not settings.is_excluded(file))
 
 
 def is_python(file: Path) -> bool:
@@ -63,18 +63,16 @@ def _within(top: Path, settings: Settings) -> Iterator[Path]:
         return is_top_ignored or not _is_ignored(path, is_folder)
 
     def is_source(folder: Path) -> bool:
-        if (
-            folder.name in _NEVER_SOURCE
-            or not is_wanted(folder, True)
-            or settings.is_excluded(folder, True)
-        ):
+        if folder.name in _NEVER_SOURCE or settings.is_excluded(folder, is_folder=True):
+            return False
+        if not is_wanted(folder, is_folder=True):
             return False
         if folder.is_symlink():  # its target is read once, under its own name if that is in reach
             target = Path(os.path.realpath(folder))
-            if any(target.is_relative_to(each) or each.is_relative_to(target) for each in seen):
+            if any(target.is_relative_to(read) or read.is_relative_to(target) for read in seen):
                 return False
             seen.add(target)
-        return not any(os.path.exists(folder / each) for each in _MARKS_OF_AN_ENVIRONMENT)
+        return not any(os.path.exists(folder / mark) for mark in _MARKS_OF_AN_ENVIRONMENT)
 
     for folder, folders, names in os.walk(top, onerror=_refuse, followlinks=True):
         folders[:] = [name for name in sorted(folders) if is_source(Path(folder, name))]

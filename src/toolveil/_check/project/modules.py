@@ -66,7 +66,7 @@ class Modules:
 
     @cached_property
     def imported_packages(self) -> set[str]:
-        return {top_package(binding) for binding in self.index.imported}
+        return {top_package(module) for module in self.index.imported}
 
     def _find_import(self, importer: SourceFile, name: str, level: int = 0) -> Module:
         """Finds the module of `import name`, or of `from ..name import x`."""
@@ -140,7 +140,7 @@ class Modules:
     ) -> Variable | Module:
         """Follows a variable that is only ever imported to where it is defined."""
         first, *others = variable.scope.bindings[variable.name]
-        if others or not isinstance(first.site.node, ast.alias):
+        if others or not first.is_import:
             return variable
         return self.target_of(first, seen | {variable})
 
@@ -181,12 +181,12 @@ class Modules:
         # A program may be started from inside a package. There, `agents` still means the framework,
         # but `agents.search` means the project's own module, if it has one.
         inside = [Path(folder), *(up for up in Path(folder).parents if up.is_relative_to(top))]
-        candidates += [
-            str(root)
-            for part in inside
-            for root in (part, part / "src")
-            if name not in _ALWAYS_READ or (submodule and self._has(str(root / name), submodule))
-        ]
+        for package in inside:
+            for root in (package, package / "src"):
+                if name not in _ALWAYS_READ or (
+                    submodule and self._has(str(root / name), submodule)
+                ):
+                    candidates.append(str(root))
         return tuple(root for root in dict.fromkeys(candidates) if self._has(root, name))
 
     def _find_files(self, place: str) -> list[str]:

@@ -43,23 +43,20 @@ class Settings:
 
     def _in_folder(self, folder: Path) -> InForce:
         """Applies each configuration from the outermost inwards, and the command line last."""
-        configs = [(each, _own_config(each)) for each in config.folders_up_from(folder)][::-1]
+        private: dict[str, None] = {}
+        decorators: dict[str, str | tuple[str, ...]] = {}
         codes = CODES.keys() - OPT_IN_CODES
-        every = [*(each for _, each in configs), self._command_line]
-        for item in every:
-            codes = (codes | {*item.enable}) - {*item.disable}
-        snapshots = [place / each.snapshot for place, each in configs if each.snapshot]
-        return InForce(
-            tuple(dict.fromkeys(name for each in every for name in each.private)),
-            {name: meaning for each in every for name, meaning in _decorators(each).items()},
-            frozenset(codes),
-            snapshots[-1] if snapshots else None,
-            tuple((place, _patterns(each.exclude)) for place, each in configs if each.exclude),
-        )
-
-
-def _decorators(given: Config) -> dict[str, str | tuple[str, ...]]:
-    return {**given.removes, **given.decorators}
+        snapshot, exclusions = None, []
+        configs = [(home, _own_config(home)) for home in config.folders_up_from(folder)]
+        for home, given in [*reversed(configs), (folder, self._command_line)]:
+            private |= dict.fromkeys(given.private)
+            decorators |= {**given.removes, **given.decorators}
+            codes = (codes | {*given.enable}) - {*given.disable}
+            if given.snapshot:
+                snapshot = home / given.snapshot
+            if given.exclude:
+                exclusions.append((home, _patterns(given.exclude)))
+        return InForce(tuple(private), decorators, frozenset(codes), snapshot, tuple(exclusions))
 
 
 @cache

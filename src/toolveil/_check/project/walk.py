@@ -2,8 +2,9 @@
 
 import ast
 from collections.abc import Sequence
-from typing import Any, Literal, cast
+from typing import Any, cast
 
+from toolveil._check.project.changes import CHANGING_METHODS, ChangeLog
 from toolveil._check.project.scopes import (
     END,
     Binding,
@@ -15,6 +16,8 @@ from toolveil._check.project.scopes import (
     Scope,
     Site,
     SourceFile,
+    arguments_in,
+    callee_in,
     decorators_of,
     last_name,
     scope_binding,
@@ -31,13 +34,6 @@ _ONLY_READING = frozenset(
     }
 )
 """The builtins that neither change nor call what they are given."""
-_CHANGING_METHODS: dict[str, Literal["add", "extend", "remove", "drop"]] = {
-    **dict.fromkeys(("append", "appendleft", "add", "insert", "setdefault"), "add"),
-    **dict.fromkeys(("extend", "update"), "extend"),
-    **dict.fromkeys(("remove", "discard"), "remove"),
-    **dict.fromkeys(("pop", "popleft", "popitem", "clear", "reverse", "sort"), "drop"),
-    **dict.fromkeys(("difference_update", "intersection_update"), "drop"),
-}
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _EXITS = (ast.Return, ast.Raise, ast.Continue, ast.Break)
 _REFERENCES = (ast.Name, ast.Attribute)
@@ -50,17 +46,17 @@ Guards = tuple[Guard, ...]
 def walk(tree: ast.Module, source: SourceFile, index: Index) -> Scope:
     """Returns a module's scope, and adds the module's calls and changes to the index."""
     scope = Scope(tree, source, source.module)
-    _Walk(scope, index, {}).block(tree.body, (), END)
+    _Walk(scope, index, ChangeLog(index)).block(tree.body, (), END)
     return scope
 
 
 class _Walk:
     """Walks one scope. Of a library it reads only the names, and no function's body."""
 
-    def __init__(self, scope: Scope, index: Index, imported_as: dict[str, str]) -> None:
+    def __init__(self, scope: Scope, index: Index, changes: ChangeLog) -> None:
         self._scope = scope
         self._index = index
-        self._imported_as = imported_as
+        self._changes = changes
         self._is_project = scope.source.is_project
         self._declared: dict[str, Scope] = {}
         """The names in `global` and `nonlocal` statements, and whose they are."""
@@ -99,29 +95,13 @@ class _Walk:
             case ast.AugAssign(target=target, value=value):
                 self._expression(value, guards)
                 is_growing = isinstance(node.op, ast.Add | ast.BitOr)
-                self._change(Change("extend" if is_growing else "drop", target, value, site))
+                self._changes.add(Change("extend" if is_growing else "drop", target, value, site))
             case ast.For() | ast.AsyncFor():
-                self._expression(node.iter, guards)
-                inside = (*guards, Guard(node, None, _lines(node.body)))
-                self._assign(
-                    node.target, Binding(site._replace(guards=inside), node.iter, _end(node.iter))
-                )
-                self.block(node.body, inside)
-                self._guarded(node.orelse, guards, node.orelse[0] if node.orelse else node)
-            case ast.With(items=items) | ast.AsyncWith(items=items):
-                for item in items:
-                    self._expression(item.context_expr, guards)
-                    if item.optional_vars:
-                        value = item.context_expr
-                        self._assign(item.optional_vars, Binding(site, value, _end(value)))
-                goes_on = any(_callee_name(each.context_expr) == "suppress" for each in items)
-                self._interruptible(node.body, guards, node, goes_on)
+                self._for(node, guards)
+            case ast.With() | ast.AsyncWith():
+                self._with(node, guards)
             case ast.Try() | ast.TryStar():
-                goes_on = any(not isinstance(each.body[-1], _EXITS) for each in node.handlers)
-                self._interruptible(node.body + node.orelse, guards, node, goes_on)
-                for handler in node.handlers:
-                    self._guarded(handler.body, guards, handler)
-                self.block(node.finalbody, guards)
+                self._try(node, guards)
             case ast.While():
                 self._expression(node.test, guards)
                 self._guarded(node.body + node.orelse, guards, node)
@@ -130,11 +110,8 @@ class _Walk:
                 for case in node.cases:
                     self._guarded(case.body, guards, case)
             case ast.Delete(targets=targets):
-                for each in targets:
-                    if isinstance(each, ast.Attribute):
-                        self._change(Change("set", each.value, None, site, ast.Constant(each.attr)))
-                    elif isinstance(each, ast.Subscript):
-                        self._change(Change("drop", each.value, None, site, each.slice))
+                for target in targets:
+                    self._delete(target, site)
             case ast.Global() | ast.Nonlocal():
                 self._declare(node)
             case _ if type(node).__name__ == "TypeAlias":  # Python 3.11 has no such class
@@ -143,6 +120,39 @@ class _Walk:
             case _:
                 for child in ast.iter_child_nodes(node):
                     self._expression(child, guards)
+
+    def _for(self, node: ast.For | ast.AsyncFor, guards: Guards) -> None:
+        self._expression(node.iter, guards)
+        inside = (*guards, Guard(node, None, _lines(node.body)))
+        self._assign(
+            node.target, Binding(Site(node, self._scope, inside), node.iter, _end(node.iter))
+        )
+        self.block(node.body, inside)
+        if node.orelse:  # under a guard of its own, since the loop's would have it repeat
+            self._guarded(node.orelse, guards, node.orelse[0])
+
+    def _with(self, node: ast.With | ast.AsyncWith, guards: Guards) -> None:
+        site = Site(node, self._scope, guards)
+        for item in node.items:
+            manager = item.context_expr
+            self._expression(manager, guards)
+            if item.optional_vars:
+                self._assign(item.optional_vars, Binding(site, manager, _end(manager)))
+        goes_on = any(_callee_name(item.context_expr) == "suppress" for item in node.items)
+        self._interruptible(node.body, guards, node, goes_on)
+
+    def _try(self, node: ast.Try | ast.TryStar, guards: Guards) -> None:
+        goes_on = any(not isinstance(handler.body[-1], _EXITS) for handler in node.handlers)
+        self._interruptible(node.body + node.orelse, guards, node, goes_on)
+        for handler in node.handlers:
+            self._guarded(handler.body, guards, handler)
+        self.block(node.finalbody, guards)
+
+    def _delete(self, target: ast.expr, site: Site) -> None:
+        if isinstance(target, ast.Attribute):
+            self._changes.add(Change("set", target.value, None, site, ast.Constant(target.attr)))
+        elif isinstance(target, ast.Subscript):
+            self._changes.add(Change("drop", target.value, None, site, target.slice))
 
     def _interruptible(
         self, body: list[ast.stmt], guards: Guards, clause: ast.AST, goes_on: bool
@@ -160,9 +170,7 @@ class _Walk:
             self.block(body, (*guards, Guard(clause, outcome, _lines(body))))
 
     def _declare(self, node: ast.Global | ast.Nonlocal) -> None:
-        module = self._scope
-        while module.parent:
-            module = module.parent
+        module = self._scope.module
         for name in node.names:
             is_global = isinstance(node, ast.Global) or self._scope.parent is None
             outer = None if is_global else scope_binding(name, self._scope.parent or module)
@@ -170,14 +178,14 @@ class _Walk:
 
     def _import(self, node: ast.Import | ast.ImportFrom, guards: Guards) -> None:
         for alias in node.names:
-            if not getattr(node, "level", 0):
-                module = getattr(node, "module", alias.name)
+            if isinstance(node, ast.Import) or not node.level:
+                module = alias.name if isinstance(node, ast.Import) else node.module or ""
                 self._index.imported.setdefault(module, Site(node, self._scope, guards))
             if isinstance(node, ast.ImportFrom) and alias.name == "*":
                 self._scope.star_imports.append(node)
                 continue
             if alias.asname:
-                self._imported_as[alias.asname] = alias.name
+                self._changes.imported_as[alias.asname] = alias.name
             binding = Binding(Site(alias, self._scope, guards), node, _end(node))
             self._bind(alias.asname or alias.name.partition(".")[0], binding)
 
@@ -192,22 +200,22 @@ class _Walk:
             inner.block(node.body, (), END)
             # `@tool` makes a tool of a model. What other decorators do to a class is not followed.
             for decorator in node.decorator_list if self._is_project else ():
-                if last_name(getattr(decorator, "func", decorator)) == "tool":
-                    self._expression(decorator, site.guards)
-                    self._call(
-                        ast.copy_location(Decoration(decorator, [value], []), decorator),
-                        site.guards,
-                    )
+                if last_name(callee_in(decorator)) == "tool":
+                    self._decoration(decorator, value, site.guards)
         else:
             self._index.function_names.add(node.name)
             for decorator in reversed(node.decorator_list) if self._is_project else ():
-                self._expression(decorator, site.guards)
-                value = ast.copy_location(Decoration(decorator, [value], []), decorator)
-                self._call(value, site.guards)
+                value = self._decoration(decorator, value, site.guards)
             inner = self._enter(site)
             if self._is_project:
                 inner.block(node.body, (), END)
         self._bind(node.name, Binding(site, value, _end(node)))
+
+    def _decoration(self, decorator: ast.expr, below: ast.expr, guards: Guards) -> Decoration:
+        self._expression(decorator, guards)
+        call = ast.copy_location(Decoration(decorator, [below], []), decorator)
+        self._call(call, guards)
+        return call
 
     def _enter(self, site: Site) -> "_Walk":
         node, outer = site.node, self._scope
@@ -219,7 +227,7 @@ class _Walk:
                     Site(parameter, scope, ()), None, (0, 0), (), parameter.annotation
                 )
                 scope.bindings[parameter.arg] = [binding]
-        return _Walk(scope, self._index, self._imported_as)
+        return _Walk(scope, self._index, self._changes)
 
     def _assign(self, target: ast.expr, binding: Binding) -> None:
         value = binding.value if isinstance(binding.value, ast.expr) else None
@@ -230,16 +238,16 @@ class _Walk:
                 if may_be_callable and not self._scope.is_function:
                     self._note_member(name)
                 if isinstance(value, _ALIASED) and isinstance(binding.site.node, ast.Assign):
-                    self._change(Change("alias", value, target, binding.site))
+                    self._changes.add(Change("alias", value, target, binding.site))
             case ast.Attribute(value=owner, attr=name):
                 self._index.stores[name].append((owner, binding))
-                self._change(Change("set", owner, value, binding.site, ast.Constant(name)))
+                self._changes.add(Change("set", owner, value, binding.site, ast.Constant(name)))
                 if may_be_callable and last_name(owner) in ("self", "cls"):
                     self._note_member(name)
             case ast.Subscript(value=container, slice=key):
-                self._change(Change("add", container, value, binding.site, key))
+                self._changes.add(Change("add", container, value, binding.site, key))
             case ast.Tuple(elts=parts) | ast.List(elts=parts):
-                is_counted = not any(isinstance(each, ast.Starred) for each in parts)
+                is_counted = not any(isinstance(part, ast.Starred) for part in parts)
                 for position, part in enumerate(parts):
                     indices = (*binding.indices, position if is_counted else None)
                     self._assign(part, binding._replace(indices=indices))
@@ -253,46 +261,8 @@ class _Walk:
     def _bind(self, name: str, binding: Binding) -> None:
         self._declared.get(name, self._scope).bindings.setdefault(name, []).append(binding)
 
-    def _change(self, change: Change) -> None:
-        if change.value and change.kind in ("add", "extend") and not change.is_within:
-            self._index.additions.append(change)
-        if not change.is_within and type(change.target) in (ast.Subscript, ast.Call):
-            self._change_of_schema(change)
-        match change.target:
-            # `f.__annotations__["x"] = int` alters f.
-            case ast.Attribute(value=owner, attr="__annotations__" | "__kwdefaults__" as name):
-                if change.kind in ("add", "extend", "remove", "drop"):
-                    self._change(Change("set", owner, None, change.site, ast.Constant(name)))
-            case ast.Name(id=name):
-                self._index.changes[self._imported_as.get(name, name)].append(change)
-            case ast.Attribute(attr=name):
-                self._index.changes[name].append(change)
-            # `groups[key].append(f)` gives `groups` a list with f in it.
-            case (
-                ast.Subscript(value=outer, slice=key)
-                | ast.Call(func=ast.Attribute(value=outer, attr="setdefault"), args=[key, *_])
-            ) if change.value and change.kind in ("add", "extend"):
-                inner = change.value
-                if change.kind == "add":
-                    inner = ast.Dict([change.key], [inner]) if change.key else ast.List([inner])
-                    ast.copy_location(inner, change.value)
-                self._change(Change("add", outer, inner, change.site, key, is_within=True))
-
-    def _change_of_schema(self, change: Change) -> None:
-        """Notes a change to `schema["properties"]`, on the variable that holds the schema."""
-        root, keys = _path_to(change.target)
-        if "properties" not in keys:
-            return
-        if change.kind != "alias" and any(each in SCHEMA_KEYS for each in keys):
-            self._index.edited_tool_dicts.append((root, change.site))
-        if isinstance(root, _REFERENCES) and change.kind in ("alias", "drop"):
-            key = ast.Constant(keys[0])
-            if change.kind == "alias":
-                self._change(change._replace(target=root, key=key))
-            else:  # what is left under the key is unknown
-                self._change(Change("add", root, None, change.site, key))
-
     def _expression(self, root: ast.AST | None, guards: Guards) -> None:
+        # It tests `type(node)`, since most of a run's nodes pass through here.
         # A loop, since a long chain of `+` or of calls would overflow the stack.
         pending: list[Any] = [root] if self._is_project else []
         while pending:
@@ -304,7 +274,7 @@ class _Walk:
                 pending.append(node.value)
             elif kind is ast.Call:
                 self._call(node, guards)
-                pending += (node.func, *node.args, *[keyword.value for keyword in node.keywords])
+                pending += (node.func, *arguments_in(node))
             elif kind is ast.Lambda:
                 inner = self._enter(Site(node, self._scope, guards))
                 inner.block([ast.copy_location(ast.Return(node.body), node.body)], ())
@@ -341,8 +311,8 @@ class _Walk:
             self._index.callees.add(callee)
         if isinstance(callee, ast.Attribute) and not isinstance(node, Decoration):
             self._index.calls[callee.attr].append(site)
-            if callee.attr in _CHANGING_METHODS:
-                self._changing_call(node, callee, site)
+            if callee.attr in CHANGING_METHODS:
+                self._changes.add_method_call(site, callee)
         else:
             self._index.other_calls.append(site)
         if node.keywords:
@@ -351,7 +321,7 @@ class _Walk:
             return
         for argument in (*node.args, *[keyword.value for keyword in node.keywords if keyword.arg]):
             if isinstance(argument, _REFERENCES):
-                self._change(Change("pass", argument, None, site))
+                self._changes.add(Change("pass", argument, None, site))
 
     def _note_dict(self, site: Site) -> None:
         keys = written_items(site.node).keys()
@@ -360,33 +330,6 @@ class _Walk:
         is_dict = not isinstance(site.node, ast.Call) or last_name(site.node.func) == "dict"
         if "tools" in keys and is_dict:
             self._index.with_tools.append(site)
-
-    def _changing_call(self, node: ast.Call, callee: ast.Attribute, site: Site) -> None:
-        kind = _CHANGING_METHODS[callee.attr]
-        if kind == "drop":
-            self._change(Change(kind, callee.value, None, site, next(iter(node.args), None)))
-        elif node.args:
-            key = node.args[0] if callee.attr == "setdefault" else None
-            self._change(Change(kind, callee.value, node.args[-1], site, key))
-        for keyword in node.keywords if callee.attr == "update" else ():
-            self._change(
-                Change("add", callee.value, keyword.value, site, ast.Constant(keyword.arg))
-            )
-
-
-def _path_to(node: ast.expr) -> tuple[ast.expr, list[Any]]:
-    """Splits `a["b"].get("c")` into `a` and its keys. A key that is not written out is None."""
-    keys: list[Any] = []
-    while True:
-        match node:
-            case (
-                ast.Subscript(value=outer, slice=key)
-                | ast.Call(func=ast.Attribute(value=outer, attr="get"), args=[key, *_])
-            ):
-                keys.insert(0, key.value if isinstance(key, ast.Constant) else None)
-                node = outer
-            case _:
-                return node, keys
 
 
 def _callee_name(node: ast.expr) -> str:

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Sequence
 from functools import cache
 
-from toolveil._check.project.scopes import Scope, decorators_of, last_name
+from toolveil._check.project.scopes import Scope, callee_in, decorators_of, last_name
 from toolveil._check.read.values import value_of
 from toolveil._check.resolve import containers
 from toolveil._check.resolve.annotations import Annotation, Reading, adds_properties, variables_of
@@ -143,7 +143,7 @@ def _reshapes(cls: Scope, has_fields: bool) -> bool:
 
 def _decorators(definition: Scope) -> set[str]:
     """Returns the names of its decorators, less those that are known to change nothing."""
-    return {last_name(getattr(n, "func", n)) for n in decorators_of(definition.node)} - _INERT
+    return {last_name(callee_in(node)) for node in decorators_of(definition.node)} - _INERT
 
 
 def _is_dataclass(cls: Class) -> bool:

@@ -1,6 +1,7 @@
 """Reads a JSON schema that is written in the source, as the fields that it shows."""
 
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 from toolveil._check.read.members import SourceMember, members_of
 from toolveil._check.resolve import containers
@@ -20,14 +21,22 @@ from toolveil._check.resolve.values import (
     Written,
     one_of,
 )
-from toolveil._check.specs import place_of
+from toolveil._check.specs import place_of_term
 from toolveil._facts.fields import fields_within, schema_of
 from toolveil._static.entries import REGISTRARS
 from toolveil.frameworks.schemas import SCHEMA_KEYS, SDK_TYPES
 from toolveil.rules.facts import Field, Schema
 
-Keys = Mapping[str, tuple[Term, Term | None]]
-"""An object's members: each one's value, and the expression that is its key."""
+
+class Keyed(NamedTuple):
+    """One member of an object."""
+
+    value: Term
+    key: Term | None = None
+    """The expression that is its key."""
+
+
+Keys = Mapping[str, Keyed]
 
 _ENVELOPES = ("json", *SCHEMA_KEYS)
 _APPLICATORS = (
@@ -47,8 +56,9 @@ def read_schema(resolver: Resolver, value: Value, envelopes: int = 2) -> Schema 
     keys = reader.keys(value)
     if keys is None:
         return None
-    is_schema = resolver.constant(keys.get("type", (None,))[0]) is not None or "properties" in keys
-    envelope = next((keys[key][0] for key in _ENVELOPES if key in keys), None)
+    is_schema = reader.type_in(keys) is not None or "properties" in keys
+    envelope = next((keys[key].value for key in _ENVELOPES if key in keys), None)
+    # {"name": "find", "parameters": {...}}, or {"json": {...}}
     if envelope and envelopes and "properties" not in keys and ("name" in keys or len(keys) == 1):
         inner = resolver.values(envelope)
         return read_schema(resolver, inner[0], envelopes - 1) if len(inner) == 1 else None
@@ -81,7 +91,7 @@ class _Reader:
             and value.arguments
             and (value.cls.fullname.endswith(".Schema") or is_providers_dict(value.cls.fullname))
         ):
-            return {name: (term, None) for name, term in value.arguments.keywords.items()}
+            return {name: Keyed(term) for name, term in value.arguments.keywords.items()}
         if not isinstance(value, Collection) or not value.is_mapping:
             return None
         found: dict[str, list[Item]] = {}
@@ -93,9 +103,15 @@ class _Reader:
             elif name:
                 found.setdefault(str(name.value), []).append(item)
         return {
-            name: (one_of([item.value for item in items]), items[-1].key)
+            name: Keyed(one_of([item.value for item in items]), items[-1].key)
             for name, items in found.items()
         }
+
+    def type_in(self, keys: Keys) -> Constant | None:
+        return self._resolver.constant(keys["type"].value) if "type" in keys else None
+
+    def _first_object(self, term: Term) -> Keys:
+        return next((self.keys(value) or {} for value in self._resolver.values(term)), {})
 
     def fields(self, term: Term, path: tuple[str, ...], depth: int) -> Iterator[Field]:
         resolver = self._resolver
@@ -107,10 +123,8 @@ class _Reader:
             keys = self.keys(value)
             if isinstance(value, Class):
                 schema = schema_of(SourceMember(resolver, value))
-                yield from (
-                    field._replace(path=path + field.path)
-                    for field in (schema.fields if schema else ())
-                )
+                for field in schema.fields if schema else ():
+                    yield field._replace(path=path + field.path)
             elif isinstance(value, Collection) and keys is None:  # the list of an `anyOf`
                 for item in containers.iterated(resolver, value):
                     yield from self.fields(item, path, depth + 1)
@@ -121,7 +135,7 @@ class _Reader:
 
     def properties(self, keys: Keys, path: tuple[str, ...], depth: int) -> Iterator[Field]:
         for name, (term, key) in keys.items():
-            origin = place_of(key.node, key.frame.scope) if isinstance(key, Written) else None
+            origin = place_of_term(key) if isinstance(key, Written) else None
             yield Field((*path, name), self._members(term), origin=origin)
             if isinstance(term, Written) and self._is_type(term):
                 members = members_of(self._resolver, Annotation(term.node, term.frame))
@@ -130,30 +144,29 @@ class _Reader:
                 yield from self.fields(term, (*path, name), depth)
 
     def _of_object(self, keys: Keys, path: tuple[str, ...], depth: int) -> Iterator[Field]:
-        for value in self._resolver.values(keys["properties"][0]) if "properties" in keys else ():
+        for value in (
+            self._resolver.values(keys["properties"].value) if "properties" in keys else ()
+        ):
             properties = self.keys(value)
             self.is_complete &= properties is not None or value == NONE
             yield from self.properties(properties or {}, path, depth)
         for keyword in _APPLICATORS:
             if keyword in keys:
-                yield from self.fields(keys[keyword][0], path, depth)
+                yield from self.fields(keys[keyword].value, path, depth)
         for keyword in filter(keys.__contains__, _APPLICATORS_BY_KEY):
-            for item in containers.items_of(self._resolver, keys[keyword][0]):
+            for item in containers.items_of(self._resolver, keys[keyword].value):
                 yield from self.fields(item.value, path, depth)
         if "$ref" in keys:
-            yield from self._referred(keys["$ref"][0], path, depth)
+            yield from self._referred(keys["$ref"].value, path, depth)
 
     def _referred(self, term: Term, path: tuple[str, ...], depth: int) -> Iterator[Field]:
-        reference = str(getattr(self._resolver.constant(term), "value", ""))
-        _, *steps = reference.split("/")
+        reference = str(self._resolver.literal(term) or "")
         if reference in self._references:
             return
         keys, target = self.root, None
-        for step in steps:
-            target = keys[step][0] if step in keys else None
-            keys = next(
-                (self.keys(value) or {} for value in self._resolver.values(target or NONE)), {}
-            )
+        for step in reference.split("/")[1:]:
+            target = keys[step].value if step in keys else None
+            keys = self._first_object(target or NONE)
         if target is None or not reference.startswith("#"):
             self.is_complete &= reference == "#"
             return
@@ -169,7 +182,6 @@ class _Reader:
 
     def _members(self, term: Term) -> list[SourceMember]:
         """An object that lists no properties is an open mapping."""
-        keys = next((self.keys(value) for value in self._resolver.values(term)), None) or {}
-        kind = self._resolver.constant(keys.get("type", (None,))[0])
-        is_open = kind == Constant("object") and "properties" not in keys
+        keys = self._first_object(term)
+        is_open = self.type_in(keys) == Constant("object") and "properties" not in keys
         return [SourceMember(self._resolver, External("builtins.dict"))] if is_open else []

@@ -85,4 +85,4 @@ class Result(NamedTuple):
     def exit_status(self) -> int:
         if self.findings:
             return 1
-        return 2 if self.lacks_tools or any(each.is_blocking for each in self.unchecked) else 0
+        return 2 if self.lacks_tools or any(place.is_blocking for place in self.unchecked) else 0

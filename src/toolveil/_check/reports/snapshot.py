@@ -72,7 +72,7 @@ class Snapshot(NamedTuple):
 
 
 def as_text(line: Line) -> str:
-    return " ".join(each if re.fullmatch(r"[\w.*/-]+", each) else json.dumps(each) for each in line)
+    return " ".join(word if re.fullmatch(r"[\w.*/-]+", word) else json.dumps(word) for word in line)
 
 
 def _require_format(name: str, first: str) -> None:
@@ -88,7 +88,7 @@ def _require_format(name: str, first: str) -> None:
 
 def _parsed(text: str) -> Line | None:
     try:
-        line = tuple(json.loads(each) if each[0] == '"' else each for each in _WORD.findall(text))
+        line = tuple(json.loads(word) if word[0] == '"' else word for word in _WORD.findall(text))
     except ValueError:
         return None
     return line if len(line) in _LENGTHS.get(line[0], ()) else None

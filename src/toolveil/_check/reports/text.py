@@ -28,7 +28,7 @@ def has_colour(stream: TextIO | None) -> bool:
 
 def printable(text: str) -> str:
     """Escapes control characters, so that the checked code cannot steer the terminal."""
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
 def render(result: Result, with_list: bool, with_colour: bool) -> str:
@@ -40,14 +40,8 @@ def render(result: Result, with_list: bool, with_colour: bool) -> str:
     if result.unchecked:
         parts.append("\n".join(_unchecked(result.unchecked, paint)))
     if result.changes is not None:
-        parts.append(
-            "\n".join(
-                [
-                    f"Updated the snapshot: {count(len(result.changes), 'change')}",
-                    *map(printable, result.changes),
-                ]
-            )
-        )
+        heading = f"Updated the snapshot: {count(len(result.changes), 'change')}"
+        parts.append("\n".join([heading, *map(printable, result.changes)]))
     return "\n\n".join([*parts, paint(summary(result), _BOLD)])
 
 
@@ -80,6 +74,7 @@ def summary(result: Result) -> str:
 def _finding(finding: Reported, paint: Paint) -> str:
     line = finding.source_line.replace("\t", " ")
     start, end = finding.column - 1, finding.end_column - 1
+    # Of a very long line, only the part around the mark is shown.
     skipped = max(0, start - _MAX_SOURCE // 2) if len(line) > _MAX_SOURCE else 0
     stop = skipped + _MAX_SOURCE
     indent = _width(printable(line[skipped:start]))
@@ -114,21 +109,24 @@ def _table(tools: list[ListedTool], paint: Paint) -> str:
         rows.append([tool.name, str(tool.location), tool.framework, *names])
     if not any(tool.unknown for tool in tools):
         rows = [row[:-1] for row in rows]
-    cells = [[printable(cell) for cell in row] for row in rows]
-    widths = [min(_MAX_ALIGNED, max(map(_width, column))) for column in zip(*cells, strict=True)]
-    heading, *lines = (
-        "  ".join(
-            cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)
-        ).rstrip()
-        for row in cells
-    )
+    heading, *lines = _aligned([[*map(printable, row)] for row in rows])
     return "\n".join([paint(heading, _BOLD), *lines])
 
 
+def _aligned(rows: list[list[str]]) -> Iterator[str]:
+    widths = [min(_MAX_ALIGNED, max(map(_width, column))) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = (
+            cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)
+        )
+        yield "  ".join(cells).rstrip()
+
+
 def _width(text: str) -> int:
-    wide = sum(unicodedata.east_asian_width(each) in "WF" for each in text)
-    return len(text) + wide - sum(bool(unicodedata.combining(each)) for each in text)
+    """Returns how many columns of a terminal the text takes."""
+    wide = sum(unicodedata.east_asian_width(char) in "WF" for char in text)
+    return len(text) + wide - sum(bool(unicodedata.combining(char)) for char in text)
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
