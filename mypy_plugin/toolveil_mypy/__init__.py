@@ -79,12 +79,12 @@ class _ToolveilPlugin(Plugin):
 
     def get_function_hook(self, fullname: str) -> Callable[[FunctionContext], Type] | None:
         # A name such as "<list>" stands for a literal or a comprehension.
-        if fullname.startswith(("builtins.", "<")) or not self._program.has_frameworks():
-            return None
-        return self._hooks.of_function(fullname)
+        if self._program.has_frameworks() and not fullname.startswith(("builtins.", "<")):
+            return self._hooks.of_function(fullname)
+        return None
 
     def get_method_hook(self, fullname: str) -> Callable[[MethodContext], Type] | None:
-        if fullname.rpartition(".")[2] in self._methods and self._program.has_frameworks():
+        if self._program.has_frameworks() and fullname.rpartition(".")[2] in self._methods:
             return self._hooks.of_method(fullname)
         return None
 

@@ -90,7 +90,7 @@ def note_failure(api: Api, error: Exception, where: Context) -> None:
     if api.options.raise_exceptions:
         raise error
     earlier = api.msg.errors.error_info_map.get(api.path, ())
-    if not any(each.code is _FAILURE for each in earlier):
+    if not any(message.code is _FAILURE for message in earlier):
         with _unwatched(api):
             api.msg.note(
                 f"toolveil failed with {type(error).__name__}, so tools in this file may be "
@@ -289,7 +289,7 @@ def erase_all_variables(typ: Type) -> Type:
 
 
 def as_base(instance: Instance, fullname: str) -> Instance:
-    base = next(each for each in instance.type.mro if each.fullname == fullname)
+    base = next(cls for cls in instance.type.mro if cls.fullname == fullname)
     return maptype.map_instance_to_supertype(instance, base)
 
 

@@ -21,7 +21,7 @@ def is_certain(api: Api, tool: Expression) -> bool:
 
 
 def _asks_what_is_hidden(api: Api, tool: Expression) -> bool:
-    """Code such as `if "user" in each.hidden` decides at run time."""
+    """True near code such as `if "user" in tool.hidden`, which decides at run time."""
     outermost = next(syntax.statements_at(api, tool.line), None)
     return outermost is not None and any(
         isinstance(node, MemberExpr)
@@ -48,13 +48,15 @@ def _is_one_tool(api: Api, tool: Expression) -> bool:
 
 
 def _assignments(api: Api, fullname: str, line: int) -> int:
+    """Counts the places that assign a name: in its function, or else anywhere in its module."""
     source, name = source_of(api, fullname), fullname.rpartition(".")[2]
     if source is None:
         return 0
     functions = syntax.enclosing_functions(api, line) if "." not in fullname else []
     scope = (functions and source.function("", functions[-1].line)) or source.tree
-    return sum(
-        isinstance(getattr(node, "ctx", None), ast.Store)
-        and name in (getattr(node, "id", ""), getattr(node, "attr", ""))
-        for node in ast.walk(scope)
-    )
+    count = 0
+    for node in ast.walk(scope):
+        match node:
+            case ast.Name(stored, ast.Store()) | ast.Attribute(_, stored, ast.Store()):
+                count += stored == name
+    return count

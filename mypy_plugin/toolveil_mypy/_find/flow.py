@@ -4,6 +4,7 @@ What cannot be told from this module is passed over. `toolveil check` follows it
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from mypy.nodes import (
     AssignmentStmt,
@@ -32,7 +33,7 @@ from mypy.nodes import (
     TupleExpr,
     Var,
 )
-from mypy.types import Instance, get_proper_type
+from mypy.types import CallableType, Instance, get_proper_type
 
 from toolveil_mypy import _compat
 from toolveil_mypy._compat import Api
@@ -89,7 +90,7 @@ class Flow:
             case CallExpr(callee=RefExpr(fullname=callee), args=[inner, *_]) if callee in _COPYING:
                 return [(inner, True)]
             case CallExpr(callee=RefExpr() as callee, analyzed=None):
-                return [(each, True) for each in self._returned(callee)]
+                return [(returned, True) for returned in self._returned(callee)]
             case RefExpr():
                 return self._contributions(collection)
         return [(branch, True) for branch in _branches(collection)]
@@ -97,9 +98,13 @@ class Flow:
     def _returned(self, callee: RefExpr) -> list[Expression]:
         """Returns what a function of this module returns."""
         signature = get_proper_type(_compat.type_of(self._api, callee))
-        function = syntax.local_definition(self._api, getattr(signature, "definition", None))
-        body = _walk(function.body.body, -1, into_functions=False) if function else ()
-        return [each.expr for each, _ in body if isinstance(each, ReturnStmt) and each.expr]
+        definition = signature.definition if isinstance(signature, CallableType) else None
+        function = syntax.local_definition(self._api, definition)
+        returned = []
+        for statement, _ in _walk(function.body.body) if function else ():
+            if isinstance(statement, ReturnStmt) and statement.expr:
+                returned.append(statement.expr)
+        return returned
 
     def _contributions(self, reference: RefExpr) -> list[tuple[Expression, bool]]:
         """Returns what this module assigns, appends or adds to a variable."""
@@ -110,7 +115,7 @@ class Flow:
         is_attribute = reference.node is not variable
         scope: Sequence[Statement] = _compat.current_module(self._api).defs
         if is_attribute:
-            scope = [each for each in around if isinstance(each, ClassDef)][-1:]
+            scope = [outer for outer in around if isinstance(outer, ClassDef)][-1:]
         elif "." not in (variable.fullname or ""):  # a local variable
             scope = around[:1]
         # In the variable's own scope, only what comes before the reference counts.
@@ -126,7 +131,7 @@ class Flow:
                 break
             if added := _added(statement, reference, variable):
                 if is_on_the_way and is_in_order and isinstance(statement, AssignmentStmt):
-                    found.clear()
+                    found.clear()  # it replaces all that came before
                 found.append(added)
         return found
 
@@ -145,15 +150,14 @@ class Flow:
         for statement in syntax.statements_at(self._api, expression.line):
             if isinstance(statement, ForStmt):
                 loops.append((statement.index, statement.expr))
-            elif isinstance(statement, syntax.SIMPLE_STATEMENTS):
-                for inner in _compat.subexpressions(statement):
-                    if isinstance(inner, (GeneratorExpr, DictionaryComprehension)):
-                        loops += zip(inner.indices, inner.sequences, strict=True)
+            for comprehension in _comprehensions_in(statement):
+                loops += zip(comprehension.indices, comprehension.sequences, strict=True)
         for target, collection in reversed(loops):
-            targets = target.items if isinstance(target, TupleExpr) else [target]
-            for index, each in enumerate(targets):
-                if getattr(each, "node", None) is expression.node:
-                    return collection, index if isinstance(target, TupleExpr) else None
+            if _is_reference_to(target, expression.node):
+                return collection, None
+            for index, part in enumerate(target.items if isinstance(target, TupleExpr) else ()):
+                if _is_reference_to(part, expression.node):
+                    return collection, index
         return None
 
     def _is_filtered(self, variable: Expression) -> bool:
@@ -161,19 +165,14 @@ class Flow:
         tests: list[Expression] = []
         for statement in syntax.statements_at(self._api, variable.line):
             if isinstance(statement, ForStmt):
-                inside = _walk(statement.body.body, -1, into_functions=False)
-                tests += [each.expr[0] for each, _ in inside if isinstance(each, IfStmt)]
-            elif isinstance(statement, syntax.SIMPLE_STATEMENTS):
-                for inner in _compat.subexpressions(statement):
-                    tests += [
-                        test for condlist in getattr(inner, "condlists", ()) for test in condlist
-                    ]
-        node = getattr(variable, "node", None)
-        return any(
-            getattr(each, "node", None) is node
-            for test in tests
-            for each in _compat.subexpressions(test)
-        )
+                for inner, _ in _walk(statement.body.body):
+                    if isinstance(inner, IfStmt):
+                        tests.append(inner.expr[0])
+            for comprehension in _comprehensions_in(statement):
+                tests += chain(*comprehension.condlists)
+        node = variable.node if isinstance(variable, RefExpr) else None
+        parts = chain(*map(_compat.subexpressions, tests))
+        return any(_is_reference_to(part, node) for part in parts)
 
     def _looped(self, collection: Expression, index: int | None) -> Iterator[Expression]:
         match collection:
@@ -209,7 +208,7 @@ def _added(
     def is_it(target: Expression) -> bool:
         if isinstance(target, MemberExpr) and _is_self(target.expr):
             return reference.node is not variable and target.name == variable.name
-        return isinstance(target, RefExpr) and target.node is variable
+        return _is_reference_to(target, variable)
 
     match statement:
         case AssignmentStmt() if any(map(is_it, statement.lvalues)):
@@ -224,12 +223,26 @@ def _added(
     return None
 
 
+def _comprehensions_in(statement: Statement) -> Iterator[GeneratorExpr | DictionaryComprehension]:
+    if isinstance(statement, syntax.SIMPLE_STATEMENTS):
+        for inner in _compat.subexpressions(statement):
+            if isinstance(inner, (GeneratorExpr, DictionaryComprehension)):
+                yield inner
+
+
+def _is_reference_to(expression: Expression, node: object) -> bool:
+    return isinstance(expression, RefExpr) and expression.node is node
+
+
 def _is_self(expression: Expression) -> bool:
     return isinstance(expression, NameExpr) and expression.name in ("self", "cls")
 
 
 def _walk(
-    statements: Sequence[Statement], line: int, into_functions: bool, is_on_the_way: bool = True
+    statements: Sequence[Statement],
+    line: int = -1,
+    into_functions: bool = False,
+    is_on_the_way: bool = True,
 ) -> Iterator[tuple[Statement, bool]]:
     """Yields each statement, and whether it is in a block that `line` is in."""
     for statement in statements:

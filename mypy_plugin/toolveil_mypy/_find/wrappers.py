@@ -14,6 +14,7 @@ from mypy.nodes import (
     Decorator,
     Expression,
     FuncDef,
+    NameExpr,
     RefExpr,
     ReturnStmt,
 )
@@ -54,7 +55,7 @@ def _inner_function_returned(function: FuncDef) -> FuncDef | Decorator | None:
         case [FuncDef() | Decorator() as inner, ReturnStmt(expr=returned)]:
             if isinstance(returned, CallExpr) and isinstance(returned.analyzed, CastExpr):
                 returned = returned.analyzed.expr
-            is_it = isinstance(returned, RefExpr) and getattr(returned, "name", "") == inner.name
+            is_it = isinstance(returned, NameExpr) and returned.name == inner.name
             return inner if is_it else None
     return None
 

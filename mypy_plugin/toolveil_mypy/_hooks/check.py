@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from mypy.nodes import Context, Expression, FuncDef
-from mypy.types import FunctionLike, Instance, Type, TypedDictType, get_proper_type
+from mypy.types import CallableType, FunctionLike, Instance, Type, TypedDictType, get_proper_type
 
 from toolveil._static.entries import framework_of
 from toolveil.frameworks import TOOLVEIL
@@ -27,11 +27,11 @@ from toolveil_mypy._carry.hidden import (
     with_hidden,
 )
 from toolveil_mypy._compat import Api
+from toolveil_mypy._find.functions import Subject, read_definition, read_function
 from toolveil_mypy._find.program import Program
 from toolveil_mypy._find.wrappers import function_seen
 from toolveil_mypy._read.members import members_of
 from toolveil_mypy._read.options import CallOptions, place_of_name
-from toolveil_mypy._read.signature import Subject, read_definition, read_function
 
 
 class Registration(NamedTuple):
@@ -63,26 +63,20 @@ def check(
         # Only toolveil's own tools carry anything on their type for other modules.
         if not _compat.is_reported(api) or entry.only_made_tools or _is_no_function(typ, entry):
             return result
-    decorated, below = registration.decorated, registration.below
-    if decorated and below and (seen := function_seen(api, decorated, below)):
-        subject = read_definition(api, seen)
-        if seen is not registration.decorated:  # so a finding points at the decorator
-            registration = registration._replace(decorated=None)
-    else:
-        subject = read_function(api, typ, registration.decorated, registration.expression)
+    subject, registration = _subject_of(api, registration)
     if subject is None:
         return result
 
     hidden, details = None, Details(options.agent_type)
-    if class_name == _names.TOOL_FUNCTION:
+    if class_name == _names.TOOL_FUNCTION:  # server.tool(search.as_function())
         findings = []
         if (earlier := hidden_of(typ)) and not entry.is_ours:
             bound = earlier.required_keys
             findings = findings_of_as_function(subject.facts, usage, earlier.items, bound)
-    elif class_name == _names.TOOL:
+    elif class_name == _names.TOOL:  # tool(search, exclude_params=["region"])
         findings, hidden = _check_redefinition(api, subject, usage, typ)
-        details = details_of(typ)
-        details = details._replace(agent_type=options.agent_type or details.agent_type)
+        earlier_agent_type, aliases = details_of(typ)
+        details = Details(options.agent_type or earlier_agent_type, aliases)
     else:
         case = case_of(subject.facts, usage)
         findings = findings_of(case, RULES)
@@ -103,10 +97,13 @@ def check(
 
 def report(api: Api, findings: list[Finding], place_of: Callable[[Finding], Context]) -> None:
     """Reports each parameter's first finding that is not silenced."""
-    silenced = [each for each in findings if _compat.is_silenced(api, each.code, place_of(each))]
-    others = without_repeats(each for each in findings if each not in silenced)
+    silenced: list[Finding] = []
+    others: list[Finding] = []
+    for finding in findings:
+        is_silenced = _compat.is_silenced(api, finding.code, place_of(finding))
+        (silenced if is_silenced else others).append(finding)
     # mypy drops the silenced ones itself, and so learns that their ignore comments are in use.
-    for finding in (*silenced, *others):
+    for finding in (*silenced, *without_repeats(others)):
         _compat.report(api, finding, place_of(finding))
 
 
@@ -118,6 +115,17 @@ def place_of_parameter(subject: Subject, name: str) -> Context | None:
     place = Context(argument.line, argument.column)
     place.end_line, place.end_column = argument.line, argument.column + len(name)
     return place
+
+
+def _subject_of(api: Api, registration: Registration) -> tuple[Subject | None, Registration]:
+    """Reads the function. If what is read is a wrapper, its findings go to the decorator."""
+    typ, _, expression, decorated, _, below = registration
+    seen = function_seen(api, decorated, below) if decorated and below else None
+    if seen is None:
+        return read_function(api, typ, decorated, expression), registration
+    if seen is not decorated:
+        registration = registration._replace(decorated=None)
+    return read_definition(api, seen), registration
 
 
 def _is_no_function(annotation: Type, entry: Entry) -> bool:
@@ -183,7 +191,7 @@ def _place(api: Api, finding: Finding, registration: Registration, subject: Subj
         return place_of_name(api, registration.options_call, finding.name) or registration.place
     if registration.decorated is None:
         return registration.place
-    returned = getattr(registration.decorated.unanalyzed_type, "ret_type", None)
-    if finding.name == "return" and returned and returned.line > 0:
-        return returned  # type: ignore[no-any-return]
+    written = registration.decorated.unanalyzed_type
+    if finding.name == "return" and isinstance(written, CallableType) and written.ret_type.line > 0:
+        return written.ret_type
     return place_of_parameter(subject, finding.name) or registration.place

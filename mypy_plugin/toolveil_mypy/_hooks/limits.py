@@ -9,8 +9,8 @@ from toolveil_mypy import _compat
 from toolveil_mypy._carry.hidden import details_of, hidden_of
 from toolveil_mypy._compat import never_crashes
 from toolveil_mypy._find.certainty import is_certain
+from toolveil_mypy._find.functions import read_function
 from toolveil_mypy._hooks.supplied import receiver_in
-from toolveil_mypy._read.signature import read_function
 
 
 @never_crashes

@@ -13,7 +13,15 @@ from mypy.nodes import (
     MemberExpr,
 )
 from mypy.plugin import FunctionSigContext, MethodContext, MethodSigContext
-from mypy.types import CallableType, FunctionLike, TupleType, Type, UnionType, get_proper_type
+from mypy.types import (
+    CallableType,
+    FunctionLike,
+    TupleType,
+    Type,
+    TypedDictType,
+    UnionType,
+    get_proper_type,
+)
 
 from toolveil.rules import unbound
 from toolveil_mypy import _compat
@@ -57,22 +65,21 @@ def ainvoke_signature(ctx: MethodSigContext) -> FunctionLike:
 
 @never_crashes
 def provide_signature(ctx: FunctionSigContext) -> FunctionLike:
+    """Gives `provide` the hidden parameters of all its tools as keywords."""
     call = ctx.context
     if not isinstance(call, CallExpr):
         return ctx.default_signature
-    types = [get_proper_type(_compat.type_of(ctx.api, tool)) for tool in ctx.args[0]]
-    tools = [
-        hidden_of(item)
-        for typ in types
-        for item in (typ.items if isinstance(typ, TupleType) else [typ])
-    ]
+    tools: list[TypedDictType | None] = []
+    for argument in ctx.args[0]:
+        typ = get_proper_type(_compat.type_of(ctx.api, argument))
+        tools += map(hidden_of, typ.items if isinstance(typ, TupleType) else [typ])  # or `*tools`
     declared: dict[str, list[Type]] = {}
     for hidden in filter(None, tools):
-        for name, typ in hidden.items.items():
-            declared.setdefault(name, []).append(typ)
+        for name, of_value in hidden.items.items():
+            declared.setdefault(name, []).append(of_value)
     values = dict(zip(call.arg_names, call.args, strict=True))
     keywords = {
-        name: _strictest(ctx.api, item, values.get(name)) for name, item in declared.items()
+        name: _strictest(ctx.api, types, values.get(name)) for name, types in declared.items()
     }
     is_open = None in tools or _may_hide_more(ctx.api, call, keywords, ctx.args[0])
     return _with_keywords(ctx.default_signature, call, keywords, is_open)
@@ -80,6 +87,7 @@ def provide_signature(ctx: FunctionSigContext) -> FunctionLike:
 
 @never_crashes
 def mark_bound(ctx: MethodContext) -> Type:
+    """Returns the tool's type, in which the names given to `bind` have a value."""
     hidden, call = hidden_of(ctx.type), ctx.context
     if hidden is None:
         return ctx.default_return_type
@@ -120,7 +128,7 @@ def _may_hide_more(
 
 
 def _strictest(api: Api, types: list[Type], value: Expression | None) -> Type:
-    """The first type that the value does not fit. A meet would refuse a value that fits all."""
+    """Returns the first type that the value does not fit. A meet would refuse too much."""
     if value is not None:
         for typ in types[1:]:
             if typ != types[0] and not _compat.is_subtype(_compat.type_of(api, value, typ), typ):
@@ -136,15 +144,14 @@ def _with_keywords(
         # mypy would test the mapping's values against every keyword not given by name.
         keywords = {name: typ for name, typ in keywords.items() if name in call.arg_names}
         is_open = True
-    head = 1 if signature.arg_kinds[0] is ARG_STAR else 0
-    tail = head if is_open else len(signature.arg_kinds)
+    # `provide` begins with `*tools`, and both end with `**values`.
+    parameters = [*zip(signature.arg_types, signature.arg_kinds, strict=True)]
+    leading = parameters[:1] if signature.arg_kinds[0] is ARG_STAR else []
+    trailing = parameters[len(leading) :] if is_open else []
+    parameters = leading + [(typ, ARG_NAMED_OPT) for typ in keywords.values()] + trailing
     return signature.copy_modified(
-        arg_types=[*signature.arg_types[:head], *keywords.values(), *signature.arg_types[tail:]],
-        arg_kinds=[
-            *signature.arg_kinds[:head],
-            *[ARG_NAMED_OPT] * len(keywords),
-            *signature.arg_kinds[tail:],
-        ],
-        arg_names=[*[None] * head, *keywords, *[None] * is_open],
+        arg_types=[typ for typ, _ in parameters],
+        arg_kinds=[kind for _, kind in parameters],
+        arg_names=[*[None] * len(leading), *keywords, *[None] * len(trailing)],
         definition=None,
     )

@@ -1,185 +1,103 @@
-"""Reads the callable that is being made into a tool, as the facts that the rules ask for."""
+"""Translates a signature's parameters, from their types and, where need be, from the source."""
 
-import re
-from collections.abc import Collection, Sequence
-from functools import partial
-from typing import NamedTuple
+import ast
+from collections.abc import Sequence
+from itertools import zip_longest
 
-from mypy.nodes import (
-    ARG_NAMED_OPT,
-    ARG_STAR,
-    ARG_STAR2,
-    Argument,
-    CallExpr,
-    Decorator,
-    Expression,
-    FuncDef,
-    RefExpr,
-)
-from mypy.types import CallableType, Instance, Parameters, Type, get_proper_type
+from mypy.nodes import ARG_NAMED_OPT, ARG_OPT, ARG_POS, ARG_STAR, ArgKind, Argument, FuncDef
+from mypy.types import CallableType, Parameters, Type, UnboundType
 
-from toolveil.rules.facts import Function
-from toolveil_mypy import _compat, _names
+from toolveil._facts.forms import Note, Slot
+from toolveil._facts.values import ABSENT, UNKNOWN
+from toolveil._static.details import WrittenDetails
+from toolveil._static.functions import FunctionSyntax, defaults_of
+from toolveil.rules.facts import NONE, Kind
+from toolveil_mypy import _compat
 from toolveil_mypy._compat import Api
 from toolveil_mypy._read import syntax
-from toolveil_mypy._read.details import Signature, StaticDetails
-from toolveil_mypy._read.members import loaded_class
-from toolveil_mypy._read.source import source_of
+from toolveil_mypy._read.members import members_of
+from toolveil_mypy._read.source import ModuleSource, current_source, source_of
+from toolveil_mypy._read.types import is_any
+from toolveil_mypy._read.values import literal_of
+from toolveil_mypy._read.written import notes_in, value_in
+
+Signature = CallableType | Parameters
 
 
-class Subject(NamedTuple):
-    """A function under check: the facts for the rules, and mypy's nodes and types behind them."""
+class StaticDetails(WrittenDetails):
+    def __init__(
+        self, api: Api, signature: Signature, definition: FuncDef | None, nodes: Sequence[Argument]
+    ) -> None:
+        """`nodes` are the definition's parameters, if it is in the module that is being checked."""
+        self._api = api
+        self._definition = definition
+        self._globals = _compat.current_module(api).names
+        self._source: ModuleSource | None = None
+        if definition:
+            self._source = current_source(api) if nodes else source_of(api, definition.fullname)
+        slots = []
+        parameters = zip(signature.arg_names, signature.arg_types, signature.arg_kinds, strict=True)
+        for (name, typ, kind), node in zip_longest(parameters, nodes):
+            # The type leaves out a positional-only name.
+            name = node.variable.name if node else name or ""
+            has_default = kind is ARG_OPT or kind is ARG_NAMED_OPT
+            slots.append((self._slot(name, typ, node, has_default), _kind(kind, node)))
+        if isinstance(signature, CallableType) and signature.unpack_kwargs:
+            slots[-1] = slots[-1][0]._replace(qualifiers=["Unpack"]), "**"
+        super().__init__(slots)
 
-    facts: Function
-    details: StaticDetails
-    signature: Signature
-    arguments: Sequence[Argument]
-    """The parameters' nodes, if the function is defined in this module."""
+    def written(self) -> tuple[ast.Module, FunctionSyntax] | None:
+        source, definition = self._source, self._definition
+        function = source and definition and source.function(definition.fullname, definition.line)
+        return (source.tree, function) if source and function else None
 
-    def declared_types(self, names: Collection[str]) -> dict[str, Type]:
-        """Returns the types of these parameters, and of these keys of `**kwargs: Unpack[...]`."""
-        slots = self.details.slots | self.details.unpacked_keys()
-        variables = [variable.id for variable in self.signature.variables]
-        return {
-            name: _compat.erase_variables(slot.annotation, variables)
-            for name, slot in slots.items()
-            if name in names
-        }
+    def only_for_checkers(self, in_arguments: bool = True) -> dict[str, str]:
+        is_possible = self._source is not None and self._source.mentions_type_checking
+        return super().only_for_checkers(in_arguments) if is_possible else {}
 
+    def mismatch(self, name: str, field: Type) -> tuple[str, str] | None:
+        declared = _compat.erase_all_variables(self.slots[name].annotation)
+        if _compat.is_subtype(field, declared):
+            return None
+        return _compat.type_text(self._api, declared), _compat.type_text(self._api, field)
 
-def read_function(
-    api: Api, typ: Type, decorated: FuncDef | None, expression: Expression | None
-) -> Subject | None:
-    """Reads a callable, or returns None if its signature cannot be known.
+    def _slot(self, name: str, typ: Type, node: Argument | None, has_default: bool) -> Slot:
+        # Parsing the source costs more than all else here, so it is left for what needs it.
+        default = literal_of(node.initializer if node else None) if has_default else ABSENT
+        if default is UNKNOWN:
+            default = self._written_default(name)
+        is_plain = node is not None and syntax.is_builtin(node.type_annotation, self._globals)
+        members = members_of(self._api, typ)
+        if has_default and self._api.options.implicit_optional and _may_have_gained_none(node):
+            members = [member for member in members if NONE not in member.mro] or members
+        notes = () if is_plain else self._written_notes(name)
+        return Slot(name, members, notes, default, (), is_any(typ), typ)
 
-    `decorated` is the definition under a decorator, and `expression` is a call's argument.
-    """
-    proper = get_proper_type(typ)
-    signature: Type | None = proper
-    named = decorated or _function(getattr(expression, "node", None))
-    if isinstance(proper, Instance):
-        fullname = proper.type.fullname
-        if fullname == _names.PARTIAL:
-            return _read_partial(api, proper, expression)
-        if fullname in (_names.TOOL, _names.TOOL_FUNCTION, _names.WRAPPED):
-            # `inspect` looks through a wrapper, to the function that it names.
-            signature, decorated, named = proper.args[0], None, None
-        elif fullname == _names.CACHED and named:
-            signature = _compat.function_type(api, named)
-        else:
-            signature, named = _compat.call_signature(proper), None
-    signature = get_proper_type(signature)
-    if named and _is_rewritten(api, named, decorated is not None):
-        return None
-    if isinstance(signature, CallableType) and not signature.is_type_obj():
-        return _read(
-            api, signature, named or _function(signature.definition), decorated is not None
-        )
-    return _read(api, signature, None, False) if isinstance(signature, Parameters) else None
+    def _written_default(self, name: str) -> object:
+        written = self.written()
+        default = defaults_of(written[1].args).get(name) if written else None
+        return value_in(self._source, default) if self._source and default else UNKNOWN
 
-
-def read_definition(api: Api, function: FuncDef) -> Subject | None:
-    """Reads a function of this module as it is written, whatever type its decorators give it."""
-    signature = get_proper_type(_compat.function_type(api, function))
-    return _read(api, signature, function, True) if isinstance(signature, CallableType) else None
-
-
-def read_method(api: Api, method: FuncDef) -> Subject | None:
-    """Reads a method as an instance has it, without its first parameter."""
-    signature = get_proper_type(_compat.function_type(api, method))
-    if not isinstance(signature, CallableType):
-        return None
-    if not method.is_static and signature.arg_kinds and signature.arg_kinds[0].is_positional():
-        signature = signature.copy_modified(
-            signature.arg_types[1:], signature.arg_kinds[1:], signature.arg_names[1:], is_bound=True
-        )
-    return _read(api, signature, method, False)
+    def _written_notes(self, name: str) -> Sequence[Note]:
+        annotations = self.annotations()
+        if self._source is None or name not in annotations:
+            return [Note(UNKNOWN)]
+        return [*notes_in(self._source, annotations[name])]
 
 
-def _is_rewritten(api: Api, function: FuncDef, is_decorated: bool) -> bool:
-    """True if its module gives it another signature, as code that generates tools does."""
-    source = None if is_decorated else source_of(api, function.fullname)
-    if source is None:
-        return False
-    is_variadic = any(kind.is_star() for kind in function.arg_kinds)
-    parts = "signature|annotations|wrapped" + "|name|doc" * is_variadic
-    name = rf"\b{function.name}\b"
-    pattern = rf"{name}\.__({parts})__(\[.*\])? *=[^=]|(update_wrapper|setattr)\(\s*{name}"
-    return function.name in source.names_given_attributes and bool(re.search(pattern, source.text))
+def _kind(kind: ArgKind, node: Argument | None) -> Kind:
+    if kind is ARG_POS or kind is ARG_OPT:
+        # mypy takes a name with two underscores for positional-only, and Python does not.
+        is_positional_only = node and node.pos_only and not node.variable.name.startswith("__")
+        return "positional-only" if is_positional_only else "either"
+    if kind.is_named():
+        return "keyword-only"
+    return "*" if kind is ARG_STAR else "**"
 
 
-def _function(node: object) -> FuncDef | None:
-    function = node.func if isinstance(node, Decorator) else node
-    return function if isinstance(function, FuncDef) else None
-
-
-def _read_partial(api: Api, instance: Instance, expression: Expression | None) -> Subject | None:
-    signature = _compat.partial_signature(instance)
-    if signature is None:
-        return None
-    subject = _read(api, signature, None, False)
-    fixed: list[str | None] = []
-    match expression:
-        case CallExpr(callee=RefExpr(fullname=_names.PARTIAL)):
-            fixed = expression.arg_names
-    # A fixed keyword looks like any keyword with a default, and **kwargs swallows it unseen.
-    maybe_fixed = {
-        name
-        for name, kind in zip(signature.arg_names, signature.arg_kinds, strict=True)
-        if kind is ARG_NAMED_OPT
-    }
-    facts = subject.facts._replace(
-        fixed=[name for name in fixed if name],
-        all_names_known=subject.facts.all_names_known and ARG_STAR2 not in signature.arg_kinds,
-        all_fixed_known=maybe_fixed <= {*fixed},
-    )
-    return subject._replace(facts=facts)
-
-
-def _read(
-    api: Api, signature: Signature, definition: FuncDef | None, is_decorated: bool
-) -> Subject:
-    is_local = is_decorated or syntax.local_definition(api, definition) is not None
-    skipped = _skipped(signature, definition)
-    if skipped is None:
-        definition = None
-    nodes = definition.arguments[skipped:] if definition and is_local else []
-    details = StaticDetails(api, signature, definition, nodes)
-    # (*args, **kwargs) with no definition behind it is what a decorator leaves of any signature.
-    passes_anything = not nodes and {ARG_STAR, ARG_STAR2} <= {*signature.arg_kinds}
-    is_unbound = is_decorated or (skipped == 0 and next(iter(details.slots), None) == "self")
-    facts = details.function(
-        find_class=partial(loaded_class, api),
-        owner=_owner(definition) if is_unbound else None,
-        is_async=definition.is_coroutine if definition else None,
-    )
-    is_lost = passes_anything or (is_local and definition is None)
-    if is_lost or not all(named.name for named in facts.parameters):
-        facts = facts._replace(all_names_known=False)
-    return Subject(facts if definition else facts._replace(variadics=()), details, signature, nodes)
-
-
-def _skipped(signature: Signature, definition: FuncDef | None) -> int | None:
-    """Counts the parameters that binding took. None if a decorator has changed the signature."""
-    if definition is None:
-        return None
-    skipped = len(definition.arg_kinds) - len(signature.arg_kinds)
-    is_bound = isinstance(signature, CallableType) and signature.is_bound
-    if skipped not in (0, is_bound) or definition.arg_kinds[skipped:] != signature.arg_kinds:
-        return None
-    if (names := definition.arg_names[skipped:]) != signature.arg_names:
-        for name, shown, kind in zip(names, signature.arg_names, signature.arg_kinds, strict=True):
-            if name not in (shown, None) and not kind.is_star():
-                return None
-    is_erased = (
-        isinstance(signature, CallableType)
-        and signature.is_ellipsis_args
-        and not signature.definition
-    )
-    return None if is_erased else skipped
-
-
-def _owner(method: FuncDef | None) -> Sequence[str] | None:
-    if method is None or not method.info or method.is_static:
-        return None
-    return () if method.info.fallback_to_any else [base.fullname for base in method.info.mro]
+def _may_have_gained_none(node: Argument | None) -> bool:
+    """True if `implicit_optional` may have added a None that is not written."""
+    annotation = node.type_annotation if node else None
+    if not isinstance(annotation, UnboundType):
+        return node is None
+    return annotation.optional and annotation.name.rpartition(".")[2] not in ("Optional", "Union")

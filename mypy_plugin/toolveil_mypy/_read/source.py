@@ -13,6 +13,7 @@ from mypy.nodes import (
     AssignmentStmt,
     Expression,
     MypyFile,
+    RefExpr,
     SymbolNode,
     TypeInfo,
     Var,
@@ -38,6 +39,7 @@ class ModuleSource:
 
     @cached_property
     def names_given_attributes(self) -> set[str]:
+        """The names in `name.__x__ = ...`, `setattr(name, ...)` and `update_wrapper(name, ...)`."""
         found = re.findall(
             r"\b(\w+)\.__\w+__[^\n=]*=|(?:update_wrapper|setattr)\(\s*(\w+)", self.text
         )
@@ -51,23 +53,18 @@ class ModuleSource:
         return self._uses.get(name, [])
 
     def function(self, fullname: str, line: int) -> FunctionSyntax | None:
-        """Finds a function by its line, or in another module by name: the cache has no lines."""
-        found = self._functions.get(line) if self.is_current else self.definition(fullname)
+        found = self._statement(fullname, line)
         return found if isinstance(found, FunctionSyntax) else None
 
     def class_of(self, info: TypeInfo) -> ast.ClassDef | None:
-        found = (
-            self._functions.get(info.defn.line)
-            if self.is_current
-            else self.definition(info.fullname)
-        )
+        found = self._statement(info.fullname, info.defn.line)
         return found if isinstance(found, ast.ClassDef) else None
 
     def definition(self, fullname: str) -> ast.stmt | None:
         """Finds the one statement that defines a name at the top of the module or of a class."""
         found: ast.stmt | ast.Module = self.tree
         for name in fullname.removeprefix(f"{self.module.fullname}.").split("."):
-            matches = [each for each in _in_scope(found) if _defined_name(each) == name]
+            matches = [inner for inner in _in_scope(found) if _defined_name(inner) == name]
             if len(matches) != 1:
                 return None
             found = matches[0]
@@ -77,16 +74,20 @@ class ModuleSource:
         """Looks a dotted name up among the module's globals."""
         if isinstance(node, ast.Name):
             return self._global(node.id)
-        return (
-            _member(self.symbol(node.value), node.attr) if isinstance(node, ast.Attribute) else None
-        )
+        if isinstance(node, ast.Attribute):
+            return _member(self.symbol(node.value), node.attr)
+        return None
+
+    def _statement(self, fullname: str, line: int) -> ast.stmt | None:
+        """Finds a definition by its line, or in another module by name: the cache has no lines."""
+        return self._by_line.get(line) if self.is_current else self.definition(fullname)
 
     @cached_property
     def _uses(self) -> dict[str, list[Use]]:
         return uses_in(self.tree)
 
     @cached_property
-    def _functions(self) -> dict[int, ast.stmt]:
+    def _by_line(self) -> dict[int, ast.stmt]:
         kinds = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
         return {node.lineno: node for node in _statements(self.tree) if isinstance(node, kinds)}
 
@@ -119,10 +120,10 @@ def assigned_value(api: Api, node: SymbolNode) -> tuple[ModuleSource, ast.expr] 
 def first_value(api: Api, variable: Var) -> Expression | None:
     """Returns what a variable of the current module is first assigned."""
     for statement in syntax.statements_at(api, variable.line):
-        if isinstance(statement, AssignmentStmt) and any(
-            getattr(target, "node", None) is variable for target in statement.lvalues
-        ):
-            return statement.rvalue
+        if isinstance(statement, AssignmentStmt):
+            for target in statement.lvalues:
+                if isinstance(target, RefExpr) and target.node is variable:
+                    return statement.rvalue
     return None
 
 

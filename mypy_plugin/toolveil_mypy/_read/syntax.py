@@ -44,7 +44,7 @@ _LINE = attrgetter("line")
 
 
 def decorator_at(api: Api, position: Context) -> tuple[Decorator, int] | None:
-    """The definition that has a decorator expression at this position, and its index."""
+    """Returns the definition that has a decorator expression at this position, and its index."""
     for statement in statements_at(api, position.line):
         if isinstance(statement, Decorator):
             for index, expression in enumerate(statement.decorators):
@@ -54,7 +54,7 @@ def decorator_at(api: Api, position: Context) -> tuple[Decorator, int] | None:
 
 
 def call_of_result(api: Api, call: CallExpr) -> CallExpr | None:
-    """In `tool(...)(f)`, the outer call."""
+    """Returns the outer call of `tool(...)(f)`."""
     for statement in statements_at(api, call.line):
         if isinstance(statement, SIMPLE_STATEMENTS):
             for outer in _compat.subexpressions(statement):
@@ -63,24 +63,23 @@ def call_of_result(api: Api, call: CallExpr) -> CallExpr | None:
     return None
 
 
-def local_definition(api: Api, node: object) -> FuncDef | None:
-    """The function, if it is in this module. Elsewhere, a warm cache would have no arguments."""
+def function_in(node: object) -> FuncDef | None:
+    """Returns the function that a node defines, with or without decorators."""
     function = node.func if isinstance(node, Decorator) else node
-    if isinstance(function, FuncDef):
-        for statement in statements_at(api, function.line):
-            if function is (statement.func if isinstance(statement, Decorator) else statement):
-                return function
-    return None
+    return function if isinstance(function, FuncDef) else None
+
+
+def local_definition(api: Api, node: object) -> FuncDef | None:
+    """Returns the function, if it is in this module. Elsewhere, a warm cache has no arguments."""
+    function = function_in(node)
+    is_here = function and function in map(function_in, statements_at(api, function.line))
+    return function if is_here else None
 
 
 def enclosing_functions(api: Api, line: int) -> list[FuncDef]:
-    """Outermost first. A decorator is outside the function that it decorates."""
-    functions = [s.func if isinstance(s, Decorator) else s for s in statements_at(api, line)]
-    return [
-        function
-        for function in functions
-        if isinstance(function, FuncDef) and function.line <= line
-    ]
+    """Returns the functions around a line, outermost first. A decorator is outside of its own."""
+    functions = filter(None, map(function_in, statements_at(api, line)))
+    return [function for function in functions if function.line <= line]
 
 
 def is_builtin(annotation: Type | None, shadowed: Container[str]) -> bool:
@@ -101,7 +100,7 @@ def is_docstring(statement: Statement) -> bool:
 
 
 def spelling(expression: Expression) -> str:
-    """Short text for an expression, for a message."""
+    """Returns short text for an expression, for a message."""
     match expression:
         case NameExpr():
             return expression.name
@@ -115,7 +114,7 @@ def spelling(expression: Expression) -> str:
 
 
 def statements_at(api: Api, line: int) -> Iterator[Statement]:
-    """The statements around a line, outermost first."""
+    """Yields the statements around a line, outermost first."""
     statements: Sequence[Statement] = _compat.current_module(api).defs
     while index := bisect_right(statements, line, hi=_count_written(statements), key=_LINE):
         statement = statements[index - 1]

@@ -29,11 +29,9 @@ from toolveil._check.resolve.values import (
 )
 from toolveil._check.specs import Found, Unknown, place_of_scope, with_twins
 from toolveil._facts.values import FIELD
+from toolveil._static.classes import SCHEMA_OVERRIDES
 from toolveil._static.entries import TOOL_CLASSES, Registrar
 from toolveil.rules import unchecked
-
-# A class that has one of these makes its schema in a way of its own.
-_SCHEMA_OVERRIDES = ("args", "get_input_schema", "tool_call_schema")
 
 
 def tool_classes(inspector: Inspector, calls: Sequence[Site]) -> Iterator[Found]:
@@ -152,7 +150,7 @@ class _ToolClass:
 
     def _schemas(self) -> Sequence[Value]:
         """Returns each schema that the class or a construction gives. NONE leaves the signature."""
-        if any(name in base.scope.bindings for base in self._own for name in _SCHEMA_OVERRIDES):
+        if any(name in base.scope.bindings for base in self._own for name in SCHEMA_OVERRIDES):
             return [self._unresolved]
         own: list[Value] = []
         given: list[Value] = []

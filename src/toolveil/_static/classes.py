@@ -13,6 +13,8 @@ KNOWN_TO_PYDANTIC = {
     *("pydantic", "pydantic_core", "typing_extensions", "toolveil"),
 }
 SCHEMA_HOOKS = {"__get_pydantic_core_schema__", "__get_validators__", "__init_subclass__"}
+SCHEMA_OVERRIDES = ("args", "get_input_schema", "tool_call_schema")
+"""A tool class that has one of these makes its schema in a way of its own."""
 _NEUTRAL_BASES = ("builtins.object", "typing.Generic", "typing.Protocol")
 
 
