@@ -2,7 +2,7 @@
 
 import base64
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -121,6 +121,12 @@ def whole_of(result: object) -> Whole | None:
 def parts_of(whole: Whole) -> list[Part]:
     """Returns what the model is to get. A block's `_meta` and annotations are for the client."""
     return [*map(_part, whole.get("content", ())), *_unrepeated(whole)]
+
+
+def text_of(parts: Sequence[Part]) -> str | None:
+    """Returns the parts as one text, or None if any of them is a file."""
+    texts = [part.text for part in parts if part.text is not None]
+    return "\n".join(texts) if len(texts) == len(parts) else None
 
 
 def _repeats_structured_content(whole: Whole) -> bool:

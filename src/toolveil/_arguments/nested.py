@@ -11,7 +11,7 @@ from enum import Enum
 from typing import Any
 from uuid import UUID
 
-from pydantic_core import ValidationError, to_json, to_jsonable_python
+from pydantic_core import SchemaValidator, ValidationError, to_json, to_jsonable_python
 
 from toolveil._arguments.fail_fast import failing_fast
 from toolveil._arguments.objects import fields_set, owners_in, rewritable_fields, value_in
@@ -22,6 +22,7 @@ from toolveil._arguments.text import TOO_COSTLY
 from toolveil._arguments.union_cost import TooCostlyError, check_cost, may_multiply
 from toolveil._definition.definition import Definition
 from toolveil._errors import already_bound, cannot_be_per_call, not_set_up
+from toolveil._facts.paths import Branch
 from toolveil._markers import UNSET, PerCall
 from toolveil._masking.mask import Mask
 from toolveil._masking.values import secrets_in, texts_of
@@ -37,25 +38,28 @@ class Builder:
         self._routes = definition.routes
         assert inputs.nested
         self._validator = failing_fast(inputs.nested)
-        self.names = {b.slot.name for route in self._routes.values() for b in route.branches}
-        properties = inputs.schema["properties"]
-        self._schema = inputs.schema | {
-            "properties": {name: properties[inputs.keys[name]] for name in self.names},
-            "required": [n for n in self.names if inputs.keys[n] in inputs.schema["required"]],
-        }
-        self._may_multiply = may_multiply(self._schema)
-        self._leaves = {
-            path: [leaf for _, _, leaf in route.leaves()] for path, route in self._routes.items()
-        }
-        keys = {key for leaves in self._leaves.values() for b in leaves for key in b.spellings}
+        self.names: set[str] = set()
+        """The parameters that have hidden fields inside them."""
+        self._leaves: dict[str, list[Branch]] = {}
+        self._rewritable: dict[str, list[SchemaValidator]] = {}
+        """By path, its validator wherever one of the user's could put another value in."""
+        keys: set[str] = set()
+        for path, route in self._routes.items():
+            self.names.update(branch.slot.name for branch in route.branches)
+            self._leaves[path] = [leaf for _, _, leaf in route.leaves()]
+            self._rewritable[path] = []
+            for leaf in self._leaves[path]:
+                keys.update(leaf.spellings)
+                self._rewritable[path] += rewritable_fields(inputs.nested, leaf.slot.name)
         self._places = {
             path: Place(route, keys, makes_parents=False) for path, route in self._routes.items()
         }
-        self._rewritable = {
-            path: [v for leaf in leaves for v in rewritable_fields(inputs.nested, leaf.slot.name)]
-            for path, leaves in self._leaves.items()
+        properties, required = inputs.schema["properties"], inputs.schema["required"]
+        self._schema = inputs.schema | {
+            "properties": {name: properties[inputs.keys[name]] for name in self.names},
+            "required": [name for name in self.names if inputs.keys[name] in required],
         }
-        """By path, its validator wherever one of the user's could put another value in."""
+        self._may_multiply = may_multiply(self._schema)
 
     def built(
         self, values: dict[str, Any], supplied: Mapping[str, Any], decodes: bool
@@ -149,7 +153,7 @@ class Builder:
         """Returns the path whose steps are all in a location, between its indices and tags."""
         for path, route in self._routes.items():
             for written, shown, _ in route.leaves():
-                remaining = iter(location)
+                remaining = iter(location)  # shared, so that the steps are found in their order
                 steps = zip(written, shown, strict=True)
                 if all(any(part in spellings for part in remaining) for spellings in steps):
                     return path

@@ -77,7 +77,9 @@ class Reader(BaseReader):
             # A hidden name is validated like any other before it is dropped, so that the
             # model cannot tell the two apart.
             validated = self._extra.validate_json(to_json(extra))
-            values = {key: each for key, each in validated.items() if key not in self._never_extra}
+            values = {
+                key: value for key, value in validated.items() if key not in self._never_extra
+            }
         values |= self._validate_named(to_json(sent))
         return values
 

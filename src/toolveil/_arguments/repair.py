@@ -61,13 +61,13 @@ class _Repairer:
         for key, member in list(members.items()):
             if member is not None and not _may_need_repair(member):
                 continue
-            declaring = [each for each in objects if key in each.get("properties", ())]
+            declaring = [owner for owner in objects if key in owner.get("properties", ())]
             inner = self.options(
-                [each["properties"][key] for each in declaring]
-                or [each.get("additionalProperties") for each in objects]
+                [owner["properties"][key] for owner in declaring]
+                or [owner.get("additionalProperties") for owner in objects]
             )
             members[key] = member = self.value(member, inner, (*path, key))
-            is_optional = any(key not in each.get("required", ()) for each in declaring)
+            is_optional = any(key not in owner.get("required", ()) for owner in declaring)
             if member is None and is_optional and not _accepts(inner, None, "null"):
                 del members[key]
                 self.has_changed = True

@@ -30,12 +30,15 @@ _ONCE = _Cost(1, 1)
 def may_multiply(schema: Mapping[str, Any]) -> bool:
     """True if a recursive type has a union of several objects or arrays."""
     definitions = schema.get("$defs", {})
-    return any(
-        sum("$ref" in each or each.get("type") in ("object", "array") for each in part["anyOf"]) > 1
-        for name in recursive_definitions(definitions)
-        for part in subschemas(definitions[name])
-        if "anyOf" in part
-    )
+    for name in recursive_definitions(definitions):
+        for part in subschemas(definitions[name]):
+            if sum(map(_may_nest, part.get("anyOf", ()))) > 1:
+                return True
+    return False
+
+
+def _may_nest(option: Mapping[str, Any]) -> bool:
+    return "$ref" in option or option.get("type") in ("object", "array")
 
 
 def check_cost(arguments: dict[str, Any], schema: Mapping[str, Any]) -> None:
@@ -69,8 +72,8 @@ class _Estimator:
             for item, of_item in _contents(value, schema):
                 if item and isinstance(item, (dict, list)):
                     costs.append(self.cost(item, of_item))
-            deepest = max((each.of_one_value for each in costs), default=1)
-            cost = _Cost(deepest, 1 + sum(each.total for each in costs))
+            deepest = max((inner.of_one_value for inner in costs), default=1)
+            cost = _Cost(deepest, 1 + sum(inner.total for inner in costs))
         if (
             cost.of_one_value > MAX_TRIES_OF_ONE_VALUE
             or max(cost.total, len(self._known)) > MAX_TRIES

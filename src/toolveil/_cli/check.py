@@ -33,7 +33,7 @@ def run(arguments: Sequence[str]) -> int:
     return result.exit_status()
 
 
-def parse(arguments: Sequence[str]) -> CommandLine:
+def _parser() -> Parser:
     parser = Parser(
         prog="toolveil check",
         description="Check the LLM tools in a project, without running it.",
@@ -69,19 +69,21 @@ def parse(arguments: Sequence[str]) -> CommandLine:
     )
     add("--format", choices=["text", "json", "sarif", "github"], default="text")
     add("--list", action="store_true", help="show each tool, and what the model sees of it")
-    given = parser.parse_intermixed_args(arguments)
+    return parser
+
+
+def parse(arguments: Sequence[str]) -> CommandLine:
+    given = _parser().parse_intermixed_args(arguments)
     try:
-        enable, disable = (
-            tuple(map(known_code, given.enable)),
-            tuple(map(known_code, given.disable)),
-        )
+        enable = tuple(map(known_code, given.enable))
+        disable = tuple(map(known_code, given.disable))
     except ValueError as error:
         raise UsageError(str(error)) from None
     try:
         private = tuple(map(private_entry, given.private))
     except ValueError as error:
         raise UsageError(f"{error}; the form is --private user_id") from None
-    paths = [Path(os.path.abspath(each)) for each in given.paths or ["."]]
+    paths = [Path(os.path.abspath(path)) for path in given.paths or ["."]]
     if given.accept_findings and not given.update_snapshot:
         raise UsageError("--accept-findings goes with --update-snapshot")
     for path, typed in () if given.changed else zip(paths, given.paths, strict=False):

@@ -37,6 +37,7 @@ from toolveil.rules.roles import case_of
 
 if TYPE_CHECKING:
     from toolveil._facts.paths import Arguments, Route
+
 # The others are about a framework, or need facts that only the source can give.
 _OWN_RULES = tuple(
     rule.check
@@ -93,61 +94,67 @@ class Definition:
         self._case_of = partial(_case_of, signature, options, host, is_method and not has_receiver)
         case = self._case_of()
         self.findings = without_repeats(findings_of(case, host.rules))
+        self.findings += value.mistakes_in_fields(case.usage)
+        self._set_roles(case)
+        self._set_calling_convention()
+        self._set_hidden_defaults(case)
+
+    def _set_roles(self, case: Case) -> None:
         self._may_have_fields = bool(case.nested)
         self.roles: dict[str, Role] = {**case.roles}
-        if options.receiver:
-            self.roles[options.receiver] = "receiver"
+        if self.options.receiver:
+            self.roles[self.options.receiver] = "receiver"
         self.paths = tuple(path for path in case.paths if "." in path)
         """The hidden fields inside parameters, each of which takes a value under its path."""
         if self.paths:
             self.roles |= dict.fromkeys(self.paths, "value")
-            self.function = partial(_call_without, self.paths, signature.function)
+            self.function = partial(_call_without, self.paths, self.signature.function)
         self.hidden = frozenset(self.roles)
-        if options.toolset_fields:
-            self.findings += value.unknown_fields(options.fields, options.toolset_fields)
         self.receiver = next(iter(self._names("receiver")), None)
         self.contexts = self._names("context")
-        self.context = options.context_name if options.context_name in self.contexts else None
-        self.context = self.context or next(iter(self.contexts), None)
+        named = self.options.context_name
+        self.context = named if named in self.contexts else next(iter(self.contexts), None)
         self.takes_agent = self.roles.get("agent") == "agent"
 
-        parameters = signature.parameters
-        self.positional = [
-            name for name, parameter in parameters.items() if parameter.kind in POSITIONAL
-        ]
-        # A wrapper around a method often finds `self` in args[0].
-        self.by_position = [
-            name
-            for name in self.positional
-            if name == self.receiver or parameters[name].kind is inspect.Parameter.POSITIONAL_ONLY
-        ]
-        defaults = {
-            name: parameter.default for name, parameter in parameters.items()
-        } | signature.fixed
-        self.fields = {name: default for name, default in defaults.items() if is_field(default)}
+    def _set_calling_convention(self) -> None:
+        self.positional: list[str] = []
+        self.by_position: list[str] = []
+        """Those that are never passed by keyword."""
+        self.fields: dict[str, Any] = {}
+        """The defaults that are a `Field(...)`, which Python would pass as they are."""
+        for name, parameter in self.signature.parameters.items():
+            if parameter.kind in POSITIONAL:
+                self.positional.append(name)
+                # A wrapper around a method often finds `self` in args[0].
+                if name == self.receiver or parameter.kind is parameter.POSITIONAL_ONLY:
+                    self.by_position.append(name)
+        for name, default in self.signature.defaults().items():
+            if is_field(default):
+                self.fields[name] = default
         self.takes_keywords_as_given = not self.by_position and not self.fields
+
+    def _set_hidden_defaults(self, case: Case) -> None:
         self.dependencies = [
-            parameter.name for parameter in case.having("value") if is_dependency(parameter)
+            hidden.name for hidden in case.having("value") if is_dependency(hidden)
         ]
         """Those whose default is another library's marker, which nothing here resolves."""
-        # A hidden key of `**kwargs: Unpack[...]` has no default.
-        defaults = dict.fromkeys(self.roles, EMPTY) | defaults
-        defaults |= dict.fromkeys(self.paths)  # whoever builds the parameter knows of theirs
-        self.required = [
-            name for name in self.roles if _is_required(defaults[name]) or name in self.dependencies
-        ]
-        self.unfinished_defaults = {
-            name: defaults[name]
-            for name in self.roles
-            if isinstance(defaults[name], PerCall) or name in self.fields or name in self.required
-        }
+        self.required: list[str] = []
+        self.unfinished_defaults: dict[str, Any] = {}
         """Those that Python cannot be left to pass to the body as they are."""
-
-        ordinary = [defaults[name] for name in self.roles if name not in self.required]
-        self.hidden_defaults = [
-            default for default in ordinary if not isinstance(default, str | int | PerCall | None)
-        ]
+        self.hidden_defaults: list[Any] = []
         """Those that may be secrets, or hold some."""
+        defaults = self.signature.defaults()
+        for name in self.roles:
+            if name in self.paths:
+                continue  # whoever builds its parameter knows of its default
+            default = defaults.get(name, EMPTY)  # a key of `**kwargs: Unpack[...]` has none
+            is_required = _is_required(default) or name in self.dependencies
+            if is_required or isinstance(default, PerCall) or name in self.fields:
+                self.unfinished_defaults[name] = default
+            if is_required:
+                self.required.append(name)
+            elif not isinstance(default, str | int | PerCall | None):
+                self.hidden_defaults.append(default)
 
     @property
     def shown_kind(self) -> Kind:
@@ -195,7 +202,7 @@ class Definition:
         for parameter in self.signature.parameters.values():
             if parameter.kind is parameter.VAR_KEYWORD:
                 with suppress(TypeError):  # the schema will say what is wrong
-                    names |= {each.name for each in _unpacked(self._resolved(parameter))}
+                    names |= {key.name for key in _unpacked(self._resolved(parameter))}
         return names - self.hidden_names
 
     def visible_parameters(self) -> list[inspect.Parameter]:
@@ -207,13 +214,12 @@ class Definition:
         if self._may_have_fields:
             self.refuse_if_stopped(findings_of(self._case_of(), _RULES_OF_FIELDS))
         self.refuse_if_stopped()
-        return [
-            each
-            for name, parameter in self.signature.parameters.items()
-            if name not in self.hidden
-            for each in _unpacked(self._resolved(parameter))
-            if each.name == name or each.name not in self.hidden_names
-        ]
+        visible: list[inspect.Parameter] = []
+        for name, parameter in self.signature.parameters.items():
+            for part in () if name in self.hidden else _unpacked(self._resolved(parameter)):
+                if part.name == name or part.name not in self.hidden_names:
+                    visible.append(part)
+        return visible
 
     def call_arguments(
         self, values: dict[str, Any], args: Sequence[Any], hidden: Mapping[str, Any]
@@ -239,7 +245,7 @@ class Definition:
         )
 
     def _names(self, role: Role) -> list[str]:
-        return [name for name, each in self.roles.items() if each == role]
+        return [name for name in self.roles if self.roles[name] == role]
 
     def _resolved(self, parameter: inspect.Parameter) -> inspect.Parameter:
         scope = self.signature.scope

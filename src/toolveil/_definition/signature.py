@@ -5,11 +5,7 @@ import inspect
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from types import (
-    FrameType,
-    FunctionType,
-    MethodType,
-)
+from types import FrameType, FunctionType, MethodType
 from typing import Any
 
 from toolveil._definition.callables import is_callable_object, layers_of
@@ -50,9 +46,11 @@ class Signature:
         self.parameters = signature.parameters
         self.returns = signature.return_annotation
         self.scope = _scope(self.innermost, signature)
-        named = [layer.__name__ for layer in self._layers if hasattr(layer, "__name__")]
-        owner = next((layer for layer in self._layers if is_callable_object(layer)), None)
-        self.name: str = named[0] if named[:1] != ["__call__"] and named else type(owner).__name__
+        self.name = _name_of(self._layers)
+
+    def defaults(self) -> dict[str, Any]:
+        """Returns each parameter's default, or `EMPTY`, and each keyword that a partial has set."""
+        return {name: parameter.default for name, parameter in self.parameters.items()} | self.fixed
 
     def details(self) -> DerivedDetails:
         """Translates the parameters anew, since a class that they name may be defined later."""
@@ -83,7 +81,7 @@ class Signature:
         # A dataclass's or named tuple's generated docstring spells out its fields and defaults.
         classes = [type(layer) for layer in self._layers if is_callable_object(layer)]
         classes += [layer for layer in self._layers if isinstance(layer, type)]
-        generated = tuple(f"{each.__name__}(" for each in classes)
+        generated = tuple(f"{cls.__name__}(" for cls in classes)
         return next((text for text in self._docstrings() if not text.startswith(generated)), "")
 
     def _docstrings(self) -> Iterator[str]:
@@ -133,6 +131,14 @@ def frames() -> Iterator[FrameType]:
         frame = frame.f_back
 
 
+def _name_of(layers: list[Any]) -> str:
+    """Returns the outermost name. An object that is called through `__call__` has its class's."""
+    name: str = next((layer.__name__ for layer in layers if hasattr(layer, "__name__")), "__call__")
+    if name == "__call__":
+        return type(next(filter(is_callable_object, layers), None)).__name__
+    return name
+
+
 def _without_wrapped(function: Callable[..., Any]) -> Callable[..., Any]:
     # After update_wrapper(), inspect would skip the partial and see its arguments as unset.
     if isinstance(function, functools.partial):
@@ -142,6 +148,7 @@ def _without_wrapped(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _scope(function: Any, signature: inspect.Signature) -> Scope:
+    """Returns the names that the function's string annotations can use."""
     module = sys.modules.get(getattr(function, "__module__", ""))
     namespace = getattr(function, "__globals__", None) or getattr(module, "__dict__", {})
     local = {param.__name__: param for param in getattr(function, "__type_params__", ())}

@@ -80,8 +80,8 @@ class DerivedDetails(Details):
         paths = arguments.paths_of(lambda field: len(field.path) > 1 and is_skipped(field.metadata))
         if paths is None:
             return None
-        outermost = (p for p in paths if not any(p[:end] in paths for end in range(len(p))))
-        return [".".join(path) for path in outermost]
+        # One that is inside of another goes with that one.
+        return [".".join(path) for path in paths if not _has_parent_in(paths, path)]
 
     def _start_of(self, name: str) -> tuple[Sequence[Member], Path]:
         slot = self.slots[name]
@@ -98,6 +98,10 @@ class _Made(Member):
 
     def form(self) -> Form:
         return self._form
+
+
+def _has_parent_in(paths: Collection[Path], path: Path) -> bool:
+    return any(path[:end] in paths for end in range(len(path)))
 
 
 def _parameter_of(slot: Slot, kind: Kind, is_first: bool) -> Parameter:

@@ -96,7 +96,7 @@ def _size_in_place(part: Schema, root: Schema, sizes: dict[int, int], depth: int
     if depth > _MAX_DEPTH:
         raise _UnacceptableError("has references that go in a circle, or on for too long")
     if id(part) not in sizes:
-        further = (_size_in_place(each, root, sizes, depth + 1) for each in beside(part, root))
+        further = (_size_in_place(other, root, sizes, depth + 1) for other in beside(part, root))
         sizes[id(part)] = 1 + sum(further)
     if sizes[id(part)] > _MAX_PARTS:
         raise _UnacceptableError(f"has more than {_MAX_PARTS:,} parts, counting its references")

@@ -32,11 +32,9 @@ class Bounded(NamedTuple):
 
 class LimitedInterface(Interface):
     def __init__(self, base: Interface, named: Named, bounded: Sequence[Bounded]) -> None:
-        self.definition, self.read, self.has_more = (
-            base.definition,
-            self._read_for_the_first_time,
-            True,
-        )
+        self.definition = base.definition
+        self.read = self._read_for_the_first_time
+        self.has_more = True
         self.base, self.named, self.bounded = base, named, bounded
 
     @cached_property
@@ -74,9 +72,9 @@ class LimitedInterface(Interface):
     @cached_property
     def _declared(self) -> frozenset[str] | None:
         """The top-level keys, none of which can be a rival. None if no call may pass."""
-        return (
-            None if self.allows_nothing else self.bounded[0].target.route.branches[0].shape.declared
-        )
+        if self.allows_nothing:
+            return None
+        return self.bounded[0].target.route.branches[0].shape.declared
 
     def _within_limits(self, values: dict[str, Any]) -> dict[str, Any]:
         declared = self._declared
@@ -162,9 +160,9 @@ def limited(interface: Interface, named: Named) -> Interface:
             _add(bounded, target, limit, base.definition)
         if targets:
             applied.append((name, limit))
-    return (
-        interface if len(applied) == count else LimitedInterface(base, applied, [*bounded.values()])
-    )
+    if len(applied) == count:
+        return interface
+    return LimitedInterface(base, applied, [*bounded.values()])
 
 
 def limited_at(base: Interface, limits: Iterable[tuple[Target, Limit]]) -> Interface:

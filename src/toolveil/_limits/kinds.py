@@ -70,10 +70,8 @@ class Choices(Limit):
     @cached_property
     def shown(self) -> list[Any]:
         """The values as JSON, in an order that is the same in every process."""
-        values = [
-            to_jsonable_python(value)
-            for _, value in dict.fromkeys((type(v), v) for v in self.choices)
-        ]
+        typed = dict.fromkeys((type(value), value) for value in self.choices)  # True is not 1
+        values = [to_jsonable_python(value) for _, value in typed]
         return values if isinstance(self.given, tuple) else sorted(values, key=_order)
 
     @cached_property
@@ -231,6 +229,7 @@ def allows_nothing(limits: Sequence[Limit]) -> bool:
 def _plain(value: Any) -> Any:
     if isinstance(value, Enum):
         return value.value
+    # `str(value)` would call a subclass's own `__str__`.
     return "".join(value) if isinstance(value, str) and type(value) is not str else value
 
 

@@ -43,9 +43,8 @@ def _narrow(route: Route, judge: Judge, original: Schema) -> None:
 
 
 def _is_default_within(branch: Branch, judge: Judge) -> bool:
-    as_json = judge._replace(limits=[limit.as_json() for limit in judge.limits])
     try:
-        as_json.passed(Route((branch,)), {})
+        _as_json(judge).passed(Route((branch,)), {})
     except BreachError:
         return False
     return True
@@ -65,7 +64,7 @@ def _bound(schema: Schema, judge: Judge, original: Schema, depth: int) -> None:
             _bound(option, judge, original, depth + 1)
         options = [option for option in options if option.get("enum") != []] or options[:1]
         schema[keyword] = options
-        if len(options) == 1:
+        if len(options) == 1:  # so it is no union any more
             schema |= options[0] | {key: part for key, part in schema.items() if key != keyword}
             if keyword not in options[0]:
                 del schema[keyword]
@@ -83,10 +82,15 @@ def _bound(schema: Schema, judge: Judge, original: Schema, depth: int) -> None:
         for limit in judge.limits:
             limit.show_in(schema)
         if "enum" in schema:
-            as_json = judge._replace(limits=[limit.as_json() for limit in judge.limits])
+            as_json = _as_json(judge)
             schema["enum"] = [
                 value for value in schema["enum"] if as_json.allows(value) or judge.allows(value)
             ]
+
+
+def _as_json(judge: Judge) -> Judge:
+    """Returns the judge of a schema's own values, which are JSON even for a function."""
+    return judge._replace(limits=[limit.as_json() for limit in judge.limits])
 
 
 def _at_least_one(schema: Schema, keyword: str) -> None:

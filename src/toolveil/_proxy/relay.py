@@ -130,7 +130,7 @@ class Relay:
         if not isinstance(message, dict):
             return self._fail(None, INVALID_REQUEST, "The message is not one JSON object")
         method, given_id = message.get("method"), message.get("id")
-        request_id = given_id if type(given_id) in (str, int, float) else None
+        request_id = given_id if _is_id(given_id) else None
         if messages.has_other_spelling(message, ENVELOPE) or not isinstance(method, str | None):
             return self._fail(request_id, INVALID_REQUEST, "The message is not JSON-RPC")
         if method is None:  # the answer to one of the server's own requests
@@ -208,7 +208,7 @@ class Relay:
             self._fail(request["id"], INVALID_PARAMS, "This server's resources are withheld")
 
     def _cancel(self, request_id: object) -> None:
-        if type(request_id) not in (str, int, float):
+        if not _is_id(request_id):
             return
         if cancelled := self._asked.pop(request_id, None):  # a server need not answer it
             self._log(cancelled, "error")
@@ -254,9 +254,7 @@ class Relay:
         elif isinstance(answer_id, str) and answer_id.startswith(self._own_prefix):
             return self._take_own_answer(message)
         else:
-            request = (
-                self._asked.pop(answer_id, None) if type(answer_id) in (str, int, float) else None
-            )
+            request = self._asked.pop(answer_id, None) if _is_id(answer_id) else None
             shown = self._answer_shown(message, request)
         if self._policy.secrets:
             shown = messages.without_secrets(shown, self._policy.secrets)
@@ -286,6 +284,7 @@ class Relay:
         cursor, pages = params_of(request or {}).get("cursor"), self._clients_pages
         if request and cursor is None:
             pages = self._clients_pages = _Pages({})
+        # If the client reads every page in order, the proxy need not fetch the list itself.
         is_next = request and pages and pages.cursors[-1:] == ([] if cursor is None else [cursor])
         if is_next and pages and not pages.add(page, result.get("nextCursor")):
             self._clients_pages = None
@@ -294,9 +293,9 @@ class Relay:
             return messages.error(answer.get("id"), INTERNAL_ERROR, self.mistake)
         self._tell(*self.catalog.news(page))
         shown = result | {"tools": [tool.listing for tool in page if tool.is_served]}
-        return answer | {
-            "result": shown | ({"cacheScope": "private"} if "cacheScope" in result else {})
-        }
+        if "cacheScope" in result:  # this list is for this client's options alone
+            shown["cacheScope"] = "private"
+        return answer | {"result": shown}
 
     def _note_change(self, notification: object) -> None:
         changed = _CHANGES.get(str(notification))
@@ -312,27 +311,24 @@ class Relay:
     def _take_own_answer(self, answer: Message) -> None:
         method = next((m for m, (own, _) in self._fetching.items() if own == answer["id"]), None)
         if method is None:
-            return
+            return None
         pages, result = self._fetching.pop(method)[1], answer.get("result")
-        items = (
-            result.get("tools" if method == TOOLS else "resourceTemplates")
-            if isinstance(result, dict)
-            else None
-        )
-        if not isinstance(items, list) or not isinstance(result, dict):
-            self._do_without(method, answer.get("error"))
-        elif pages.is_stale and pages.restarts < _MAX_RESTARTS:
-            self._fetch(method, _Pages(pages.meta, pages.restarts + 1))
-        elif pages.add(
-            self.catalog.veiled(items) if method == TOOLS else items, result.get("nextCursor")
-        ):
+        key = "tools" if method == TOOLS else "resourceTemplates"
+        if not isinstance(result, dict) or not isinstance(result.get(key), list):
+            return self._do_without(method, answer.get("error"))
+        if pages.is_stale and pages.restarts < _MAX_RESTARTS:
+            return self._fetch(method, _Pages(pages.meta, pages.restarts + 1))
+        items = self.catalog.veiled(result[key]) if method == TOOLS else result[key]
+        if pages.add(items, result.get("nextCursor")):
             self._fetch(method, pages)
         elif method == TOOLS:
             self._take_tools(pages)
-            self._tell(*() if self.mistake else self.catalog.news(pages.items))
+            if not self.mistake:
+                self._tell(*self.catalog.news(pages.items))
             self._release(TOOLS, self._call)
         else:
             self._take_templates(pages.items)
+        return None
 
     def _do_without(self, method: str, failure: object) -> None:
         """Answers the requests that were waiting for a list which the server has not given."""
@@ -383,6 +379,10 @@ class Relay:
     def _taken(self) -> list[Output]:
         taken, self._out = self._out, []
         return taken
+
+
+def _is_id(value: object) -> bool:
+    return type(value) in (str, int, float)
 
 
 def variables_in(template: str) -> list[str]:

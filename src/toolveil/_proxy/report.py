@@ -18,50 +18,56 @@ _VERBS = {"allow": "is one of", "under": "is under", "match": "matches"}
 
 def report(tools: Iterable[VeiledTool], policy: Policy) -> str:
     lines = []
-    served = withheld = 0
+    counts: Counter[bool] = Counter()
     for tool in tools:
         if tool.is_served:
             lines += [tool.name, *(f"  {line}" for line in _lines(tool, policy))]
         else:
             reason = "left out by --only or --without" if tool.is_left_out else tool.withheld
             lines += [tool.name, f"  withheld: {reason}"]
-        served, withheld = served + tool.is_served, withheld + (not tool.is_served)
-    lines += ["", f"{served} served, {withheld} withheld"]
-    # A server's own text must not steer the terminal.
-    printable = ("".join(c if c.isprintable() else "?" for c in line) for line in lines)
-    return policy.secrets.text("\n".join(printable))
+        counts[tool.is_served] += 1
+    lines += ["", f"{counts[True]} served, {counts[False]} withheld"]
+    return policy.secrets.text("\n".join(map(_printable, lines)))
+
+
+def _printable(line: str) -> str:
+    """A server's own text must not steer the terminal."""
+    return "".join(char if char.isprintable() else "?" for char in line)
 
 
 def _lines(tool: VeiledTool, policy: Policy) -> Iterator[str]:
-    shown, original = (
-        listing.get("inputSchema") or {} for listing in (tool.listing, tool.original)
-    )
+    shown = tool.listing.get("inputSchema") or {}
+    original = tool.original.get("inputSchema") or {}
     yield f"the model sets: {', '.join(shown.get('properties', ())) or 'nothing'}"
     by_path: dict[tuple[str, str], list[Rule]] = {}
     for path, rule in tool.covered:
         by_path.setdefault((path, rule.kind), []).append(rule)
     for (path, kind), rules in by_path.items():
         values = ", ".join("***" if kind == "secret" else rule.value for rule in rules)
-        yield (
-            f"pinned: {path} = {values}"
-            if rules[0].is_pin
-            else f"limited: {path} {_VERBS[kind]} {values}"
-        )
+        if rules[0].is_pin:
+            yield f"pinned: {path} = {values}"
+        else:
+            yield f"limited: {path} {_VERBS[kind]} {values}"
     if required := sorted(_required_in(shown) - _required_in(original)):
         yield f"now required: {', '.join(required)}"
     pins = Counter(rule for _, rule in tool.covered if rule.is_pin)
-    for rule in (rule for rule, count in pins.items() if count > 1):
-        yield f"note: {rule.name} pins {pins[rule]} paths; to pin only one, name its dotted path"
+    for rule, count in pins.items():
+        if count > 1:
+            yield f"note: {rule.name} pins {count} paths; to pin only one, name its dotted path"
     covered = {loosely(path.rpartition(".")[2]) for path, _ in tool.covered}
     ruled = {loosely(rule.name.rpartition(".")[2]) for rule in policy.rules}
-    near = (name for name in names_in(tool.listing) if loosely(name) not in covered)
-    if uncovered := sorted(name for name in near if any(_is_near(name, other) for other in ruled)):
+    near = [name for name in names_in(tool.listing) if _is_near(name, ruled)]
+    if uncovered := sorted(name for name in near if loosely(name) not in covered):
         yield f"not covered, though the name is near: {', '.join(uncovered)}"
 
 
-def _is_near(name: str, ruled: str) -> bool:
-    shorter, longer = sorted((loosely(name), ruled), key=len)
-    return len(shorter) >= _SHORTEST_NEAR_NAME and shorter in longer
+def _is_near(name: str, ruled: Iterable[str]) -> bool:
+    """True if the name holds one that is ruled, as `item_owner` does, or is held by one."""
+    for other in ruled:
+        shorter, longer = sorted((loosely(name), other), key=len)
+        if len(shorter) >= _SHORTEST_NEAR_NAME and shorter in longer:
+            return True
+    return False
 
 
 def _required_in(schema: Any) -> set[str]:

@@ -3,8 +3,9 @@
 import json
 import re
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import chain, starmap
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
@@ -19,7 +20,7 @@ from toolveil._limits.interface import limited_at
 from toolveil._limits.kinds import Choices, Either, Limit, Matching, Under
 from toolveil._limits.targets import Target, targets_of
 from toolveil._proxy.policy import Policy, Rule
-from toolveil._schema.forms import arguments_of
+from toolveil._schema.forms import arguments_of, json_types_of
 from toolveil._schema.references import drop_unused_definitions
 from toolveil._schema.walk import Schema, copied
 from toolveil._values.binding import Binding
@@ -115,17 +116,16 @@ class VeiledTool:
             return
         if None in found.values():
             raise _UnveilableError("its schema has too many paths")
+        narrower = _without_text_for_parents(schema, chain(*filter(None, found.values())))
         pins: dict[str, object] = {}
-        narrower = copied(schema)
+        pinned_by: dict[str, Rule] = {}
         for rule, own_paths in found.items():
-            for path in own_paths or ():
-                _take_strings_away(arguments_of(narrower, schema).route(path) if path[1:] else None)
-                if rule.is_pin:
-                    self.covered = [c for c in self.covered if c.path != ".".join(path)]
-                    self.covered.append(Covered(".".join(path), rule))
-                    pins[".".join(path)] = _pinned_value(rule, arguments.route(path))
-        if narrower != schema:
-            drop_unused_definitions(narrower)
+            for path in own_paths if own_paths and rule.is_pin else ():
+                dotted = ".".join(path)
+                pinned_by.pop(dotted, None)  # the last rule holds, and is listed last
+                pinned_by[dotted] = rule
+                pins[dotted] = _pinned_value(rule, arguments.route(path))
+        self.covered = [*starmap(Covered, pinned_by.items())]
         description = self.original.get("description")
         source = SchemaSource(
             dict, self.name, narrower, description if type(description) is str else ""
@@ -167,8 +167,7 @@ def _readings(text: str) -> Iterator[object]:
 
 def _pinned_value(rule: Rule, route: Route | None) -> object:
     slots = [leaf.slot for _, _, leaf in route.leaves()] if route else []
-    unions = (union for s in slots for m in s.members for union in m.form().contents)
-    kinds = {getattr(member, "kind", None) for union in unions for member in union}
+    kinds = {kind for slot in slots for kind in json_types_of(slot)}
     for value in _readings(rule.value):
         is_listed = any(slot.choices is None or value in slot.choices for slot in slots)
         if is_listed and not kinds.isdisjoint((*_KINDS[type(value)], "any")):
@@ -195,8 +194,18 @@ def _allowed_value(text: str, target: Target) -> object:
     return text if takes_text or isinstance(last, list | dict) else last
 
 
+def _without_text_for_parents(schema: Schema, paths: Iterable[tuple[str, ...]]) -> Schema:
+    """Leaves no way to send a path's parent as text, which many servers would read as JSON."""
+    narrower = copied(schema)
+    for path in paths:
+        if len(path) > 1:
+            _take_strings_away(arguments_of(narrower, schema).route(path))
+    if narrower != schema:
+        drop_unused_definitions(narrower)
+    return narrower
+
+
 def _take_strings_away(route: Route | None) -> None:
-    """Leaves no way to send a parent as text, which many servers would read as JSON."""
     if route is None:
         return
     for form in route.forms:

@@ -74,7 +74,7 @@ def build_inputs(definition: Definition, documented: Mapping[str, str]) -> Input
     named = [parameter for parameter in parameters if parameter.kind not in VARIADIC]
     properties = inputs.schema["properties"]
     # pydantic shows the fields in order, under their aliases, unless SkipJsonSchema drops one.
-    keys = properties if len(properties) == len(named) else [each.name for each in named]
+    keys = properties if len(properties) == len(named) else [parameter.name for parameter in named]
     for parameter, key in zip(named, keys, strict=True):
         shown = properties.get(key, {})
         if description := _description(parameter.annotation) or documented.get(parameter.name):

@@ -107,12 +107,15 @@ def _as_word(name: str) -> str:
 
 def _read(text: str, visible: Collection[str], hidden: Collection[str]) -> Docstring:
     lines = list(_Scanner(visible, hidden).scan(text))
-    staying = {owner for owner in {owner for _, owner in lines} if _stays(owner)}
+    owners = {owner for _, owner in lines}
+    staying = {*filter(_stays, owners)}
     kept = [(line, owner) for line, owner in lines if owner in staying]
     descriptions: dict[str, list[str]] = {}
     for entry in dict.fromkeys(owner for _, owner in kept if isinstance(owner, _Entry)):
         first, *rest = entry.description
-        description = f"{first}\n{inspect.cleandoc(chr(10).join(['', *rest]))}".strip()
+        # After an empty first line, cleandoc takes the common indent from all that follow.
+        below = inspect.cleandoc("\n".join(["", *rest]))
+        description = f"{first}\n{below}".strip()
         for name in {*entry.line.names} & {*visible} if description else ():
             descriptions.setdefault(name, []).append(description)
     return Docstring(
@@ -192,9 +195,8 @@ class _Scanner:
         while self._entries and not self._continues(self._entries[-1], line, text, is_underlined):
             self._entries.pop()
         outer = self._entries[-1] if self._entries else None
-        if not (outer and outer.is_hidden) and self._opens_hidden_entry(
-            line, is_nested=bool(outer)
-        ):
+        is_in_hidden = outer is not None and outer.is_hidden
+        if not is_in_hidden and self._opens_hidden_entry(line, is_nested=bool(outer)):
             return self._begin(line, is_hidden=True)
         if outer:
             outer.description += [text] if self._previous else ["", text]
@@ -289,9 +291,9 @@ class _Scanner:
         is_heading = is_underlined or bool(_OTHER_HEADING.match(text))
         is_break = is_heading or (not self._previous and not line.has_separator)
         self._sections = [
-            each
-            for each in self._sections
-            if line.indent > each.indent or (each.holds(line.indent) and not is_break)
+            section
+            for section in self._sections
+            if line.indent > section.indent or (section.holds(line.indent) and not is_break)
         ]
         for section in self._sections:
             section.has_prose = section.has_prose or not _REMARK.match(text)

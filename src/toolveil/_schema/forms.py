@@ -1,7 +1,7 @@
 """Translates a JSON schema into the neutral forms, so that it is walked as a type is."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import product
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, product
 from math import prod
 from typing import Any, NamedTuple
 
@@ -49,10 +49,11 @@ class Parts(NamedTuple):
 
     def inner(self, keywords: Sequence[str], key: str | None = None) -> "Parts":
         """Returns the schemas under these keywords, or under one key of theirs."""
-        own, shared = (
-            tuple(inner for part in side for inner in _held(part, keywords, key)) for side in self
-        )
-        return Parts(own, shared)
+
+        def inside(schemas: tuple[Schema, ...]) -> tuple[Schema, ...]:
+            return tuple(inner for schema in schemas for inner in _held(schema, keywords, key))
+
+        return Parts(inside(self.own), inside(self.shared))
 
 
 class SchemaMember(Member):
@@ -107,6 +108,14 @@ def arguments_of(
     return Arguments(SchemaMember(Parts((schema,)), document, None, aliases))
 
 
+def json_types_of(slot: Slot) -> Iterator[str]:
+    """Yields each JSON type that a property may have."""
+    for member in slot.members:
+        for option in chain(*member.form().contents):
+            if isinstance(option, SchemaMember) and option.kind:
+                yield option.kind
+
+
 def _slots(member: SchemaMember) -> Iterator[Slot]:
     every = member.parts.every()
     required = {key for part in every for key in _listed(part.get("required"))}
@@ -156,16 +165,18 @@ def _expanded(schema: Schema, is_own: bool, document: Document, depth: int = 0) 
 
 
 def _combined(factors: Sequence[Sequence[Parts]]) -> list[Parts]:
-    combinations: Any = product(*factors)
+    """Returns each way to pick one alternative of every factor."""
+    combinations: Iterable[Iterable[Parts]] = product(*factors)
     if prod(map(len, factors)) > _MAX_ALTERNATIVES:
-        combinations = [[parts for factor in factors for parts in factor]]
-    return [
-        Parts(
-            tuple(part for parts in combination for part in parts.own),
-            tuple(part for parts in combination for part in parts.shared),
-        )
-        for combination in combinations
-    ]
+        combinations = [chain(*factors)]
+    found = []
+    for combination in combinations:
+        own: tuple[Schema, ...] = ()
+        shared: tuple[Schema, ...] = ()
+        for parts in combination:
+            own, shared = own + parts.own, shared + parts.shared
+        found.append(Parts(own, shared))
+    return found
 
 
 def _kinds_of(parts: Parts) -> list[str]:

@@ -110,9 +110,9 @@ class Hider:
             if not branch.inner and (id(owner), key) not in self._removed:
                 self._removed.add((id(owner), key))
                 _remove(owner, key, _parts_of(branch).own)
-            beside = (p for part in _parts_of(branch).every() for p in self._conditions(part))
-            if any(self._constrains(other, owner, path) for other in beside):
-                return False
+            for part in _parts_of(branch).every():
+                if any(self._constrains(other, owner, path) for other in self._conditions(part)):
+                    return False
         return all(
             self._take_out(name, inner, path) for inner in (route.items, route.values) if inner
         )
@@ -169,6 +169,15 @@ class Hider:
         leaves = (leaf for place in self.places.values() for _, _, leaf in place.route.leaves())
         supplied = {leaf.slot.name for leaf in leaves}
         self.places = {n: place._replace(supplied=supplied) for n, place in self.places.items()}
+        self._mend_references()
+        references.drop_unused_definitions(self.schema)
+        for part in subschemas(self.schema):
+            target = target_of(part["$ref"], self.schema) if "$ref" in part else None
+            if id(target) in self._changed:  # the server would take the property there too
+                self.findings.append(_named_elsewhere(self._changed[id(target)]))
+
+    def _mend_references(self) -> None:
+        """Gives a new target to each reference whose own has been taken out."""
         moved: dict[str, str] = {}
         pending = [self.schema]
         while pending:
@@ -176,11 +185,6 @@ class Hider:
                 is_lost = "$ref" in part and target_of(part["$ref"], self.schema) is None
                 if is_lost and target_of(part["$ref"], self._original) is not None:
                     pending += self._move_target(part, moved)
-        references.drop_unused_definitions(self.schema)
-        for part in subschemas(self.schema):
-            target = target_of(part["$ref"], self.schema) if "$ref" in part else None
-            if id(target) in self._changed:  # the server would take the property there too
-                self.findings.append(_named_elsewhere(self._changed[id(target)]))
 
     def _move_target(self, part: Schema, moved: dict[str, str]) -> list[Schema]:
         """Mends the likes of `{"$ref": "#/properties/user_id"}`, which zod writes for a repeat."""
@@ -193,7 +197,8 @@ class Hider:
             target = copied(target_of(reference, self._original))
             if isinstance(target, dict):
                 own = ("description", "title", *_SAMPLES)
-                new.append(target := {k: each for k, each in target.items() if k not in own})
+                target = {keyword: held for keyword, held in target.items() if keyword not in own}
+                new.append(target)
             definitions[name], moved[reference] = target, f"#/$defs/{name}"
         part["$ref"] = moved[reference]
         return new
@@ -283,5 +288,5 @@ def _words(data: Any) -> Iterator[str]:
     if isinstance(data, str):
         yield data
     elif isinstance(data, dict | list):
-        for each in (*data, *data.values()) if isinstance(data, dict) else data:
-            yield from _words(each)
+        for part in (*data, *data.values()) if isinstance(data, dict) else data:
+            yield from _words(part)

@@ -15,7 +15,7 @@ def describe_unportable_patterns(schema: Schema) -> None:
     for part in subschemas(schema):
         if "pattern" in part and not _compiles(part["pattern"]):
             describe(part, f"pattern: {part.pop('pattern')}")
-        for pattern in [each for each in part.get("patternProperties", ()) if not _compiles(each)]:
+        for pattern in [key for key in part.get("patternProperties", ()) if not _compiles(key)]:
             part["additionalProperties"] = part["patternProperties"].pop(pattern)
             describe(part, f"pattern of the keys: {pattern}")
         if part.get("patternProperties") == {}:
@@ -75,8 +75,10 @@ def _required_parts(schema: Schema) -> Iterator[Schema]:
     properties = schema.get("properties", {})
     parts = [properties[key] for key in schema.get("required", ()) if key in properties]
     members = schema.get("anyOf") or schema.get("oneOf") or []
-    parts += [] if {"type": "null"} in members else members
-    parts += [schema.get("items")] if schema.get("minItems") else []
+    if {"type": "null"} not in members:
+        parts += members
+    if schema.get("minItems"):
+        parts.append(schema.get("items"))
     for part in (*parts, *schema.get("prefixItems", ()), *schema.get("allOf", ())):
         if isinstance(part, dict):
             yield from _required_parts(part)

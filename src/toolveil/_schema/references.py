@@ -22,8 +22,10 @@ def target_of(reference: str, root: Schema) -> Any:
     if not reference.startswith("#"):
         return None
     if reference != "#" and not reference.startswith("#/"):
-        names = ((f"#{part.get('$anchor')}", part.get("$id"), part) for part in subschemas(root))
-        return next((part for *anchors, part in names if reference in anchors), None)
+        for part in subschemas(root):  # an anchor, which draft 7 writes as an `$id`
+            if reference in (f"#{part.get('$anchor')}", part.get("$id")):
+                return part
+        return None
     found: Any = root
     try:
         for step in steps_of(reference):
@@ -78,8 +80,8 @@ def beside(schema: Schema, root: Schema) -> list[Schema]:
     found = [target_of(schema["$ref"], root)] if "$ref" in schema else []
     for keyword in filter(schema.__contains__, COMBINING):
         found += schema[keyword] if isinstance(schema[keyword], list) else [schema[keyword]]
-    found += [each for keyword in DEPENDENT for each in schema.get(keyword, {}).values()]
-    return [item for item in found if isinstance(item, dict)]
+    found += [part for keyword in DEPENDENT for part in schema.get(keyword, {}).values()]
+    return [part for part in found if isinstance(part, dict)]
 
 
 def applying(schema: Schema, root: Schema) -> Iterator[Schema]:
@@ -87,7 +89,7 @@ def applying(schema: Schema, root: Schema) -> Iterator[Schema]:
     seen, pending = {id(schema)}, [schema]
     while pending:
         yield (part := pending.pop())
-        further = {id(each): each for each in beside(part, root) if id(each) not in seen}
+        further = {id(other): other for other in beside(part, root) if id(other) not in seen}
         seen |= further.keys()
         pending += further.values()
 
@@ -97,7 +99,7 @@ def drop_unused_definitions(root: Schema) -> None:
         return
     pointers = pointers_in(root)  # an anchor does not say where its target is
     used: set[tuple[str, ...]] = set()
-    pending = [{key: each for key, each in root.items() if key not in DEFINITIONS}]
+    pending = [{key: held for key, held in root.items() if key not in DEFINITIONS}]
     while pending:
         for part in subschemas(pending.pop()):
             target = target_of(part["$ref"], root) if "$ref" in part else None
@@ -134,10 +136,10 @@ def forbid_null(schema: Schema) -> None:
     for keyword in filter(schema.__contains__, ("anyOf", "oneOf")):
         others = [option for option in schema[keyword] if option != {"type": "null"}]
         schema[keyword] = others or schema[keyword]
-    if isinstance(schema.get("type"), list) and (
-        others := [*filter("null".__ne__, schema["type"])]
-    ):
-        schema["type"] = others[0] if len(others) == 1 else others
+    if isinstance(schema.get("type"), list):
+        types = [kind for kind in schema["type"] if kind != "null"]
+        if types:
+            schema["type"] = types[0] if len(types) == 1 else types
     schema.pop("nullable", None)
     if schema.get("default", ...) is None:
         del schema["default"]

@@ -114,13 +114,11 @@ class _Rewriter:
             raise _UnsupportedError("values that strict mode cannot describe")
         if schema.get("nullable") is True and isinstance(schema.get("type"), str):
             schema = schema | {"type": [schema["type"], "null"], "nullable": False}
-        if isinstance(types := schema.get("type"), list):
+        if isinstance(types := schema.get("type"), list):  # {"type": ["string", "null"]}
             notes = {key: schema[key] for key in _NOTES if key in schema}
-            rest = {key: each for key, each in schema.items() if key not in notes}
-            each_type = [
-                _NULL if each == "null" else self._rewrite(rest | {"type": each}) for each in types
-            ]
-            return {"anyOf": each_type, **notes}
+            rest = {key: held for key, held in schema.items() if key not in notes}
+            by_type = [_NULL if t == "null" else self._rewrite(rest | {"type": t}) for t in types]
+            return {"anyOf": by_type, **notes}
         result = self._accepted_keywords(schema)
         if "$ref" in schema:
             reference = {"$ref": f"#/$defs/{self._define(schema)}"}
@@ -140,7 +138,7 @@ class _Rewriter:
             items = items or [self._rewrite(schema.get("items", {}))]
             if any(item != items[0] for item in items):
                 raise _UnsupportedError("a different type at each position")
-            return result | {"items": items[0]}
+            return result | {"items": items[0]}  # a tuple of one type is an array of it
         if "type" in schema:
             if not self._dialect.types_literals and result.keys() & {"enum", "const"}:
                 del result["type"]

@@ -63,16 +63,16 @@ def recursive_definitions(
     definitions: Mapping[str, Schema], parts: Callable[[Schema], Iterable[Schema]] = subschemas
 ) -> list[str]:
     """Returns the names of the definitions that refer to themselves, by way of their `parts`."""
-    uses = {
-        name: {referred_to(part) for part in parts(schema) if "$ref" in part}
-        for name, schema in definitions.items()
-    }
+    uses = {}
+    for name, schema in definitions.items():
+        uses[name] = {referred_to(part) for part in parts(schema) if "$ref" in part}
     recursive = []
     for name in definitions:
-        reached, latest = set[str](), uses[name]
-        while latest:
-            reached |= latest
-            latest = {used for each in latest for used in uses.get(each, ())} - reached
+        reached, pending = set[str](), [*uses[name]]
+        while pending:
+            if (used := pending.pop()) not in reached:
+                reached.add(used)
+                pending += uses.get(used, ())
         if name in reached:
             recursive.append(name)
     return recursive

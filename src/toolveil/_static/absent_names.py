@@ -38,7 +38,7 @@ def _under_type_checking(module: ast.Module) -> tuple[set[str], set[ast.AST]]:
         if isinstance(node, ast.If) and _is_type_checking(node.test):
             guarded.update(inner for statement in node.body for inner in ast.walk(statement))
         elif not isinstance(node, FunctionSyntax):
-            pending += [each for part in _BLOCKS for each in getattr(node, part, ())]
+            pending += [inner for part in _BLOCKS for inner in getattr(node, part, ())]
     return {name for node in guarded for name in _bound_by(node)}, guarded
 
 

@@ -73,7 +73,7 @@ def in_folder(folder: Path) -> Config:
         for name in CONFIGURATION_FILES
         if os.path.isfile(folder / name)
     )
-    return next((each for each in map(read, files) if each != Config()), Config())
+    return next((config for config in map(read, files) if config != Config()), Config())
 
 
 def folders_up_from(folder: Path) -> Iterator[Path]:
@@ -89,7 +89,7 @@ def for_mypy(config_file: str | None) -> Config:
     found = read(config_file)
     _, *above = folders_up_from(Path(config_file or "_").absolute().parent)
     return found._replace(
-        private=(*found.private, *(name for each in above for name in in_folder(each).private))
+        private=(*found.private, *(name for parent in above for name in in_folder(parent).private))
     )
 
 
@@ -170,7 +170,7 @@ def _config(table: object) -> Config:
             raise ValueError(f'"{key}" must be a list')
     if not isinstance(table.get("snapshot", ""), str):
         raise ValueError('"snapshot" must be the path of a file')
-    if not all(isinstance(each, str) for each in table.get("exclude", ())):
+    if not all(isinstance(pattern, str) for pattern in table.get("exclude", ())):
         raise ValueError('"exclude" must be a list of patterns')
     return Config(
         _decorators(table.get("decorators", {})),

@@ -1,6 +1,7 @@
 """Indexes the table of frameworks by the callables that register tools."""
 
 import re
+from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -58,7 +59,9 @@ def top_package(fullname: str) -> str:
     return ".".join(parts[: 2 if parts[0] in NAMESPACES else 1])
 
 
-PACKAGES = {top_package(name): each.framework for name, each in reversed(REGISTRARS.items())}
+PACKAGES = {
+    top_package(name): registrar.framework for name, registrar in reversed(REGISTRARS.items())
+}
 
 
 def framework_of(fullname: str) -> Framework | None:
@@ -66,23 +69,21 @@ def framework_of(fullname: str) -> Framework | None:
     return PACKAGES.get(top_package(fullname))
 
 
-KNOWN_CLASSES = {
-    name
-    for framework in FRAMEWORKS
-    for names in (
-        (
-            ".".join([module, path[0]])
-            for module, path in (split(entry.fullname) for entry in framework.entries)
-        ),
-        *(context.types for context in framework.contexts),
-        *(limit.types for limit in framework.limits),
-        *(fact.receives for fact in framework.reserved),
-        (marker.fullname for marker in framework.markers),
-        framework.agent_types
-        + framework.lookalikes
-        + framework.injected_types
-        + framework.dependencies,
-    )
-    for name in names
-}
+def _classes_named_by(framework: Framework) -> Iterator[str]:
+    for entry in framework.entries:
+        module, path = split(entry.fullname)
+        yield f"{module}.{path[0]}"
+    for context in framework.contexts:
+        yield from context.types
+    for limit in framework.limits:
+        yield from limit.types
+    for reserved in framework.reserved:
+        yield from reserved.receives
+    for marker in framework.markers:
+        yield marker.fullname
+    yield from framework.agent_types + framework.lookalikes
+    yield from framework.injected_types + framework.dependencies
+
+
+KNOWN_CLASSES = {name for framework in FRAMEWORKS for name in _classes_named_by(framework)}
 """The classes that the table names. Each is known for what it is, installed or not."""

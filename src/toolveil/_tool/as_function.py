@@ -38,27 +38,8 @@ class Shown(NamedTuple):
 def as_function(binding: Binding) -> Callable[..., Any]:
     definition = binding.definition
     _warn_of_dependencies(binding)
-    # Several frameworks would take `**kwargs` for one required argument of that name.
     visible, docstring = binding.interface.function_parameters()
-    parameters = [parameter for parameter in visible if parameter.kind not in VARIADIC]
-    leading, contexts = [], {}
-    for name in definition.contexts:
-        fullname = context_type(definition.signature.members(name))
-        if fullname is None or name in binding.values:
-            continue
-        context = CONTEXTS[fullname]
-        parameter = by_keyword_too(definition.signature.parameters[name]).replace(
-            name=_name_that_is_filled(fullname) or name,
-            annotation=_plain_context(definition, name, fullname),
-        )
-        contexts[parameter.name] = name
-        if context.only_first:
-            leading.append(parameter.replace(kind=_BY_EITHER, default=EMPTY))
-        else:
-            parameters.append(parameter)
-    places = {name: index for index, name in enumerate(definition.signature.parameters)}
-    parameters.sort(key=lambda each: places.get(contexts.get(each.name, each.name), len(places)))
-    shown = Shown(inspect.Signature(in_valid_order(leading + parameters)), contexts)
+    shown = _with_contexts(binding, visible)
 
     def call(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         try:
@@ -73,6 +54,35 @@ def as_function(binding: Binding) -> Callable[..., Any]:
         function.__signature__ = guarding_names(function.__signature__, definition.name)
     function.__doc__ = docstring or None
     return function  # type: ignore[no-any-return]
+
+
+def _with_contexts(binding: Binding, visible: Sequence[inspect.Parameter]) -> Shown:
+    """Adds each context that has no value, in the form and the place that its framework fills."""
+    definition = binding.definition
+    declared = definition.signature.parameters
+    # Several frameworks would take `**kwargs` for one required argument of that name.
+    parameters = [parameter for parameter in visible if parameter.kind not in VARIADIC]
+    leading, contexts = [], {}
+    for name in definition.contexts:
+        fullname = context_type(definition.signature.members(name))
+        if fullname is None or name in binding.values:
+            continue
+        parameter = by_keyword_too(declared[name]).replace(
+            name=_name_that_is_filled(fullname) or name,
+            annotation=_plain_context(definition, name, fullname),
+        )
+        contexts[parameter.name] = name
+        if CONTEXTS[fullname].only_first:
+            leading.append(parameter.replace(kind=_BY_EITHER, default=EMPTY))
+        else:
+            parameters.append(parameter)
+    places = {name: index for index, name in enumerate(declared)}
+
+    def place_of(parameter: inspect.Parameter) -> int:
+        return places.get(contexts.get(parameter.name, parameter.name), len(places))
+
+    ordered = in_valid_order(leading + sorted(parameters, key=place_of))
+    return Shown(inspect.Signature(ordered), contexts)
 
 
 def without_omitted(definition: Definition, values: dict[str, Any]) -> dict[str, Any]:
@@ -99,6 +109,7 @@ def call_for_model(
     others = [key for key in kwargs if key not in named]
     by_name = {key: value for key, value in kwargs.items() if key in named}
     values = shown.signature.bind_partial(*args, **by_name).arguments
+    # What is bound, and has no name of its own, is `*args`.
     rest = next((values.pop(name) for name in parameters if name in values.keys() - named), ())
     contexts = {own: values.pop(name) for name, own in shown.contexts.items() if name in values}
     sent = values | {key: kwargs[key] for key in others}
@@ -107,7 +118,7 @@ def call_for_model(
     dropped = () if definition.is_from_schema and definition.on_refusal else definition.hidden_names
     values |= {key: kwargs[key] for key in others if key not in dropped}
     try:
-        if others and not any(item.kind is item.VAR_KEYWORD for item in declared.values()):
+        if others and not any(own.kind is own.VAR_KEYWORD for own in declared.values()):
             expected = [name for name in named if name not in shown.contexts]
             problems = (unknown_key(key, expected) for key in others)
             raise refusal(definition.name, problems, len(others))

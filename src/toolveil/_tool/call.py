@@ -92,6 +92,16 @@ def run_for_framework(
     return run(definition, values, hidden, *args)
 
 
+def runner_on_the_loop(definition: Definition) -> Callable[..., Any]:
+    """Returns the way to run a model's call for a framework that can await any result.
+
+    Any hook may turn out to be asynchronous, and must then wait on the run's own loop.
+    """
+    return (
+        run_off_the_loop if definition.hooks and definition.kind == "plain" else run_for_framework
+    )
+
+
 def run_directly(
     binding: Binding,
     args: Sequence[Any],
@@ -110,8 +120,8 @@ def run_directly(
     else:
         by_position = dict(zip(definition.positional, args, strict=False))
     given = {k: v for k, v in (kwargs | by_position).items() if k in definition.hidden}
-    for name in () if is_the_models else given.keys() & binding.values.keys():
-        raise already_bound(definition.name, name)
+    if not is_the_models and (bound := given.keys() & binding.values.keys()):
+        raise already_bound(definition.name, bound.pop())
     if binding.interface.has_more and not is_the_models:
         named = binding.interface.admitted_directly(by_position | kwargs, binding.values)
         kwargs = {name: value for name, value in named.items() if name not in by_position}

@@ -168,16 +168,17 @@ def define(source: object, options: Options, host: Host) -> Binding:
     return binding
 
 
+def _without_repeats(outer: tuple[Any, ...], inner: tuple[Any, ...]) -> tuple[Any, ...]:
+    """Joins two toolsets' hooks. One that both have is entered once."""
+    return outer + tuple(hook for hook in inner if hook not in outer)
+
+
 def _merged(earlier: Options, later: Options, host: Host) -> Options:
     changes = {field: value for field, value in later._asdict().items() if value is not None}
     changes["excluded"] = earlier.excluded + later.excluded
     changes["toolset_fields"] = earlier.toolset_fields + later.toolset_fields
-    changes["around"] = later.around + tuple(
-        each for each in earlier.around if each not in later.around
-    )
-    changes["on_refusal"] = later.on_refusal + tuple(
-        listener for listener in earlier.on_refusal if listener not in later.on_refusal
-    )
+    changes["around"] = _without_repeats(later.around, earlier.around)
+    changes["on_refusal"] = _without_repeats(later.on_refusal, earlier.on_refusal)
     # What one toolset has left to the model, another may have a value for.
     names = {loosely(field) for field in later.toolset_fields}
     changes["fields"] = {

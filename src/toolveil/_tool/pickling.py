@@ -79,7 +79,7 @@ def load_per_call(factory: Callable[..., Any]) -> PerCall:
 
 
 # A toolset's instance may hold one.
-copyreg.pickle(PerCall, lambda each: (load_per_call, (each.factory,)))
+copyreg.pickle(PerCall, lambda marker: (load_per_call, (marker.factory,)))
 
 
 def split_factories(values: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -306,7 +306,7 @@ class Tool(Generic[P, R, H]):
             options = options._replace(receiver=definition.positional[0])
         overridden = [getattr(base, name, None) for base in owner.__mro__[1:] if name in vars(base)]
         if overridden and not signature.docstring():
-            docstrings = (each.__doc__ for each in overridden if callable(each))
+            docstrings = (method.__doc__ for method in overridden if callable(method))
             options = options._replace(
                 inherited_docstring=cleandoc(next(filter(None, docstrings), ""))
             )

@@ -222,7 +222,7 @@ class Toolset(Generic[V]):
 
     def provide(self, instance: V, /) -> AbstractContextManager[None]:
         """Supplies the instance's values to calls inside the block. They end with it."""
-        values, bindings = self._values_of(instance), (each._toolveil_binding for each in self)
+        values, bindings = self._values_of(instance), (tool._toolveil_binding for tool in self)
         offers = [(binding, _offer(binding, values)) for binding in bindings]
         return Block(offers, {self._class: instance, object: instance})
 
@@ -234,11 +234,11 @@ class Toolset(Generic[V]):
 
     def schemas(self, format: Format | None = None, *, strict: bool = False) -> list[Any]:
         """Each tool's `schema`, in the order of definition."""
-        return [each.schema(format, strict=strict) for each in self]
+        return [tool.schema(format, strict=strict) for tool in self]
 
     def as_functions(self) -> list[Any]:
         """Each tool's `as_function()`, in the order of definition."""
-        return [each.as_function() for each in self]
+        return [tool.as_function() for tool in self]
 
     def invoke(
         self, name: str, arguments: Arguments, /, *, agent: object = UNSET, context: object = UNSET

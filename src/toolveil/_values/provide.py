@@ -29,13 +29,11 @@ def provide(*tools: object, **values: object) -> AbstractContextManager[None]:
 
 
 def _offers(bindings: Iterable[Binding], values: Mapping[str, object]) -> Offers:
-    return [
-        (
-            binding,
-            {name: value for name, value in values.items() if name in binding.definition.hidden},
-        )
-        for binding in bindings
-    ]
+    offers = []
+    for binding in bindings:
+        hidden = binding.definition.hidden
+        offers.append((binding, {name: value for name, value in values.items() if name in hidden}))
+    return offers
 
 
 def _binding_of(tool: object) -> Binding:

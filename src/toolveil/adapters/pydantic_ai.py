@@ -8,7 +8,7 @@ from typing import Any
 
 from toolveil._errors import ArgumentError, ToolError
 from toolveil._markers import UNSET
-from toolveil._results import Part, parts_of, whole_of
+from toolveil._results import Part, parts_of, text_of, whole_of
 from toolveil._tool.call import run_off_the_loop
 from toolveil._tool.refusals import RefusedCall, refused
 from toolveil._tool.tool import Tool
@@ -124,13 +124,13 @@ def _converted(result: Any) -> Any:
     if whole is None:
         return result
     parts, structured = parts_of(whole), whole.get("structuredContent")
-    if any(part.text is None for part in parts):
+    if (text := text_of(parts)) is None:
         contents = [_content(part) for part in parts]
         return contents[0] if len(contents) == 1 else contents
     if structured is not None and len(parts) == 1:  # the text says the same, or there is none
         is_wrapped = isinstance(structured, dict) and list(structured) == ["result"]
         return structured["result"] if is_wrapped else structured
-    return "\n".join(str(part.text) for part in parts)
+    return text
 
 
 def _content(part: Part) -> Any:

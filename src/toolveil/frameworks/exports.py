@@ -13,9 +13,11 @@ def _exports() -> dict[str, str]:
     lines = Path(__file__).with_suffix(".txt").read_text(encoding="utf-8").splitlines()
     found = {}
     for definition, *exporters in (line.split() for line in lines if not line.startswith("#")):
-        for each in exporters:
-            is_renamed = each.rpartition(".")[2][0].isupper()
-            found[each if is_renamed else f"{each}.{definition.rpartition('.')[2]}"] = definition
+        name = definition.rpartition(".")[2]
+        for exporter in exporters:
+            # An exporter is a module or, where the class has another name there, that name.
+            is_renamed = exporter.rpartition(".")[2][0].isupper()
+            found[exporter if is_renamed else f"{exporter}.{name}"] = definition
     return found
 
 

@@ -35,17 +35,16 @@ def as_installed(framework: Framework, defines: Defines) -> Framework:
             for marker in framework.markers
         ),
         unsure_names=tuple(
-            parameter.name
-            for parameter in named
-            if parameter.name and parameter.releases.include(defines) is None
+            fact.name for fact in named if fact.name and fact.releases.include(defines) is None
         ),
     )
 
 
 def _agreed(shows: tuple[Shows, ...]) -> Shows:
     """Returns what holds in every release, and leaves the rest unknown."""
-    columns = zip(Shows._fields, zip(*shows, strict=True), strict=True)
     unknown = {"models": "by name", "releases": Releases()}
-    return Shows._make(
-        each[0] if len({*each}) == 1 else unknown.get(name) for name, each in columns
-    )
+    agreed = []
+    for name in Shows._fields:
+        values = {getattr(release, name) for release in shows}
+        agreed.append(values.pop() if len(values) == 1 else unknown.get(name))
+    return Shows._make(agreed)

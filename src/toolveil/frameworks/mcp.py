@@ -42,8 +42,8 @@ MCP = Framework(
         ),
         *entries_of("mcp.server.apps.Apps", "mcp.server.apps.Apps", "tool", returns_function=True),
         *(
-            schema_entry("mcp.types.Tool", each, "inputSchema", "input_schema")
-            for each in ("mcp_types._types.Tool", "mcp.types.Tool")
+            schema_entry("mcp.types.Tool", fullname, "inputSchema", "input_schema")
+            for fullname in ("mcp_types._types.Tool", "mcp.types.Tool")
         ),
     ),
     function_keywords=("fn",),

@@ -128,6 +128,9 @@ class Framework(NamedTuple):
     unsure_names: tuple[str, ...] = ()
     """Set by `as_installed`: the names that this release may take for itself, or may not."""
 
+    def reservation_of(self, name: str) -> "Reserved":
+        return next(reserved for reserved in self.reserved if reserved.name == name)
+
 
 def entries_of(public: str, owner: str, *names: str, **facts: Any) -> tuple[Entry, ...]:
     """Makes an entry of each named member of a module or a class."""

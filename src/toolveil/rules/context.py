@@ -4,6 +4,7 @@ from toolveil.frameworks import TOOLVEIL
 from toolveil.frameworks.model import Framework
 from toolveil.frameworks.traits import Context
 from toolveil.rules.facts import Case, Finding, Parameter
+from toolveil.rules.markers import is_marked_with
 from toolveil.rules.members import (
     context_type,
     context_types,
@@ -102,7 +103,7 @@ def _misdeclared(parameter: Parameter, case: Case) -> Finding | None:
 
 
 def _fault(parameter: Parameter, context: Context, case: Case) -> tuple[str, str, str] | None:
-    """What is wrong, what comes of it, and the remedy."""
+    """Returns what is wrong, what comes of it, and the remedy."""
     function, usage = case.function, case.usage
     effect = context.otherwise
     wanted = short_name(context_type(parameter.members, context.types) or "")
@@ -128,7 +129,7 @@ def _fault(parameter: Parameter, context: Context, case: Case) -> tuple[str, str
         return "is in a union", effect, f"annotate it as plain {wanted}"
     if not context.subclassed and not is_exactly(parameter.members, context.types):
         return "is annotated with a subclass", effect, f"annotate it as {wanted} itself"
-    if not context.in_annotated and _is_annotated(parameter, case):
+    if not context.in_annotated and _is_annotated(parameter):
         return "is inside Annotated", effect, f"annotate it as plain {wanted}"
     details = function.details
     # A name that exists only for type checkers is the cause, and has its own code.
@@ -164,14 +165,12 @@ def _unrecognised(parameter: Parameter, case: Case) -> Finding | None:
     if framework.shows_marker_in_union and (finding := marker_in_union(parameter, case)):
         return finding
     # Any other default may be the framework's own dependency injection.
-    if (
-        parameter.default in ("missing", "none")
-        and (
-            context_type(parameter.members) or context_type(parameter.members, framework.lookalikes)
-        )
-        and not may_be_hidden(parameter, case)
-        and not _is_annotated(parameter, case)
-    ):
+    if parameter.default not in ("missing", "none") or _is_annotated(parameter):
+        return None
+    is_meant = context_type(parameter.members) or context_type(
+        parameter.members, framework.lookalikes
+    )
+    if is_meant and not may_be_hidden(parameter, case):
         return _wrong_class(parameter, case, "it is taken for the model's to send")
     return None
 
@@ -196,18 +195,16 @@ def marker_in_union(parameter: Parameter, case: Case) -> Finding | None:
 
 def _unfilled_marker(parameter: Parameter, case: Case) -> Finding | None:
     framework = case.usage.framework
-    markers = [
-        m for m in framework.markers if m.unfilled_without_schema or m.unfilled_outside_schema
-    ]
-    metadata = parameter.metadata if markers else None
-    for marker in markers:
-        if metadata and marker.fullname in (metadata.outermost or ()):
-            if case.usage.own_schema:
-                return _outside_schema(parameter, case) if marker.unfilled_outside_schema else None
-            if marker.unfilled_without_schema and parameter.default == "missing":
-                schema = framework.schema_options[0]
-                fault = (f"is in a tool with no {schema}", "the run fails", f"give it an {schema}")
-                return _unfilled(parameter, framework, *fault)
+    for marker in framework.markers:
+        may_go_unfilled = marker.unfilled_without_schema or marker.unfilled_outside_schema
+        if not may_go_unfilled or not is_marked_with(parameter.metadata, marker.fullname):
+            continue
+        if case.usage.own_schema:
+            return _outside_schema(parameter, case) if marker.unfilled_outside_schema else None
+        if marker.unfilled_without_schema and parameter.default == "missing":
+            schema = framework.schema_options[0]
+            fault = (f"is in a tool with no {schema}", "the run fails", f"give it an {schema}")
+            return _unfilled(parameter, framework, *fault)
     return None
 
 
@@ -256,6 +253,5 @@ def _remedy(case: Case) -> str:
     return f"annotate it as {short_name(context.types[0])}{option}"
 
 
-def _is_annotated(parameter: Parameter, case: Case) -> bool:
-    metadata = parameter.metadata
-    return metadata is not None and metadata.outermost is not None
+def _is_annotated(parameter: Parameter) -> bool:
+    return parameter.metadata is not None and parameter.metadata.outermost is not None

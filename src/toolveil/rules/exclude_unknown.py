@@ -40,20 +40,33 @@ def finding(name: str, hint: str) -> Finding:
     )
 
 
+def _settable_names(function: Function, hidden: Collection[str]) -> set[str] | None:
+    """Returns every key that the model can set, at any depth, or None if any is unknown."""
+    names: set[str] = set()
+    for parameter in (*function.parameters, *function.variadics):
+        if parameter.name in hidden:
+            continue
+        names.update((parameter.name, *parameter.keys.every()))
+        members = [*parameter.members]
+        for field in function.details.distinct_fields(parameter.name):
+            if not field.is_sure:
+                return None
+            names.update(field.spellings())
+            members += field.members
+        if not all(member.mro for member in members):
+            return None
+    return names if function.all_names_known else None
+
+
 def of_limits(
     limited: Iterable[str], function: Function, hidden: Collection[str], aliases: Iterable[str] = ()
 ) -> Iterator[Finding]:
     """Checks the names in `tool.limit(...)`, if every name that the model can set is known."""
-    details, parameters = function.details, (*function.parameters, *function.variadics)
-    visible = [parameter for parameter in parameters if parameter.name not in hidden]
-    fields = [field for parameter in visible for field in details.distinct_fields(parameter.name)]
-    unions = [parameter.members for parameter in visible] + [field.members for field in fields]
-    is_whole = all(field.is_sure for field in fields)
-    is_whole = is_whole and all(member.mro for union in unions for member in union)
-    names = {*aliases, *(key for field in fields for key in field.spellings())}
-    for parameter in visible:
-        names |= {parameter.name, *parameter.keys.every()}
-    for name in limited if is_whole and function.all_names_known else ():
+    names = _settable_names(function, hidden)
+    if names is None:
+        return
+    names.update(aliases)
+    for name in limited:
         if loosely(name) not in map(loosely, names):
             yield Finding(
                 CODE,

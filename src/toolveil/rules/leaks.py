@@ -6,6 +6,7 @@ from toolveil.frameworks.model import Entry, Framework
 from toolveil.rules.context import marker_in_union
 from toolveil.rules.exposed import CODE
 from toolveil.rules.facts import Case, Finding, Parameter
+from toolveil.rules.markers import is_marked_with
 from toolveil.rules.private import entry_for, private_entry
 from toolveil.rules.roles import is_marked, may_be_hidden
 from toolveil.rules.visibility import Surface
@@ -34,7 +35,7 @@ def shared_cache(cache: str, hidden: Iterable[str]) -> Finding:
         "",
         "{cache} keeps results by the model's arguments alone, so a call may get the result that "
         "was made with another's {hidden}; turn it off, or cache inside the tool, by those too",
-        {"cache": cache, "hidden": ", ".join(f'"{each}"' for each in hidden)},
+        {"cache": cache, "hidden": ", ".join(f'"{name}"' for name in hidden)},
     )
 
 
@@ -60,13 +61,8 @@ def _leak(parameter: Parameter, case: Case) -> Finding | None:
     if name in case.roles:
         return None
     schema = usage.schema
-    if (
-        is_private
-        and schema
-        and schema.is_json
-        and schema.is_complete
-        and framework.passes_unlisted
-    ):
+    is_by_hand = schema is not None and schema.is_json and schema.is_complete
+    if is_private and schema and is_by_hand and framework.passes_unlisted:
         is_listed = any(field.path == (name,) for field in schema.fields)
         return None if is_listed else _still_settable(name, "hand", framework, _USE_TOOLVEIL)
     if usage.own_schema:
@@ -103,12 +99,7 @@ def _idle_marker(parameter: Parameter, case: Case) -> Finding | None:
         return Finding(CODE, parameter.name, text)
     if any(marker.fullname == _INJECTED for marker in framework.markers):
         return None
-    metadata = parameter.metadata
-    if (
-        metadata is None
-        or _INJECTED not in (metadata.outermost or ())
-        or may_be_hidden(parameter, case)
-    ):
+    if not is_marked_with(parameter.metadata, _INJECTED) or may_be_hidden(parameter, case):
         return None
     return Finding(
         CODE,
@@ -122,20 +113,17 @@ def _idle_marker(parameter: Parameter, case: Case) -> Finding | None:
 def _beside_schema(parameter: Parameter, case: Case) -> Finding | None:
     """Finds a marker on a parameter that does nothing, because a written schema decides."""
     schema, framework, name = case.usage.schema, case.usage.framework, parameter.name
-    metadata = parameter.metadata if schema and framework.markers else None
-    if not schema or not metadata:
-        return None
-    marker = next((m for m in framework.markers if m.fullname in (metadata.outermost or ())), None)
-    if marker is None or marker.is_filled:
+    present = (m for m in framework.markers if is_marked_with(parameter.metadata, m.fullname))
+    marker = next(present, None)
+    if schema is None or marker is None or marker.is_filled:
         return None
     option, base = framework.schema_options[0], framework.markers[-1].fullname
-    field = next((each for each in schema.fields if each.path == (name,)), None)
+    field = next((field for field in schema.fields if field.path == (name,)), None)
     if field is None:
         is_open = marker.open_outside_schema and schema.is_complete
         remedy = f"list it in the {option} with the same marker"
         return _still_settable(name, "its marker", framework, remedy) if is_open else None
-    listed = field.metadata
-    if listed is None or base in (listed.outermost or ()):
+    if field.metadata is None or is_marked_with(field.metadata, base):
         return None
     return Finding(
         CODE,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from toolveil.frameworks import TOOLVEIL
 from toolveil.frameworks.traits import AT_FIRST_USE, LOST, Limit
 from toolveil.rules.facts import Case, Finding, Parameter, Schema
-from toolveil.rules.markers import FIELDS
+from toolveil.rules.markers import FIELDS, is_marked_with
 from toolveil.rules.members import context_type, is_exactly, may_hold, short_name
 from toolveil.rules.roles import may_be_hidden
 from toolveil.rules.signature import CODE
@@ -31,7 +31,7 @@ _PROBLEMS = {
 
 
 def check(case: Case) -> Iterator[Finding]:
-    function, usage = case.function, case.usage
+    usage = case.usage
     framework = usage.framework
     for limit in _OURS if framework is TOOLVEIL else framework.limits:
         is_idle = limit.shape == "no schema" and not case.nested
@@ -39,26 +39,29 @@ def check(case: Case) -> Iterator[Finding]:
             continue
         for parameter in _having_shape(limit, case):
             if _matters(limit, parameter, case):
-                cls = short_name(function.details.class_without_schema(parameter.name) or "")
-                problem, remedy = _PROBLEMS[limit.shape]
-                hiding = "exclude it" if usage.entry.is_ours else framework.hiding
-                remedy = limit.remedy or remedy.format(hiding=hiding)
-                star = parameter.kind if parameter.kind in ("*", "**") else ""
-                yield Finding(
-                    CODE,
-                    parameter.name,
-                    'Parameter "{star}{name}" {problem}, so under {framework} {effect}; {remedy}',
-                    {
-                        "star": star,
-                        "problem": problem.format(framework=framework.name, cls=cls),
-                        "framework": framework.name,
-                        "effect": limit.effect,
-                        "remedy": remedy,
-                    },
-                )
+                yield _finding(limit, parameter, case)
     if usage.schema:
         yield from _schema_mismatches(case, usage.schema)
         yield from _missing_dict(case)
+
+
+def _finding(limit: Limit, parameter: Parameter, case: Case) -> Finding:
+    framework = case.usage.framework
+    problem, remedy = _PROBLEMS[limit.shape]
+    cls = short_name(case.function.details.class_without_schema(parameter.name) or "")
+    hiding = "exclude it" if case.usage.entry.is_ours else framework.hiding
+    return Finding(
+        CODE,
+        parameter.name,
+        'Parameter "{star}{name}" {problem}, so under {framework} {effect}; {remedy}',
+        {
+            "star": parameter.kind if parameter.kind in ("*", "**") else "",
+            "problem": problem.format(framework=framework.name, cls=cls),
+            "framework": framework.name,
+            "effect": limit.effect,
+            "remedy": limit.remedy or remedy.format(hiding=hiding),
+        },
+    )
 
 
 def _missing_dict(case: Case) -> Iterator[Finding]:
@@ -88,11 +91,8 @@ def _having_shape(limit: Limit, case: Case) -> list[Parameter]:
     if usage.own_schema:
         return []
     if limit.shape in ("*args", "**kwargs"):
-        return [
-            variadic
-            for variadic in function.variadics
-            if variadic.kind == limit.shape.strip("kwargs")
-        ]
+        stars = "*" if limit.shape == "*args" else "**"
+        return [variadic for variadic in function.variadics if variadic.kind == stars]
     return [
         parameter
         for parameter in (case.nested if limit.shape == "no schema" else case.having(None))
@@ -118,18 +118,15 @@ def _has_shape(parameter: Parameter, limit: Limit, case: Case) -> bool:
         case "positional-only":
             return parameter.kind == "positional-only"
         case "open dict":
-            items = [
-                item
-                for member in parameter.members
-                if "builtins.list" in member.mro
-                for item in member.items()
-            ]
-            return is_exactly([*parameter.members, *items], OPEN_MAPPINGS)
+            members = [*parameter.members]
+            for member in parameter.members:
+                if "builtins.list" in member.mro:  # list[dict[str, int]]
+                    members += member.items()
+            return is_exactly(members, OPEN_MAPPINGS)
         case "unannotated":
             return details.is_unannotated(name)
         case "annotated field":
-            metadata = parameter.metadata
-            return metadata is not None and not FIELDS.isdisjoint(metadata.outermost or ())
+            return any(is_marked_with(parameter.metadata, field) for field in FIELDS)
         case "nested model":
             return details.is_used_as_object(name)
     # Another library may resolve the default, once it has the tool's as_function().

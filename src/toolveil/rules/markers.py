@@ -49,4 +49,9 @@ def is_dependency(parameter: Parameter) -> bool:
 
 def is_skipped(metadata: Metadata | None) -> bool:
     """True for `SkipJsonSchema[T]`. In `int | SkipJsonSchema[None]`, it hides only its member."""
-    return metadata is not None and SKIP_JSON_SCHEMA in (metadata.outermost or ())
+    return is_marked_with(metadata, SKIP_JSON_SCHEMA)
+
+
+def is_marked_with(metadata: Metadata | None, marker: str) -> bool:
+    """True if the whole annotation is known to have a marker of this class."""
+    return metadata is not None and marker in (metadata.outermost or ())

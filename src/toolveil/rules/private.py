@@ -33,15 +33,11 @@ def entry_for(shown: Shown, private: Sequence[str]) -> str | None:
 
 def _finding(shown: Shown, usage: Usage) -> Finding | None:
     entry, is_ours = entry_for(shown, usage.private), usage.entry.is_ours
-    if shown.is_parameter:
-        hiding = "add it to exclude_params" if is_ours else usage.framework.hiding
-        return (
-            Finding(CODE, shown.parameter, _PARAMETER, {"entry": entry, "hiding": hiding})
-            if entry
-            else None
-        )
     if not entry:
         return None
+    if shown.is_parameter:
+        hiding = "add it to exclude_params" if is_ours else usage.framework.hiding
+        return Finding(CODE, shown.parameter, _PARAMETER, {"entry": entry, "hiding": hiding})
     dotted, hiding = ".".join(shown.written), usage.framework.hiding
     is_whole_model = usage.entry.shows_whole_models and usage.own_schema
     if is_whole_model or (usage.schema and usage.schema.is_json):
@@ -56,14 +52,11 @@ def _finding(shown: Shown, usage: Usage) -> Finding | None:
 
 def private_entry(name: str, members: Sequence[UnionMember], private: Sequence[str]) -> str | None:
     """Returns the entry that makes a name private, unless one that begins with "!" excepts it."""
-    if any(_matches(name, each[1:]) for each in private if each.startswith("!")):
+    if any(_matches(name, entry[1:]) for entry in private if entry.startswith("!")):
         return None
     for entry in private:
         if "." in entry:
-            inside = [
-                item for member in members if _is_collection(member) for item in member.items()
-            ]
-            if any(_is_class(base, entry) for member in (*members, *inside) for base in member.mro):
+            if any(_is_class(base, entry) for base in _classes_in(members)):
                 return entry
         elif not entry.startswith("!") and _matches(name, entry):
             return entry
@@ -73,7 +66,7 @@ def private_entry(name: str, members: Sequence[UnionMember], private: Sequence[s
 def _matches(name: str, pattern: str) -> bool:
     """Compares words, whatever their case and separators: `*_id` is `userId`, and not `paid`."""
     words, wanted = _words(name), _words(pattern)
-    if not any(each in pattern for each in "*?["):
+    if not any(wildcard in pattern for wildcard in "*?["):
         return words.replace("_", "") == wanted.replace("_", "")
     # What follows a star begins a word.
     if leading := re.fullmatch(r"\*+([^_*].*)", wanted):
@@ -92,5 +85,10 @@ def _is_class(fullname: str, entry: str) -> bool:
     return fullname.startswith(f"{module}.") and fullname.endswith(f".{name}")
 
 
-def _is_collection(member: UnionMember) -> bool:
-    return "typing.Collection" in member.mro
+def _classes_in(members: Sequence[UnionMember]) -> Iterator[str]:
+    """Yields the MRO of each member, and of the items of each that is a collection."""
+    for member in members:
+        yield from member.mro
+        if "typing.Collection" in member.mro:
+            for item in member.items():
+                yield from item.mro

@@ -68,14 +68,11 @@ def is_excluded(name: str, usage: Usage) -> bool:
 def filled_by_name(parameter: Parameter, function: Function, usage: Usage) -> "Context | None":
     """The context that the framework passes for this parameter's name alone."""
     for context in usage.framework.contexts:
-        if parameter.name == context.name and (
-            context.only_by_name
-            or not any(
-                is_exactly(other.members, context.types)
-                for other in function.parameters
-                if other is not parameter
-            )
-        ):
+        if parameter.name != context.name:
+            continue
+        # Most frameworks go by the name only if no parameter has the context's class.
+        others = (other for other in function.parameters if other is not parameter)
+        if context.only_by_name or not any(is_exactly(o.members, context.types) for o in others):
             return context
     return None
 
@@ -105,11 +102,12 @@ def is_marked(parameter: Parameter, case: Case) -> bool | None:
     metadata = parameter.metadata
     if metadata is None:
         return None
-    markers = (
-        m for m in framework.markers if not (m.only_instance and m.fullname in metadata.uncalled)
-    )
-    hiding = {framework.hiding_key, *(marker.fullname for marker in markers)}
-    return not hiding.isdisjoint(metadata.outermost or ())
+    marks = metadata.outermost or ()
+    for marker in framework.markers:
+        is_idle = marker.only_instance and marker.fullname in metadata.uncalled
+        if marker.fullname in marks and not is_idle:
+            return True
+    return framework.hiding_key in marks
 
 
 def _role_under_ours(parameter: Parameter, function: Function, usage: Usage) -> Role | None:

@@ -41,11 +41,7 @@ def _reservation(parameter: Parameter, case: Case) -> Reserved:
     if context := filled_by_name(parameter, case.function, case.usage):
         effect = context.effect or "hides it from the model and passes the context"
         return Reserved(parameter.name, effect, context.types)
-    return next(
-        reserved_name
-        for reserved_name in case.usage.framework.reserved
-        if reserved_name.name == parameter.name
-    )
+    return case.usage.framework.reservation_of(parameter.name)
 
 
 def _applies(reserved: Reserved, parameter: Parameter, case: Case) -> bool:

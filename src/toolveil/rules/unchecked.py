@@ -24,7 +24,7 @@ def unknown_parameters(tool: str, paths: Iterable[str]) -> Finding:
         "what `{name}` shows the model cannot be told, for {paths}",
         "write the annotation, default or option out, or install the package that it comes from",
         tool,
-        paths=", ".join(each if " " in each else f"`{each}`" for each in dict.fromkeys(paths)),
+        paths=", ".join(path if " " in path else f"`{path}`" for path in dict.fromkeys(paths)),
     )
 
 
@@ -77,7 +77,7 @@ def not_followed(functions: Iterable[str]) -> Finding:
     return _reason(
         "it is not known which framework gets {names}",
         "make each a tool with its framework's decorator",
-        names=", ".join(f"`{each}`" for each in functions),
+        names=", ".join(f"`{name}`" for name in functions),
     )
 
 

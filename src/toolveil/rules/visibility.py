@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from toolveil.frameworks.model import Framework
 from toolveil.frameworks.traits import LOST, Shows
 from toolveil.rules import context
 from toolveil.rules.facts import NO_KEYS, NONE, Case, Field, Parameter, UnionMember
@@ -54,11 +55,11 @@ class Surface:
         self._case = case
         function, usage, roles = case.function, case.usage, case.roles
         self._shows = _OURS if usage.entry.is_ours else next(iter(usage.framework.shows), _USUAL)
-        parameters = [each for each in function.parameters if roles.get(each.name) != "receiver"]
+        parameters = [p for p in function.parameters if roles.get(p.name) != "receiver"]
         if usage.own_schema:
             self._add_schema(parameters)
             return
-        states = {each.name: _visibility(each, case, self._shows) for each in parameters}
+        states = {p.name: _visibility(p, case, self._shows) for p in parameters}
         is_alone = [*states.values()].count("visible") == 1 and not function.variadics
         for parameter in parameters:
             self._add_parameter(parameter, states[parameter.name], is_alone)
@@ -199,61 +200,62 @@ _OURS = Shows(False, False, default_alias=True, annotated_alias=True)
 
 
 def _visibility(parameter: Parameter, case: Case, shows: Shows) -> Visibility:
-    function, usage, roles = case.function, case.usage, case.roles
-    framework, name, role = usage.framework, parameter.name, roles.get(parameter.name)
+    function, usage, name = case.function, case.usage, parameter.name
+    role = case.roles.get(name)
     if usage.entry.is_ours:
-        return "hidden" if role else "unknown" if may_be_hidden(parameter, case) else "visible"
-    is_unsure = "reshaped" in usage.unknown or (
-        shows.unsure_prefix and name.startswith(shows.unsure_prefix)
-    )
-    if is_unsure or function.details.is_in_doubt(name):
+        return "hidden" if role else _unless_in_doubt(parameter, case)
+    has_unsure_name = shows.unsure_prefix and name.startswith(shows.unsure_prefix)
+    if has_unsure_name or "reshaped" in usage.unknown or function.details.is_in_doubt(name):
         return "unknown"
     if role == "context":
-        if (
-            "context_name" in usage.unknown
-            and name != usage.context_name
-            and is_plain_data(parameter)
-        ):
-            return "unknown"
-        if context.is_shown(parameter, case):
-            return "visible"
-        # Releases differ on whether `str | Context` is a context.
-        return (
-            "unknown"
-            if context_type(parameter.members) and not is_only_context(parameter)
-            else "hidden"
-        )
+        return _of_context(parameter, case)
     if role == "reserved" and not filled_by_name(parameter, function, usage):
         return _of_reserved(parameter, case)
     if role == "value" and name not in (*usage.excluded, *usage.entry.hides):
-        # Its name is taken by some releases, or its class is injected.
-        is_named_context = name in framework.context_names
-        types = [*framework.injected_types, *context_types(framework)]
-        is_injected = all(
-            context_type([member], types) or NONE in member.mro for member in parameter.members
-        )
-        return "hidden" if is_named_context or is_injected else "unknown"
+        return _of_injected(parameter, usage.framework)
     if role or is_marked(parameter, case) or _is_dependency(parameter, case):
         return "hidden"
-    if name.startswith("_"):
-        if any(limit.shape == "underscore" and limit.effect == LOST for limit in framework.limits):
-            return "hidden" if name != "_" else "unknown"
-        if "underscore" in framework.unsure_shapes:
-            return "unknown"
-    if any(
-        limit.shape == "class" and context_type(parameter.members, limit.types)
-        for limit in framework.limits
-    ):
-        return "hidden"
+    return _of_shape(parameter, usage.framework) or _unless_in_doubt(parameter, case)
+
+
+def _unless_in_doubt(parameter: Parameter, case: Case) -> Visibility:
     return "unknown" if may_be_hidden(parameter, case) else "visible"
 
 
+def _of_context(parameter: Parameter, case: Case) -> Visibility:
+    usage = case.usage
+    may_be_the_named_one = "context_name" in usage.unknown and parameter.name != usage.context_name
+    if may_be_the_named_one and is_plain_data(parameter):
+        return "unknown"
+    if context.is_shown(parameter, case):
+        return "visible"
+    # Releases differ on whether `str | Context` is a context.
+    is_in_mixed_union = context_type(parameter.members) and not is_only_context(parameter)
+    return "unknown" if is_in_mixed_union else "hidden"
+
+
+def _of_injected(parameter: Parameter, framework: Framework) -> Visibility:
+    """Judges a parameter whose name some releases take, or whose class is injected."""
+    types = [*framework.injected_types, *context_types(framework)]
+    is_injected = all(context_type([one], types) or NONE in one.mro for one in parameter.members)
+    return "hidden" if is_injected or parameter.name in framework.context_names else "unknown"
+
+
+def _of_shape(parameter: Parameter, framework: Framework) -> Visibility | None:
+    """Judges a parameter that the framework may drop, for its leading underscore or its class."""
+    if parameter.name.startswith("_"):
+        if any(limit.shape == "underscore" and limit.effect == LOST for limit in framework.limits):
+            return "unknown" if parameter.name == "_" else "hidden"
+        if "underscore" in framework.unsure_shapes:
+            return "unknown"
+    for limit in framework.limits:
+        if limit.shape == "class" and context_type(parameter.members, limit.types):
+            return "hidden"
+    return None
+
+
 def _of_reserved(parameter: Parameter, case: Case) -> Visibility:
-    reserved = next(
-        reserved_name
-        for reserved_name in case.usage.framework.reserved
-        if reserved_name.name == parameter.name
-    )
+    reserved = case.usage.framework.reservation_of(parameter.name)
     if reserved.is_shown is False or is_marked(parameter, case):
         return "hidden"
     # With the class that the name is meant for, it may be hidden, or shown with all its fields.
@@ -268,10 +270,9 @@ def _of_field(field: Field, case: Case) -> Visibility:
         return "unknown"
     if context_type(field.members, context_types(framework)):
         return "hidden"
-    metadata = field.metadata if framework.markers else None
-    if framework.markers and metadata is None:
-        return "unknown"
-    marks = metadata.outermost or () if metadata else ()
+    if field.metadata is None:
+        return "unknown" if framework.markers else "visible"
+    marks = field.metadata.outermost or ()
     return "hidden" if any(marker.fullname in marks for marker in framework.markers) else "visible"
 
 

@@ -23,9 +23,12 @@ def render(result: Result) -> str:
     ]
     lines += [
         _command(
-            "error" if each.is_blocking else "warning", unchecked.CODE, each.reason, each.location
+            "error" if place.is_blocking else "warning",
+            unchecked.CODE,
+            place.reason,
+            place.location,
         )
-        for each in result.unchecked
+        for place in result.unchecked
     ]
     return "\n".join([*lines, summary(result)])
 

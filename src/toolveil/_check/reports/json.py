@@ -29,7 +29,7 @@ def render(result: Result) -> str:
         }
         for finding in result.findings
     ]
-    unchecked = [{**_located(each.location), "reason": each.reason} for each in result.unchecked]
+    unchecked = [{**_located(place.location), "reason": place.reason} for place in result.unchecked]
     return json.dumps({"tools": tools, "findings": findings, "unchecked": unchecked}, indent=2)
 
 

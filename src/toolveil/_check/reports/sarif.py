@@ -30,11 +30,11 @@ def render(result: Result) -> str:
     ]
     notifications = [
         {
-            "level": "error" if each.is_blocking else "warning",
-            "message": _message(with_cell(each.reason, each.location)),
-            "locations": [_at(each.location)],
+            "level": "error" if place.is_blocking else "warning",
+            "message": _message(with_cell(place.reason, place.location)),
+            "locations": [_at(place.location)],
         }
-        for each in result.unchecked
+        for place in result.unchecked
     ]
     seen: Counter[str] = Counter()
     run = {

@@ -70,10 +70,12 @@ class AdoptedFromLangChain(Adopted):
         return f'takes the run\'s context as "{self.of_the_run[0]}"' if self.of_the_run else None
 
     def aliases(self) -> Mapping[str, Sequence[str]]:
-        spellings = [[name, *aliases] for name, aliases in self._aliases.items() if aliases]
-        return {
-            key: [other for other in keys if other != key] for keys in spellings for key in keys
-        }
+        others = {}
+        for name, aliases in self._aliases.items():
+            # The schema may have the name, or any of the aliases.
+            for key in (name, *aliases) if aliases else ():
+                others[key] = [other for other in (name, *aliases) if other != key]
+        return others
 
     def validated(self, arguments: dict[str, Any]) -> dict[str, Any]:
         given = self.as_input(arguments, self._aliases)

@@ -3,14 +3,13 @@
 import json
 from typing import Any
 
-from toolveil._results import Part, Whole, part_at, parts_of
+from toolveil._results import Part, Whole, part_at, parts_of, text_of
 
 
 def to_langchain(whole: Whole) -> str | list[str | dict[str, Any]]:
     parts = parts_of(whole)
-    if all(part.text is not None for part in parts):
-        return "\n".join(str(part.text) for part in parts)
-    return [_block(part) for part in parts]
+    text = text_of(parts)
+    return [*map(_block, parts)] if text is None else text
 
 
 def from_langchain(content: str | list[Any], is_error: bool) -> Whole:

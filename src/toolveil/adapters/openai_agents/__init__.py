@@ -10,7 +10,7 @@ from toolveil._definition.definition import Host
 from toolveil._definition.options import Options, excluded_names
 from toolveil._errors import ArgumentError, ToolError
 from toolveil._tool.as_function import Shown, call_for_model, make_wrapper
-from toolveil._tool.call import run_for_framework, run_off_the_loop
+from toolveil._tool.call import run_off_the_loop, runner_on_the_loop
 from toolveil._tool.decorator import Names, define
 from toolveil._tool.refusals import as_object, refused
 from toolveil._tool.tool import Tool
@@ -158,9 +158,8 @@ def _of_schema(binding: Binding, keywords: dict[str, Any]) -> FunctionTool:
     }
     make: _Decorator = agents.function_tool(**cast(Any, options))
     made = make(nothing)
-    made.params_json_schema = binding.interface.view.schema("openai-responses", is_strict)[
-        "parameters"
-    ]
+    schema = binding.interface.view.schema("openai-responses", is_strict)
+    made.params_json_schema = schema["parameters"]
     made.strict_json_schema = is_strict
     set_inner_invoke(made, invoke)
     vars(made)["_toolveil_binding"] = binding  # for provide()
@@ -213,9 +212,7 @@ def _for_sdk(binding: Binding, parameters: list[inspect.Parameter]) -> Callable[
     definition = binding.definition
     contexts = context_parameters(definition, OPENAI_AGENTS)
     visible = Shown(inspect.Signature(parameters))
-    # Any hook may turn out to be asynchronous, and must then wait on the run's own loop.
-    is_awaited = definition.hooks and definition.kind == "plain"
-    runner = run_off_the_loop if is_awaited else run_for_framework
+    runner = runner_on_the_loop(definition)
 
     def call(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         context, *args_of_model = args
@@ -226,4 +223,6 @@ def _for_sdk(binding: Binding, parameters: list[inspect.Parameter]) -> Callable[
 
     first = inspect.Parameter(CONTEXT, inspect.Parameter.POSITIONAL_ONLY, annotation=ToolContext)
     signature = inspect.Signature([first, *parameters])
-    return make_wrapper(call, binding, signature, "coroutine" if is_awaited else None)
+    return make_wrapper(
+        call, binding, signature, "coroutine" if runner is run_off_the_loop else None
+    )

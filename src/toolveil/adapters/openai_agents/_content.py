@@ -5,7 +5,7 @@ from typing import Any
 
 from agents import ToolOutputFileContent, ToolOutputImage, ToolOutputText
 
-from toolveil._results import Part, part_at, parts_of, plain_result, whole_of
+from toolveil._results import Part, part_at, parts_of, plain_result, text_of, whole_of
 
 _OUTPUTS = (ToolOutputText, ToolOutputImage, ToolOutputFileContent)
 
@@ -16,9 +16,8 @@ def to_sdk(result: Any) -> Any:
     if whole is None:
         return result
     parts = parts_of(whole)
-    if all(part.text is not None for part in parts):
-        return "\n".join(str(part.text) for part in parts)
-    return [_output(part) for part in parts]
+    text = text_of(parts)
+    return [*map(_output, parts)] if text is None else text
 
 
 def from_sdk(result: Any) -> Any:

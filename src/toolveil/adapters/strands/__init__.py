@@ -6,13 +6,13 @@ from functools import partial
 from typing import Any, ParamSpec, Protocol, TypedDict, TypeVar, Unpack, cast, overload
 
 from toolveil._arguments.refusal import refusal
-from toolveil._definition.definition import Definition, Host
+from toolveil._definition.definition import Host
 from toolveil._definition.options import Options, excluded_names
 from toolveil._definition.signature import VARIADIC
 from toolveil._errors import ArgumentError
 from toolveil._results import whole_of
 from toolveil._tool.as_function import make_wrapper, without_omitted
-from toolveil._tool.call import run_directly, run_for_framework, run_off_the_loop
+from toolveil._tool.call import run_directly, run_for_framework, runner_on_the_loop
 from toolveil._tool.decorator import Names, define
 from toolveil._tool.refusals import refused
 from toolveil._tool.tool import Tool
@@ -177,7 +177,8 @@ def _from_schema(binding: Binding) -> Callable[..., Any]:
     def call(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         if CONTEXT not in kwargs:
             return run_directly(binding, args, kwargs, run_for_framework)
-        result = invoke_for_model(binding, kwargs[CONTEXT].tool_use["input"], {}, _run)
+        sent, runner = kwargs[CONTEXT].tool_use["input"], runner_on_the_loop(binding.definition)
+        result = invoke_for_model(binding, sent, {}, runner)
         return _on_the_loop(_later(result)) if inspect.isawaitable(result) else _converted(result)
 
     context = inspect.Parameter(CONTEXT, inspect.Parameter.KEYWORD_ONLY)
@@ -241,7 +242,8 @@ def _for_strands(binding: Binding, visible: list[inspect.Parameter]) -> Callable
         except ArgumentError as error:
             return _on_the_loop(refused(binding, context.tool_use["input"], error).report())
         kwargs |= dict.fromkeys(contexts, context)
-        return _on_the_loop(run_directly(binding, args, kwargs, _run, is_the_models=True))
+        runner = runner_on_the_loop(definition)
+        return _on_the_loop(run_directly(binding, args, kwargs, runner, is_the_models=True))
 
     return make_wrapper(call, binding, inspect.Signature(parameters))
 
@@ -261,12 +263,6 @@ def _report_refusals(made: DecoratedFunctionTool[..., Any], binding: Binding) ->
             return {_REFUSED: refused(binding, sent, refusal(made.tool_name, [str(error)]))}
 
     vars(made._metadata)["validate_input"] = validate_input
-
-
-def _run(definition: Definition, *call: Any) -> Any:
-    """Runs a model's call. Any hook may turn out to be asynchronous."""
-    is_awaited = definition.hooks and definition.kind == "plain"
-    return (run_off_the_loop if is_awaited else run_for_framework)(definition, *call)
 
 
 def _on_the_loop(result: Any) -> Any:
