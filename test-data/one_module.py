@@ -2,10 +2,11 @@
 
 import functools
 from dataclasses import InitVar, dataclass, field
-from typing import Annotated, Any, ClassVar, Final
+from typing import Annotated, Any, ClassVar, Final, NotRequired
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
+from typing_extensions import TypedDict
 
 from toolveil import REQUIRED, Toolset, tool
 
@@ -127,3 +128,33 @@ def excused_once(given: Twice) -> None: ...  # E: tool-value
 
 @tool
 def marked_field(given: Marked | None) -> None: ...  # E: tool-exposed
+
+
+def known_as_account(description: str) -> Any:
+    return Field(alias="accountId", description=description)
+
+
+class Optionally(TypedDict):
+    owner: NotRequired[Annotated[str, Field(alias="accountId")]]
+
+
+class Labels(TypedDict):
+    region: str
+
+
+@tools.tool
+def alias_beside_a_default(
+    owner: Annotated[str, Field(alias="accountId")] = Field(""),  # E: tool-value
+) -> None: ...
+
+
+@tools.tool
+def alias_from_a_call(owner: Annotated[str, known_as_account("Who.")]) -> None: ...  # E: tool-value
+
+
+@tools.tool
+def alias_under_a_qualifier(given: Optionally) -> None: ...  # E: tool-value
+
+
+@tool(exclude_params=["region"])  # E: tool-exclude-unknown
+def values_and_not_keys(**groups: Labels) -> None: ...

@@ -104,8 +104,14 @@ def test_generated_tools_get_the_same_codes_from_all_three_readers(project, seed
         lines += own
     settings = {"mypy.ini": PLUGIN_ON + SKIP_EXTRAS}
     errors = project.write({f"tools{seed}.py": "\n".join(lines), **settings}).errors()
-    by_mypy = {(tool_at[e.line], e.code) for e in errors if e.code.startswith("tool-")}
-    by_command = {(tool_at[line], code) for _, line, code, _ in project.command_findings()}
+
+    def codes(findings):
+        # The runtime does not judge whether a parameter's type can hold its toolset's value.
+        shared = [(line, code) for line, code, text in findings if "cannot hold" not in text]
+        return {(tool_at[line], code) for line, code in shared if code.startswith("tool-")}
+
+    by_mypy = codes((error.line, error.code, error.message) for error in errors)
+    by_command = codes(finding[1:] for finding in project.command_findings())
     warned = import_warnings(project.folder / f"tools{seed}.py")
     at_run_time = {(tool_at[warning.lineno], warning.message.code) for warning in warned}
     assert len(at_run_time) > 100

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from toolveil._facts.fields import Path, class_without_schema, distinct_fields_within, fields_within
-from toolveil._facts.forms import Form, Member, Slot
+from toolveil._facts.forms import Form, Member, Note, Slot
 from toolveil._facts.slots import default_of, keys_of, metadata_of
 from toolveil._facts.values import (
     ABSENT,
@@ -41,13 +41,17 @@ class DerivedDetails(Details):
         return Function(named, details=self, variadics=variadics, **facts)
 
     def class_without_schema(self, name: str) -> str | None:
-        slot = self.slots[name]
-        for note in slot.notes:
+        found = class_without_schema(self.slots[name].members)
+        for note in self.notes_within(name) if found else ():
             # Any metadata but a Field may be what gives the class a schema.
             classes = classes_of(note.value)
             if classes is None or not {*classes} <= {*FIELD_FUNCTIONS, ANYTHING}:
                 return None
-        return class_without_schema(slot.members)
+        return found
+
+    def notes_within(self, name: str) -> Iterable[Note]:
+        """Returns a parameter's metadata, with that on its type arguments."""
+        return self.slots[name].notes
 
     def has_default(self, name: str) -> bool:
         return default_of(self.slots[name]) != "missing"

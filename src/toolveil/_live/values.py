@@ -57,5 +57,10 @@ def mro_of(cls: type) -> tuple[str, ...]:
 
 def _field_call(function: str, field: object, missing: object) -> Call:
     """`missing` is what the field holds for an option that was not given."""
-    given = {keyword: getattr(field, keyword, missing) for keyword in values.KEYWORDS}
-    return Call(function, keywords={k: value_of(v) for k, v in given.items() if v is not missing})
+    keywords: dict[str | None, object] = {}
+    for keyword in values.KEYWORDS:
+        given = getattr(field, keyword, missing)
+        # An alias that was not given is None, and must not cancel one in `Annotated`.
+        if given is not missing and (given is not None or keyword == "default"):
+            keywords[keyword] = value_of(given)
+    return Call(function, keywords=keywords)

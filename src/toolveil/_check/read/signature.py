@@ -1,8 +1,9 @@
 """Translates a function in source."""
 
 import ast
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import islice
 
 from toolveil._check.project.scopes import Scope, decorators_of
 from toolveil._check.read.bases import mro_of
@@ -12,6 +13,7 @@ from toolveil._check.resolve.annotations import Annotation, Reading
 from toolveil._check.resolve.resolver import Resolver
 from toolveil._check.resolve.values import Class, External, Instance, OneOf, Written, innermost
 from toolveil._check.wrappers import Unwrapped
+from toolveil._facts.forms import Note
 from toolveil._facts.values import DATA, classes_of
 from toolveil._static.details import WrittenDetails
 from toolveil._static.entries import framework_of, split, top_package
@@ -19,6 +21,7 @@ from toolveil._static.functions import defaults_of, kinds_of
 from toolveil.rules.facts import ANYTHING, Function, UnionMember
 from toolveil.rules.members import context_type
 
+_MAX_TYPE_ARGUMENTS = 100
 _PROMOTED = {
     "builtins.int": ("builtins.float", "builtins.complex"),
     "builtins.float": ("builtins.complex",),
@@ -88,6 +91,13 @@ class SourceDetails(WrittenDetails):
             framework_of(m) or "." not in m for m in marks
         )
         return bool(is_special) and Reading(resolver, slot.annotation).has_statement
+
+    def notes_within(self, name: str) -> Iterator[Note]:
+        pending = [self.slots[name].annotation]
+        for annotation in islice(pending, _MAX_TYPE_ARGUMENTS):  # it grows on the way
+            yield from slot_of(self._resolver, name, annotation).notes
+            for member in Reading(self._resolver, annotation).members:
+                pending += member.arguments
 
     def mismatch(self, name: str, field: Annotation) -> tuple[str, str] | None:
         slot = self.slots[name]
