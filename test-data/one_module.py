@@ -138,6 +138,18 @@ class Optionally(TypedDict):
     owner: NotRequired[Annotated[str, Field(alias="accountId")]]
 
 
+CAMEL_CASE = ConfigDict(alias_generator=to_camel)
+
+
+class Camel(BaseModel):
+    model_config = CAMEL_CASE
+
+
+class Shipment(Camel):
+    model_config = ConfigDict(extra="forbid")
+    sent_from: str = ""
+
+
 class Labels(TypedDict):
     region: str
 
@@ -158,3 +170,7 @@ def alias_under_a_qualifier(given: Optionally) -> None: ...  # E: tool-value
 
 @tool(exclude_params=["region"])  # E: tool-exclude-unknown
 def values_and_not_keys(**groups: Labels) -> None: ...
+
+
+@tool(exclude_params=["given.sentFrom"])
+def alias_from_a_shared_config(given: Shipment) -> None: ...

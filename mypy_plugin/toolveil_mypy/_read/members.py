@@ -18,7 +18,7 @@ from mypy.types import (
 
 from toolveil._facts.forms import Form, Kind, Member, Note, Slot
 from toolveil._facts.values import ABSENT, UNKNOWN
-from toolveil._static.classes import KNOWN_TO_PYDANTIC, alias_generator_in, is_opaque
+from toolveil._static.classes import KNOWN_TO_PYDANTIC, config_in, is_opaque
 from toolveil_mypy import _compat, _names
 from toolveil_mypy._compat import Api
 from toolveil_mypy._read.source import ModuleSource, source_of
@@ -154,10 +154,10 @@ def _init_var(info: TypeInfo, name: str) -> Type | None:
 def _record(api: Api, form: Form, info: TypeInfo, types: dict[str, Type]) -> Form:
     """Adds to each field's type what only the source has: its metadata and its default."""
     written: dict[str, tuple[Sequence[Note], object]] = {}
-    generator = None
+    configs = []
     for source, body in reversed([*_bodies(api, info)]):
-        if "alias_generator" in source.text and (node := alias_generator_in(body)):
-            generator = value_in(source, node)
+        if config := config_in(body):
+            configs.append(value_in(source, config))
         for statement in body.body:
             match statement:
                 case ast.AnnAssign(ast.Name(name), annotation, value) if name in types:
@@ -168,7 +168,7 @@ def _record(api: Api, form: Form, info: TypeInfo, types: dict[str, Type]) -> For
         notes, default = written.get(name, ([Note(UNKNOWN)], UNKNOWN))
         qualifiers = ["InitVar"] if init_vars.get(name) else []
         slots.append(Slot(name, members_of(api, typ), notes, default, qualifiers, annotation=typ))
-    return form._replace(slots=slots, alias_generator=generator)
+    return form._replace(slots=slots, configs=configs[::-1])
 
 
 def _bodies(api: Api, info: TypeInfo) -> Iterator[tuple[ModuleSource, ast.ClassDef]]:

@@ -76,7 +76,7 @@ def value_in(
             return _named(source, source.symbol(node), depth)
         case ast.Call(callee) | ast.Subscript(callee):
             symbol = source.symbol(callee)
-            if isinstance(node, ast.Call) and symbol and symbol.fullname in values.CALLEES:
+            if isinstance(node, ast.Call) and symbol and symbol.fullname.endswith(values.CALLEES):
                 wanted = (None, *values.KEYWORDS)
                 keywords = {k.arg: inner(k.value) for k in node.keywords if k.arg in wanted}
                 return Call(symbol.fullname, [symbol.fullname], [*map(inner, node.args)], keywords)

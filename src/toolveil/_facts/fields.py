@@ -39,7 +39,7 @@ def own_slots(form: Form) -> list[Slot]:
 
 
 def field_of(slot: Slot, path: Path, owner: Form) -> Field:
-    keys = keys_of(slot, owner.alias_generator)
+    keys = keys_of(slot, owner.configs)
     return Field(
         (*path, slot.name),
         slot.members,

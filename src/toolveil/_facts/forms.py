@@ -50,7 +50,8 @@ class Form(NamedTuple):
     slots: Sequence[Slot] = ()
     contents: Sequence[Sequence["Member"]] = ()
     """The union in each type argument of a sequence, a mapping or a root."""
-    alias_generator: object = None
+    configs: Sequence[object] = ()
+    """The value of each `model_config` along the MRO."""
     may_have_more: bool = False
     """Its schema may have other properties than its slots."""
     origin: Any = None

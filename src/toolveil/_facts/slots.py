@@ -1,15 +1,19 @@
 """What one parameter or field declares: its markers, its keys and its default."""
 
+from collections.abc import Sequence
+
 from toolveil._facts.forms import Form, Slot
 from toolveil._facts.values import (
     ABSENT,
     ALIAS_CHOICES,
     ALIAS_PATH,
+    CONFIGS,
     FIELD_FUNCTIONS,
     UNKNOWN,
     Call,
     Name,
     OneOf,
+    Pairs,
     classes_of,
     kind_of_default,
 )
@@ -61,12 +65,13 @@ def default_of(slot: Slot) -> Default:
     return "missing" if written is ... else kind_of_default(written)
 
 
-def keys_of(slot: Slot, alias_generator: object = None) -> Keys:
+def keys_of(slot: Slot, configs: Sequence[object] = ()) -> Keys:
     """Returns the keys under which the model can set a slot, beside its name."""
     options = _field_options(slot)
     alias = options.get("validation_alias") or options.get("alias")
-    if alias is None and alias_generator is not None:
-        alias = _generated(slot.name, alias_generator)
+    if alias is None:
+        generator = next(filter(None, map(_generator_in, configs)), None)
+        alias = generator and _generated(slot.name, generator)
     if alias is None:
         return NO_KEYS
     paths = [_arguments_of(ALIAS_PATH, choice) for choice in _arguments_of(ALIAS_CHOICES, alias)]
@@ -84,6 +89,19 @@ def keys_of(slot: Slot, alias_generator: object = None) -> Keys:
 def _arguments_of(callee: str, value: object) -> list[object]:
     """Opens `AliasChoices(a, b)` or `AliasPath(a, b)`. Any other value stands for itself."""
     return [*value.positional] if isinstance(value, Call) and value.fullname == callee else [value]
+
+
+def _generator_in(config: object) -> object:
+    """Returns a `model_config`'s `alias_generator`, or None if it surely has none."""
+    match config:
+        case OneOf(alternatives):
+            return UNKNOWN if any(map(_generator_in, alternatives)) else None
+        case Call(keywords=keywords) if config.fullname.endswith(CONFIGS):
+            return keywords.get("alias_generator", keywords.get(None))
+        case Pairs(items):
+            given = [held for key, held in items if key in ("alias_generator", UNKNOWN)]
+            return given[-1] if given else None
+    return UNKNOWN
 
 
 def _generated(name: str, generator: object) -> object:

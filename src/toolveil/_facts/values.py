@@ -23,12 +23,21 @@ FIELD: Final = "pydantic.fields.Field"
 FIELD_FUNCTIONS: Final = (FIELD, "pydantic.v1.fields.Field", "dataclasses.field")
 ALIAS_CHOICES: Final = "pydantic.aliases.AliasChoices"
 ALIAS_PATH: Final = "pydantic.aliases.AliasPath"
+CONFIGS: Final = ("ConfigDict", "builtins.dict")
 ASYNC_CONTEXT: Final = "contextlib.AbstractAsyncContextManager"
 """It counts among the bases of any class that has `__aenter__`."""
 
 # No fact depends on the arguments of another call, or on another keyword, so none is translated.
-CALLEES: Final = (*FIELD_FUNCTIONS, ALIAS_CHOICES, ALIAS_PATH)
-KEYWORDS: Final = ("alias", "validation_alias", "init", "default", "default_factory")
+CALLEES: Final = (*FIELD_FUNCTIONS, ALIAS_CHOICES, ALIAS_PATH, *CONFIGS)
+"""The ends of full names."""
+KEYWORDS: Final = (
+    "alias",
+    "validation_alias",
+    "alias_generator",
+    "init",
+    "default",
+    "default_factory",
+)
 
 _MAKING_DEPENDENCIES = ("fastmcp", "docket", "uncalled_for", "toolveil")
 

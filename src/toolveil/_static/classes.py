@@ -25,19 +25,29 @@ def is_opaque(mro: Iterable[tuple[str, ast.ClassDef | None]]) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def alias_generator_in(cls: ast.AST) -> ast.expr | None:
-    """Finds a model's `alias_generator`: in its `model_config`, its `Config` or its keywords."""
-    for node in ast.walk(cls):
-        match node:
-            case ast.keyword("alias_generator", value):
-                return value
-            case ast.Assign([ast.Name("alias_generator")], value):
-                return value
-            case ast.Dict(keys, values):
-                for key, value in zip(keys, values, strict=True):
-                    if isinstance(key, ast.Constant) and key.value == "alias_generator":
-                        return value
-    return None
+def config_in(cls: ast.ClassDef) -> ast.expr | None:
+    """Returns a model's `model_config`, or a dict in its place for the other ways to say the same.
+
+    class Order(BaseModel, alias_generator=to_camel): ...
+    """
+    settings = {keyword.arg: keyword.value for keyword in cls.keywords}
+    for statement in cls.body:
+        if isinstance(statement, ast.ClassDef) and statement.name == "Config":
+            settings |= _assigned_in(statement)
+    if generator := settings.get("alias_generator"):
+        return ast.Dict([ast.Constant("alias_generator")], [generator])
+    return _assigned_in(cls).get("model_config")
+
+
+def _assigned_in(cls: ast.ClassDef) -> dict[str | None, ast.expr]:
+    assigned: dict[str | None, ast.expr] = {}
+    for statement in cls.body:
+        match statement:
+            case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, value) if (
+                value
+            ):
+                assigned[name] = value
+    return assigned
 
 
 def words_in(definition: ast.AST) -> Iterator[str]:

@@ -1,29 +1,21 @@
 """Finds what a class and its bases declare in their bodies."""
 
 import ast
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 from toolveil._check.project.scopes import Scope, callee_in, decorators_of, last_name
-from toolveil._check.read.values import value_of
-from toolveil._check.resolve import containers
 from toolveil._check.resolve.annotations import Annotation, Reading, adds_properties, variables_of
 from toolveil._check.resolve.hierarchy import Base
 from toolveil._check.resolve.names import BASE_MODEL
 from toolveil._check.resolve.resolver import Resolver
 from toolveil._check.resolve.values import (
     Class,
-    Collection,
-    Constant,
-    Instance,
-    OneOf,
-    Term,
-    Value,
     Written,
 )
 from toolveil._check.specs import Place, place_of
 from toolveil._facts.forms import Kind
-from toolveil._static.classes import SCHEMA_HOOKS, alias_generator_in
+from toolveil._static.classes import SCHEMA_HOOKS, config_in
 
 Declaration = tuple[Annotation, Written | None, Place | None]
 """An annotation, with its default and its place."""
@@ -79,16 +71,10 @@ def properties_of(resolver: Resolver, mro: Sequence[Base]) -> dict[str, Annotati
     return found
 
 
-def alias_generator(resolver: Resolver, mro: Sequence[Base]) -> object:
+def configs_of(resolver: Resolver, mro: Sequence[Base]) -> Iterator[Written]:
     for cls in _read(mro):
-        written = alias_generator_in(cls.scope.node)
-        terms: list[Term] = [Written(written, cls.closure)] if written else []
-        if not terms and "model_config" in cls.scope.bindings:  # one that several models share
-            configs = resolver.attributes.in_class(cls, "model_config")
-            terms = [_generator_of(resolver, config) for config in configs]
-        if resolver.values(generator := OneOf(tuple(terms))):
-            return value_of(resolver, generator)
-    return None
+        if isinstance(cls.scope.node, ast.ClassDef) and (config := config_in(cls.scope.node)):
+            yield Written(config, resolver.any_run(cls.scope, cls.closure))
 
 
 def may_have_more(mro: Sequence[Base], has_fields: bool) -> bool:
@@ -118,15 +104,6 @@ def _in_body(
             annotation = Annotation(statement.annotation, frame, variables)
             found[name] = annotation, default, place_of(statement.target, cls.scope)
     return found
-
-
-def _generator_of(resolver: Resolver, config: Value) -> Term:
-    """Returns a `model_config`'s `alias_generator`, or the whole if it cannot be read."""
-    if isinstance(config, Collection):
-        return containers.at_key(resolver, config, Constant("alias_generator"))
-    if isinstance(config, Instance) and config.arguments:
-        return config.arguments.keywords.get("alias_generator", OneOf(()))
-    return config
 
 
 @cache

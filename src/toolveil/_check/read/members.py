@@ -78,8 +78,10 @@ class SourceMember(Member):
         if kind == "root":
             root = [slot.members for slot in slots if slot.name == "root"]
             return Form(identity, kind, (), root, may_have_more=may_have_more)
-        generator = classes.alias_generator(resolver, self._bases) if slots else None
-        return Form(identity, kind, slots, (), generator, may_have_more)
+        configs = [
+            value_of(resolver, config) for config in classes.configs_of(resolver, self._bases)
+        ]
+        return Form(identity, kind, slots, (), configs, may_have_more)
 
 
 def members_of(resolver: Resolver, annotation: Annotation) -> list[SourceMember]:

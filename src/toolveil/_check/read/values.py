@@ -53,7 +53,7 @@ def _translated(resolver: Resolver, value: Value, depth: int) -> object:
             keys = [inner(item.key) if item.is_sure else UNKNOWN for item in items]
             return Pairs([*zip(keys, held, strict=True)])
         case Instance(cls, given) if callee := _name_of(resolver, cls):
-            if given is None or callee.fullname not in CALLEES:
+            if given is None or not callee.fullname.endswith(CALLEES):
                 return Call(*callee)
             keywords: dict[str | None, object] = {None: UNKNOWN} if given.is_open else {}
             keywords |= {
