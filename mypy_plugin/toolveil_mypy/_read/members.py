@@ -38,29 +38,30 @@ class StaticMember(Member):
     @cached_property
     def _form(self) -> Form:
         api, typ, instance = self._api, self.type, instance_of(self.type)
-        kind, types = _fields_of(typ, instance) if instance else ("other", {})
-        if instance is None or kind == "other":
-            is_iterable = instance is not None and instance.type.has_base("typing.Iterable")
-            parts = typ.items if isinstance(typ, TupleType) else instance.args if instance else ()
-            if not is_iterable or not parts:
-                return Form(typ)
-            kind = "mapping" if "typing.Mapping" in self.mro else "sequence"
-            return Form(typ, kind, contents=[members_of(api, part) for part in parts])
+        if instance is None:
+            return Form(typ)
+        kind, types = _fields_of(typ, instance)
         if kind == "root":
             return Form(typ, kind, contents=[members_of(api, root) for root in types.values()])
-        return _record(api, Form(typ, kind), instance.type, types)
+        if kind != "other":
+            return _record(api, Form(typ, kind), instance.type, types)
+        parts = typ.items if isinstance(typ, TupleType) else instance.args
+        if not parts or not instance.type.has_base("typing.Iterable"):
+            return Form(typ)
+        kind = "mapping" if "typing.Mapping" in self.mro else "sequence"
+        return Form(typ, kind, contents=[members_of(api, part) for part in parts])
 
-    def properties(self) -> Sequence[Slot]:
-        found = []
-        instance = instance_of(self.type)
-        for base in instance.type.mro if instance else ():
-            for name, symbol in base.names.items() if _is_the_users(base) else ():
-                node = symbol.node.var if isinstance(symbol.node, Decorator) else symbol.node
-                is_method = isinstance(symbol.node, (Decorator, OverloadedFuncDef))
-                is_property = is_method and getattr(node, "is_property", False)
-                if instance and is_property and (typ := _compat.member_type(instance, name)):
-                    found.append(Slot(name, members_of(self._api, typ), annotation=typ))
-        return found
+    def properties(self) -> Iterator[Slot]:
+        if (instance := instance_of(self.type)) is None:
+            return
+        for base in filter(_is_the_users, instance.type.mro):
+            for name, symbol in base.names.items():
+                method = symbol.node  # with a setter, it is overloaded
+                is_property = (isinstance(method, Decorator) and method.var.is_property) or (
+                    isinstance(method, OverloadedFuncDef) and method.is_property
+                )
+                if is_property and (typ := _compat.member_type(instance, name)):
+                    yield Slot(name, members_of(self._api, typ), annotation=typ)
 
     def is_opaque(self) -> bool:
         if not self.mro or not isinstance(self.type, Instance):
@@ -109,9 +110,8 @@ def _fields_of(typ: ProperType, instance: Instance) -> tuple[Kind, dict[str, Typ
     if isinstance(typ, TypedDictType):
         return "typed dict", typ.items
     if isinstance(typ, TupleType) and "namedtuple" in info.metadata:
-        return "named tuple", dict(
-            zip(info.metadata["namedtuple"]["fields"], typ.items, strict=False)
-        )
+        names = info.metadata["namedtuple"]["fields"]
+        return "named tuple", dict(zip(names, typ.items, strict=False))
     if kind == "model":
         names = [
             name

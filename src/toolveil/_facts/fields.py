@@ -80,7 +80,10 @@ def _without_schema(member: Member, depth: int) -> str | None:
     form = member.form()
     if form.kind not in ("sequence", "mapping") or depth >= _MAX_CONTAINERS:
         return None
-    return next(filter(None, (class_without_schema(u, depth + 1) for u in form.contents)), None)
+    for union in form.contents:
+        if name := class_without_schema(union, depth + 1):
+            return name
+    return None
 
 
 class _Walk:
@@ -102,6 +105,7 @@ class _Walk:
         return self._found
 
     def _enters(self, form: Form, path: Path, around: tuple[Hashable, ...]) -> bool:
+        """True if a type is to be read at this path. It is then noted as seen."""
         if self._along is None:
             if form.identity in around:
                 return False
@@ -121,7 +125,7 @@ class _Walk:
     def _add(self, form: Form, path: Path, around: tuple[Hashable, ...]) -> None:
         contents = [member for union in form.contents for member in union]
         if form.may_have_more or not all(member.mro for member in contents):
-            self._found.append(Field((*path, "*"), is_sure=False))
+            self._found.append(Field((*path, "*"), is_sure=False))  # it stands for those unknown
         self.fields(contents, path, around)
         if self._of_any_class and form.kind == "other":
             form = form._replace(kind="dataclass")

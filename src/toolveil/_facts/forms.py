@@ -1,6 +1,6 @@
 """The neutral form of an annotated name and of a type."""
 
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from typing import Any, Literal, NamedTuple, Self
 
 from toolveil._facts.values import ABSENT
@@ -65,7 +65,7 @@ class Member:
     def form(self) -> Form:
         return Form(self)
 
-    def properties(self) -> Sequence[Slot]:
+    def properties(self) -> Iterable[Slot]:
         """Returns the class's properties, each with its return type."""
         return ()
 

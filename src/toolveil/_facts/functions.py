@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 
 class DerivedDetails(Details):
+    """Takes a reader's slots, each with its kind of parameter, and works out the rest."""
+
     def __init__(self, signature: Sequence[tuple[Slot, Kind]]) -> None:
         self._signature = signature
         self.slots = {slot.name: slot for slot, _ in signature}
