@@ -14,7 +14,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 _CONFIGS = {"without": "[mypy]\n", "with": "[mypy]\nplugins = toolveil_mypy\n"}
-_EMPTY_PLUGIN = "from mypy.plugin import Plugin\nclass Empty(Plugin): ...\nplugin = lambda _: Empty"
+_EMPTY_PLUGIN = """\
+from mypy.plugin import Plugin
+class Empty(Plugin): ...
+plugin = lambda _: Empty"""
 _REAL_PLUGIN = "from toolveil_mypy import plugin\n"
 _HOOKS = _REAL_PLUGIN + "from toolveil_mypy._hooks import check, registrations\n"
 # Each is the one before it and one more part of the plugin.

@@ -144,10 +144,22 @@ F = "def f(query: str, user_id: str): ...\n"
         f"{F}getattr(server, 'tool')(f)",
         f"assert sys.platform == 'win32'\n@server.tool\n{F}",
         f"if sys.version_info < (3,):\n    @server.tool\n    {F}",
-        f"def start():\n    return\n    @server.tool\n    {F}",
+        f"""\
+def start():
+    return
+    @server.tool
+    {F}""",
         f"if False:\n    @server.tool\n    {F}",
-        f"def register(on):\n    if on:\n        server.tool(f)\n{F}register(False)",
-        f"class Mine(FastMCP):\n    def tool(self, *a, **k): return super().tool(*a, **k)\n@Mine().tool()\n{F}",
+        f"""\
+def register(on):
+    if on:
+        server.tool(f)
+{F}register(False)""",
+        f"""\
+class Mine(FastMCP):
+    def tool(self, *a, **k): return super().tool(*a, **k)
+@Mine().tool()
+{F}""",
         f"reading = functools.partial(server.tool, tags=1)\n@reading()\n{F}",
         """\
 def make():
@@ -170,7 +182,11 @@ def test_a_registration_is_checked(check, source):
         (f"import elsewhere\n{F}elsewhere.Tool(f)", "`elsewhere.Tool` is from a library"),
         (f"import elsewhere\n{F}elsewhere.Agent(tools=[f])", "`elsewhere.Agent` is from a library"),
         (
-            f"class Kit:\n    def add(self, f): server.tool(f)\n{F}Kit().add(len)\ndef use(kit): kit.add(f)",
+            f"""\
+class Kit:
+    def add(self, f): server.tool(f)
+{F}Kit().add(len)
+def use(kit): kit.add(f)""",
             "`kit`",
         ),
         ("PLUGINS = []\nfor each in PLUGINS: server.tool(each)", "`PLUGINS`"),
@@ -332,12 +348,18 @@ MAY_BE_SHOWN = {
     "a filter": "tool(f, exclude_params=[n for n in ['user_id'] if input(n)])",
     "an index": "names = ['user_id']\nnames[0] = 'query'\ntool(f, exclude_params=names)",
     "a difference": "names = {'user_id'}\nnames -= {'user_id'}\ntool(f, exclude_params=names)",
-    "a generator": "def names():\n if input(): yield 'user_id'\ntool(f, exclude_params=[*names()])",
+    "a generator": """\
+def names():
+ if input(): yield 'user_id'
+tool(f, exclude_params=[*names()])""",
     "clear": "names = ['user_id']\nnames.clear()\ntool(f, exclude_params=names)",
     "a function that may never run": "names = []\ndef hide(): names.append('user_id')\ntool(f, exclude_params=names)",
 }  # fmt: skip
 IS_SHOWN = {
-    "one caller of two": "def make(**given): return tool(f, **given)\nmake(exclude_params=['user_id'])\nmake()",
+    "one caller of two": """\
+def make(**given): return tool(f, **given)
+make(exclude_params=['user_id'])
+make()""",
     "pop": """\
 def make(**given):
  given.pop('exclude_params', None)
@@ -476,7 +498,10 @@ def test_every_function_that_a_name_may_hold_is_checked(check, name):
 )
 def test_a_server_that_only_a_test_is_seen_to_pass_is_listed(project, double):
     files = {
-        "app.py": "def register(server):\n @server.tool\n def f(user_id: str): ...",
+        "app.py": """\
+def register(server):
+ @server.tool
+ def f(user_id: str): ...""",
         "tests/test_app.py": f"from app import register\n{double}\nregister(Mock())",
     }
     assert "app.py:2: Not checked" in project.write(files).command().stdout
@@ -511,8 +536,14 @@ add(server)
 @pytest.mark.parametrize(
     "source",
     [
-        "def mark(n): f.number = n\n{calls}\nserver.tool(f)",
-        "def mark(n): add(name=n)\ndef add(**given): server.tool(f, **given)\n{adds}",
+        """\
+def mark(n): f.number = n
+{calls}
+server.tool(f)""",
+        """\
+def mark(n): add(name=n)
+def add(**given): server.tool(f, **given)
+{adds}""",
     ],
     ids=["an attribute", "a keyword"],
 )

@@ -20,7 +20,11 @@ LANGCHAIN = "from langchain_core.tools import tool, InjectedToolArg, StructuredT
 OPENAI = "from agents import function_tool\nmade = function_tool(g)\n"
 
 FOUND = [
-    "from dataclasses import dataclass as record\n@record\nclass T: user_id: str" + TOOL,
+    """\
+from dataclasses import dataclass as record
+@record
+class T: user_id: str"""
+    + TOOL,
     "T = Json[Owner]" + TOOL,
     "@server.tool\ndef find(where: conlist(Owner, min_length=1)): ...",
     "class T(RootModel[list[Owner]]): ..." + TOOL,
@@ -70,7 +74,10 @@ server.tool(T.find)""",
     OPENAI + "made.params_json_schema['properties']['user_id'] = {}",
     OPENAI + "dataclasses.replace(made, params_json_schema=OPTIONS)",
     "outer = functools.wraps(g)(f)\ndel outer.__wrapped__\nserver.tool(outer)",
-    "def add(each): server.tool(each)\nadd(g)\nthreading.Thread(target=add, args=[f])",
+    """\
+def add(each): server.tool(each)
+add(g)
+threading.Thread(target=add, args=[f])""",
     "{'name': 'n', 'input_schema': OPTIONS}",
 ]
 

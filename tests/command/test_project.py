@@ -21,7 +21,11 @@ class Other: ...
 
 def using(module):
     """It has a finding only if the import is resolved."""
-    return f"from toolveil import tool\nfrom {module} import Other\n@tool\ndef f(agent: Other): ..."
+    return f"""\
+from toolveil import tool
+from {module} import Other
+@tool
+def f(agent: Other): ..."""
 
 
 def files_with_findings(report):
@@ -134,7 +138,10 @@ def test_frameworks_are_looked_up_in_the_projects_environment(project, chosen_by
     environment = {k: v for k, v in os.environ.items() if k not in ("VIRTUAL_ENV", "CONDA_PREFIX")}
     environment |= {chosen_by: str(empty)} if chosen_by == "VIRTUAL_ENV" else {}
     arguments = [chosen_by, empty / "bin/python"] * (chosen_by == "--python")
-    source = "from strands import tool\n@tool\ndef f(agent: str): ..."
+    source = """\
+from strands import tool
+@tool
+def f(agent: str): ..."""
     result = project.write({"a.py": source}).run("toolveil", "check", *arguments, env=environment)
     assert "[tool-agent]" in result.stdout
     assert result.stdout.endswith("Not installed: strands-agents.\n")
@@ -201,7 +208,10 @@ def test_memory_stays_flat_over_many_folders(project):
 
 
 def test_a_declared_decorator_is_checked(project):
-    source = "def team_tool(f): ...\n@team_tool\ndef f(agent: str): ..."
+    source = """\
+def team_tool(f): ...
+@team_tool
+def f(agent: str): ..."""
     assert project.write({"team.py": source}).report()["findings"] == []
     project.write({"mypy.ini": "[toolveil]\ndecorators = team.team_tool = toolveil.tool"})
     assert files_with_findings(project.report()) == ["team.py"]

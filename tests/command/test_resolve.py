@@ -88,7 +88,13 @@ show(x)""",
         ),
         ("DEBUG = False\nshow(a if DEBUG else b)", "ab"),
         ("x, (y, z) = a, (b, c)\nshow(y)", "b"),
-        ("def use(): show(x)\nx = a\nx = b", "b"),
+        (
+            """\
+def use(): show(x)
+x = a
+x = b""",
+            "b",
+        ),
         (
             """\
 x = None
@@ -148,7 +154,13 @@ fill(x)
 show(*x)""",
             "ab",
         ),
-        ("from other import R\nR['x'] = a\nshow(*list(R.values()))", "ad"),
+        (
+            """\
+from other import R
+R['x'] = a
+show(*list(R.values()))""",
+            "ad",
+        ),
         ("import other\nshow(*other.R.values())", "d"),
         ("x = {'a': a, 'b': b}\nshow(x['b'])", "b"),
         ("x = {'a': a, 'b': b}\nshow(*x)", "ab"),
@@ -169,8 +181,20 @@ show(*each())""",
         ),
         ("x = [a]\nx.extend(x)\nshow(*x)", "a"),
         # Calls and parameters.
-        ("def same(f): return f\nsame(b)\nshow(same(a))", "a"),
-        ("def use(f, g=c): show(f)\nuse(a)\nuse(f=b)", "ab"),
+        (
+            """\
+def same(f): return f
+same(b)
+show(same(a))""",
+            "a",
+        ),
+        (
+            """\
+def use(f, g=c): show(f)
+use(a)
+use(f=b)""",
+            "ab",
+        ),
         ("def use(f): show(f)\nfor each in [use]: each(a)", "a"),
         ("def use(f): show(f)", "?"),
         (
@@ -183,7 +207,10 @@ show(pick(a))""",
             "a",
         ),
         (
-            "def on(*args, **keys): return last(*args, **keys)\ndef last(f, g): return g\nshow(on(a, g=b))",
+            """\
+def on(*args, **keys): return last(*args, **keys)
+def last(f, g): return g
+show(on(a, g=b))""",
             "b",
         ),
         ("def named(f, name=None): return name or f.__name__\nshow(named(a, 'x'))", "x"),
@@ -251,7 +278,16 @@ show(*x.t)""",
     ],
 )
 def test_what_is_held(held, source, expected):
-    assert held(source, other="def d(): ...\nR = {}\nR['d'] = d") == expected
+    assert (
+        held(
+            source,
+            other="""\
+def d(): ...
+R = {}
+R['d'] = d""",
+        )
+        == expected
+    )
 
 
 def test_a_long_chain_ends_as_unresolved(held):

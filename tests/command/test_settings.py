@@ -4,8 +4,14 @@ import pytest
 
 from toolveil.rules.private import private_entry
 
-WRONG = "from toolveil import tool\n@tool\ndef f(agent: str, user_id: str, page_token: str): ..."
-UNCHECKED = "def register(server):\n    @server.tool()\n    def f(): ..."
+WRONG = """\
+from toolveil import tool
+@tool
+def f(agent: str, user_id: str, page_token: str): ..."""
+UNCHECKED = """\
+def register(server):
+    @server.tool()
+    def f(): ..."""
 
 
 def codes(project, *arguments):
@@ -55,7 +61,10 @@ def test_path_chooses_what_is_reported_and_not_what_is_read(project):
         {
             "app/models.py": "import pydantic\nclass Where(pydantic.BaseModel): user_id: str",
             "app/tools.py": "from app.models import Where\ndef f(where: Where): ...",
-            "app/agent.py": "import toolveil\nfrom app.tools import f\ntoolveil.tool(f)",
+            "app/agent.py": """\
+import toolveil
+from app.tools import f
+toolveil.tool(f)""",
             "app/other.py": "",
         }
     )

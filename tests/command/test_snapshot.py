@@ -59,7 +59,14 @@ def test_a_new_path_is_a_finding_at_the_parameter(accepted):
 
 
 def test_a_tool_with_no_parameter_is_new_too(accepted):
-    accepted.write({"more.py": "import toolveil\n@toolveil.tool\ndef wipe(): ..."})
+    accepted.write(
+        {
+            "more.py": """\
+import toolveil
+@toolveil.tool
+def wipe(): ..."""
+        }
+    )
     assert outcome(accepted) == (1, [("more.py", 3, "tool-snapshot")])
 
 
@@ -80,7 +87,10 @@ def test_one_accepted_tool_or_place_does_not_excuse_the_next(accepted):
     accepted.write(
         {
             "app/tools.py": TOOLS,
-            "b.py": "import toolveil\n@toolveil.tool\ndef search(query: str): ...",
+            "b.py": """\
+import toolveil
+@toolveil.tool
+def search(query: str): ...""",
         }
     )
     assert ("b.py", 3, "tool-snapshot") in outcome(accepted)[1]
@@ -136,7 +146,10 @@ def test_a_missing_file_is_an_error(project):
 
 
 def test_an_absent_framework_loses_nothing(project, bare_python):
-    source = "from langchain_core.tools import tool\n@tool\ndef f(runtime: str): ..."
+    source = """\
+from langchain_core.tools import tool
+@tool
+def f(runtime: str): ..."""
     project.write({"a.py": source}).command("--snapshot", "s", "--update-snapshot")
     written = (project.folder / "s").read_text()
     assert "finding f tool-reserved runtime" in written

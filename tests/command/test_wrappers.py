@@ -92,7 +92,11 @@ def action(*, name=None, **options):
     return decorate
 reading = functools.partial(action, title="Reads")
 """
-    tools = f"from registry import *\n@reading(name='find')\n{F}@action()\ndef other(q): ..."
+    tools = f"""\
+from registry import *
+@reading(name='find')
+{F}@action()
+def other(q): ..."""
     checked = check({"registry.py": registry, "tools.py": tools})
     assert checked.having("visible") == {"find": ["query", "user_id"], "other": ["q"]}
     assert checked.reasons == []
@@ -129,6 +133,10 @@ def test_the_remedy_names_the_decorator(check):
 
 
 def test_a_function_that_is_marked_for_a_registry_that_cannot_be_followed_is_listed(check):
-    registry = f"{HEAD}def mark(f):\n    f.marked = True\n    return f\nfor each in scan(): server.add_tool(each)"
+    registry = f"""\
+{HEAD}def mark(f):
+    f.marked = True
+    return f
+for each in scan(): server.add_tool(each)"""
     checked = check({"registry.py": registry, "tools.py": f"from registry import mark\n@mark\n{F}"})
     assert "which framework gets `f`" in checked.reasons[1]

@@ -61,7 +61,10 @@ def test_a_declared_wrapper_is_checked(project, files):
     "entries", ["user_id, *_token", "\n  user_id\n  *_token,  # ours", '["user_id", "*_token"]']
 )
 def test_private_names_as_people_write_them_in_an_ini_file(project, entries):
-    source = "import toolveil\n@toolveil.tool\ndef f(userId: int, api_token: str, user: str): ..."
+    source = """\
+import toolveil
+@toolveil.tool
+def f(userId: int, api_token: str, user: str): ..."""
     project.write({"mypy.ini": f"{PLUGIN_ON}[toolveil]\nprivate = {entries}", "a.py": source})
     assert project.codes("a.py") == ["tool-private"] * 2
 
@@ -95,7 +98,10 @@ def test_a_mistake_shows_the_right_form(project, name, text, cause):
 
 
 def test_the_plugin_adds_the_private_names_from_above(project):
-    source = "import toolveil\n@toolveil.tool\ndef f(a: int, b: int): ..."
+    source = """\
+import toolveil
+@toolveil.tool
+def f(a: int, b: int): ..."""
     project.write({"pyproject.toml": "[tool.toolveil]\nprivate = ['a']", "part/t.py": source})
     project.write({"part/mypy.ini": f"{PLUGIN_ON}[toolveil]\nprivate = b"})
     project.folder /= "part"

@@ -41,7 +41,10 @@ def test_every_case_cold_and_warm(project, tmp_path, mode):
 
 
 FILES = {
-    "bots.py": "import toolveil\nclass Base(toolveil.Agent): ...\nclass Bot(Base): ...",
+    "bots.py": """\
+import toolveil
+class Base(toolveil.Agent): ...
+class Bot(Base): ...""",
     "names.py": """
         from typing import Final
         from toolveil import tool
@@ -127,14 +130,22 @@ def test_tool_unbound_follows_a_bind_in_another_module(check):
 
 def test_tool_unbound_as_the_docs_turn_it_on(check):
     config = f"{PLUGIN_ON}[mypy-*.*]\nenable_error_code = tool-unbound\n"
-    source = "import toolveil as t\n@t.tool(exclude_params=['u'])\ndef f(u: int = t.REQUIRED): ..."
+    source = """\
+import toolveil as t
+@t.tool(exclude_params=['u'])
+def f(u: int = t.REQUIRED): ..."""
     source += "\nf.invoke('')"
     assert check({"mypy.ini": config, "user.py": source}) == ["tool-unbound"]
     assert check({"user.py": f"{source}\n"}) == ["tool-unbound"]
 
 
 def test_a_toolset_is_followed_across_modules(check):
-    values = "import dataclasses, toolveil\n@dataclasses.dataclass\nclass Request:\n    {}\n"
+    values = """\
+import dataclasses, toolveil
+@dataclasses.dataclass
+class Request:
+    {}
+"""
     values += "tools = toolveil.Toolset(Request)\nnamed = tools.tool(name='n')"
     user = "from values import named, tools\nfrom toolveil import REQUIRED\n"
     user += "@tools.tool\ndef f(user: int = REQUIRED) -> None: ...\n"
@@ -147,13 +158,26 @@ def test_a_toolset_is_followed_across_modules(check):
 
 def test_findings_follow_the_private_names(check, project, tmp_path):
     project.cache = tmp_path
-    assert check({"a.py": "import toolveil\n@toolveil.tool\ndef f(userId: int): ..."}) == []
+    assert (
+        check(
+            {
+                "a.py": """\
+import toolveil
+@toolveil.tool
+def f(userId: int): ..."""
+            }
+        )
+        == []
+    )
     assert check({"mypy.ini": f"{PLUGIN_ON}[toolveil]\nprivate = user_id"}) == ["tool-private"]
 
 
 def test_findings_follow_the_configuration(check, project, tmp_path):
     project.cache = tmp_path
-    source = "def team_tool(f: object) -> None: ...\n@team_tool\ndef f(q: int, cls: str): ..."
+    source = """\
+def team_tool(f: object) -> None: ...
+@team_tool
+def f(q: int, cls: str): ..."""
     declared = f"{PLUGIN_ON}[toolveil]\ndecorators = team.team_tool = toolveil.tool"
     assert check({"team.py": source}) == []
     assert check({"mypy.ini": declared}) == ["tool-reserved"]
@@ -178,7 +202,10 @@ def test_findings_follow_the_rules(check, project, tmp_path):
     environment = {**os.environ, "PYTHONPATH": str(copy.parent)}
     # The checked code does not import toolveil, so nothing but the fingerprint can notice.
     files = {
-        "team.py": "def team_tool(f: object) -> None: ...\n@team_tool\ndef f(q: int, me: str): ...",
+        "team.py": """\
+def team_tool(f: object) -> None: ...
+@team_tool
+def f(q: int, me: str): ...""",
         "mypy.ini": f"{PLUGIN_ON}[toolveil]\ndecorators = team.team_tool = toolveil.tool",
     }
     assert check(files, env=environment) == []

@@ -53,9 +53,12 @@ def test_codes_can_be_disabled(project):
 
 
 def test_an_ignore_comment_counts_as_used(project):
-    source = (
-        "import toolveil\n@toolveil.tool\ndef f(\n  agent: str,  # type: ignore[tool-agent]\n): ..."
-    )
+    source = """\
+import toolveil
+@toolveil.tool
+def f(
+  agent: str,  # type: ignore[tool-agent]
+): ..."""
     assert project.write({"tools.py": source}).codes("--warn-unused-ignores", ".") == []
 
 
@@ -216,7 +219,12 @@ def test_ainvoke_takes_one_argument(project):
 
 
 def test_an_ignore_loses_no_other_code_on_that_parameter(project):
-    source = "from toolveil import tool\nclass Db: ...\n@tool\ndef f(\n"
+    source = """\
+from toolveil import tool
+class Db: ...
+@tool
+def f(
+"""
     source += "    tenant_id: Db,  # type: ignore[tool-private]\n): ..."
     project.write({"a.py": source, "mypy.ini": PLUGIN_ON + PRIVATE})
     assert project.codes("--warn-unused-ignores", ".") == ["tool-signature"]

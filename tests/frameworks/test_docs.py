@@ -123,7 +123,11 @@ def test_the_configuration_examples(project, tmp_path, language, file):
 
 
 def test_the_recipes_turn_warnings_into_errors(project):
-    mistake = "from toolveil import tool\n@tool\ndef f(agent: str): ...\ndef test_nothing(): ..."
+    mistake = """\
+from toolveil import tool
+@tool
+def f(agent: str): ...
+def test_nothing(): ..."""
     recipes = {b.language: b.text for b in BLOCKS if b.heading == "Warnings as errors"}
     project.write({"test_tools.py": mistake})
     pytest_alone = ("pytest", "-p", "no:cacheprovider", "--disable-plugin-autoload")

@@ -66,7 +66,11 @@ def test_strands_own_tools_pass_and_delegate_does_not(project):
 
 def test_a_stored_factory_is_followed_through_the_cache(project):
     factory = "import strands\ndecorate = strands.tool(context={})\n"
-    user = "from factory import decorate\n@decorate\ndef f(tool_context: str) -> None: ...\n"
+    user = """\
+from factory import decorate
+@decorate
+def f(tool_context: str) -> None: ...
+"""
     assert project.write({"factory.py": factory.format(False), "user.py": user}).codes() == []
     assert project.write({"factory.py": factory.format(True)}).codes() == ["tool-context"]
     assert project.write({"user.py": f"{user}\n\n"}).codes() == ["tool-context"]
@@ -92,7 +96,11 @@ def test_the_command_finds_the_same(checked):
 
 def test_a_default_in_another_module_is_followed_through_the_cache(project):
     listed = "from toolveil import REQUIRED\ndef f(user: int = {}) -> None: ...\n"
-    user = "from agno.agent import Agent\nfrom listed import f\nAgent(tools=[f])\n"
+    user = """\
+from agno.agent import Agent
+from listed import f
+Agent(tools=[f])
+"""
     assert project.write({"listed.py": listed.format(0), "lister.py": user}).codes() == []
     assert project.write({"listed.py": listed.format("REQUIRED")}).codes() == ["tool-exposed"]
 
@@ -127,7 +135,12 @@ def test_a_tool_class_is_checked_beside_pydantics_plugin(new_project, plugins):
 
 
 def test_mypyc_compiles_a_subclass_with_a_name(project):
-    source = "import langchain_core.tools\nclass A: ...\nclass B(A):\n    name = 'b'\n"
+    source = """\
+import langchain_core.tools
+class A: ...
+class B(A):
+    name = 'b'
+"""
     program = "from mypyc.build import mypycify; mypycify(['plain.py'])"  # C, but no compiler
     project.write({"plain.py": source, "mypy.ini": PLUGIN_ON + SKIP_SDKS + FOR_FRAMEWORKS})
     result = subprocess.run(

@@ -56,14 +56,23 @@ class T(Runs, BaseTool): name: str = 't'"""),
     ("mcp", PRIVATE, "from mcp.server.apps import Apps\nApps().tool(resource_uri='ui://a')(f)"),
     ("mcp", PRIVATE, "from mcp import types\ntypes.Tool(name='n', inputSchema=SCHEMA)"),
     ("mcp", LISTED, "from mcp import types\ntypes.Tool(name='n', inputSchema={'properties': load()})"),
-    ("mcp", LISTED, "from mcp import types\nt = types.Tool(name='n', inputSchema=JUST_Q)\nt.inputSchema['properties']['user_id'] = {}"),
+    ("mcp", LISTED, """\
+from mcp import types
+t = types.Tool(name='n', inputSchema=JUST_Q)
+t.inputSchema['properties']['user_id'] = {}"""),
     ("fastmcp", LISTED, "from fastmcp import FastMCP\nFastMCP.from_fastapi(app)"),
     ("fastmcp", PRIVATE, "from fastmcp.tools import FunctionTool\nFunctionTool(fn=f, name='n', parameters=SCHEMA)"),
     ("fastmcp", LISTED, "from fastmcp.tools import Tool\nclass Mine(Tool): ..."),
     ("fastmcp", LISTED, "from fastmcp.tools import Tool\nTool.from_tool(Tool.from_function(f), transform_args=load())"),
     ("fastmcp", SIGNATURE, "from fastmcp import FastMCP\nFastMCP().tool(f, exclude_args=['user_id'])"),
-    ("adk", LISTED, "from google.adk import Agent\nagent = Agent(name='a')\nagent.tools.append(f)"),
-    ("adk", PRIVATE, "from google.adk import Agent\nfrom google.adk.tools import AgentTool\nAgentTool(Agent(name='a', input_schema=Model))"),
+    ("adk", LISTED, """\
+from google.adk import Agent
+agent = Agent(name='a')
+agent.tools.append(f)"""),
+    ("adk", PRIVATE, """\
+from google.adk import Agent
+from google.adk.tools import AgentTool
+AgentTool(Agent(name='a', input_schema=Model))"""),
     ("adk", LISTED, "from google.adk.tools import BaseTool\nclass Mine(BaseTool): ..."),
     ("adk", LISTED, """\
 from google.adk.tools import FunctionTool
@@ -99,10 +108,16 @@ class S(BaseToolSpec):
     ("anthropic", PRIVATE, "TOOLS = [{'type': 'function', 'function': {'name': 'n', 'parameters': {'properties': {'a': {'$ref': '#/$defs/A'}}, '$defs': {'A': SCHEMA}}}}]"),
     ("anthropic", LISTED, "import anthropic, json\nanthropic.Anthropic().messages.create(tools=json.loads(input()))"),
     ("anthropic", CLEAN, "CALL = {'name': 'n', 'parameters': {'user_id': 'ann'}}\ntoolveil.tool(only_q)"),
-    ("autogen", PRIVATE, "from autogen_core.tools import BaseTool\nclass T(BaseTool):\n def __init__(self): super().__init__(Model, str, 'n', 'Text.')"),
+    ("autogen", PRIVATE, """\
+from autogen_core.tools import BaseTool
+class T(BaseTool):
+ def __init__(self): super().__init__(Model, str, 'n', 'Text.')"""),
     ("agent_framework", PRIVATE, "from agent_framework import Agent\nAgent(None).run('go', tools=f)"),
     ("haystack", LISTED, "from haystack.tools import ComponentTool\nComponentTool(component=load())"),
-    ("haystack", CLEAN, "from haystack.tools import tool\nSTATE = {'user': 'more'}\ntool(needs_more, inputs_from_state=STATE)"),
+    ("haystack", CLEAN, """\
+from haystack.tools import tool
+STATE = {'user': 'more'}
+tool(needs_more, inputs_from_state=STATE)"""),
     ("smolagents", PRIVATE, """\
 from smolagents import Tool
 class T(Tool):

@@ -41,7 +41,11 @@ def _model(body, base="BaseModel", parameters="q: str, where: Where"):
 
 
 _INNER = "{def} inner(q: str, user_id: str) -> str: {doc}\n"
-_BOX = "class Box:\n    %s\n    {def} probe(%sq: str, user_id: str) -> str: {doc}\nprobe = %s.probe"
+_BOX = """\
+class Box:
+    %s
+    {def} probe(%sq: str, user_id: str) -> str: {doc}
+probe = %s.probe"""
 
 # fmt: off
 SHAPES = {
@@ -63,11 +67,20 @@ SHAPES = {
     "named partial": _INNER + "probe = functools.partial(inner, user_id='ann')\nprobe.__name__ = 'probe'",
     "updated partial": _INNER + "probe = functools.update_wrapper(functools.partial(inner, user_id='ann'), inner)",
     "leading partial": _INNER + "probe = functools.partial(inner, 'text')",
-    "closure": "def make(user_id):\n    {def} probe(q: str) -> str: {doc}\n    return probe\nprobe = make('ann')",
+    "closure": """\
+def make(user_id):
+    {def} probe(q: str) -> str: {doc}
+    return probe
+probe = make('ann')""",
     "method": _BOX % ("", "self, ", "Box()"),
     "class method": _BOX % ("@classmethod", "cls, ", "Box"),
     "static method": _BOX % ("@staticmethod", "", "Box"),
-    "callable object": "class Box:\n    'Probe.'\n    __name__ = 'probe'\n    {def} __call__(self, q: str, user_id: str) -> str: {doc}\nprobe = Box()",
+    "callable object": """\
+class Box:
+    'Probe.'
+    __name__ = 'probe'
+    {def} __call__(self, q: str, user_id: str) -> str: {doc}
+probe = Box()""",
     "alias": _signature("q: str, who: str = Field('', alias='user_id')"),
     "annotated alias": _signature("q: str, who: Annotated[str, Field(alias='user_id')] = ''"),
     "validation alias": _signature("q: str, who: str = Field('', validation_alias='user_id')"),
@@ -76,7 +89,10 @@ SHAPES = {
     "excluded field": _signature("q: str, user_id: Annotated[str, Field(exclude=True)] = ''"),
     "skipped": _signature("q: str, user_id: SkipJsonSchema[str] = ''"),
     "from the environment": _signature("q: str, user_id: Optional[str] = os.environ.get('X')"),
-    "from settings": _signature("q: str, user_id: str = settings.user", "class Settings(BaseModel):\n    user: str = 'ann'\nsettings = Settings()"),
+    "from settings": _signature("q: str, user_id: str = settings.user", """\
+class Settings(BaseModel):
+    user: str = 'ann'
+settings = Settings()"""),
     "joined": _signature("q: str, user_id: str = ','.join(['a'])"),
     "model": _model("user_id: str"),
     "lone model": _model("user_id: str", parameters="where: Where"),

@@ -66,21 +66,37 @@ class Side:
                     "output_type = 'string'",
                 ]
             members.append(self._function(method, f"self, {self.parameters}", is_plain=True))
-            return f"class Probe(BaseTool):\n{_indented(members)}\nmade = Probe()\n"
+            return f"""\
+class Probe(BaseTool):
+{_indented(members)}
+made = Probe()
+"""
         function = self._function(
             "probe", self.parameters, self.form == "def" or framework in _PLAIN_FUNCTIONS
         )
         options = ", 'Probe.'" if framework == "autogen" else ""
         if self.form == "bound":
             made = f"{self.decorator}(Box().probe{options})"
-            return f"class Box:\n{_indented([function])}\nmade = {made}\n"
+            return f"""\
+class Box:
+{_indented([function])}
+made = {made}
+"""
         if options and self.is_method:
-            return f"class Box:\n{_indented([function])}\nmade = tool(Box.probe{options})\n"
+            return f"""\
+class Box:
+{_indented([function])}
+made = tool(Box.probe{options})
+"""
         if options:
             return f"{function}\nmade = tool(probe{options})\n"
         decorated = f"@{self.decorator}\n{function}"
         if self.is_method:
-            return f"class Box:\n{_indented([decorated])}\nmade: Any = vars()['Box']().probe\n"
+            return f"""\
+class Box:
+{_indented([decorated])}
+made: Any = vars()['Box']().probe
+"""
         return f"{decorated}\nmade = probe\n"
 
     def _function(self, name, parameters, is_plain):

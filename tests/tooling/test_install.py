@@ -14,7 +14,10 @@ from support import pages
 from support.mypy_runs import ROOT
 
 UV = (sys.executable, "-m", "uv", "--quiet")
-MISTAKE = "from strands import tool\n@tool\ndef f(agent: str): ..."
+MISTAKE = """\
+from strands import tool
+@tool
+def f(agent: str): ..."""
 BARE = {key: each for key, each in os.environ.items() if key not in ("VIRTUAL_ENV", "CONDA_PREFIX")}
 BARE["PATH"] = os.pathsep.join(each for each in os.get_exec_path() if each != f"{sys.prefix}/bin")
 
