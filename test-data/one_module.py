@@ -138,6 +138,13 @@ class Optionally(TypedDict):
     owner: NotRequired[Annotated[str, Field(alias="accountId")]]
 
 
+key = "accountId"
+
+
+def known_as(key: str) -> Any:
+    return Field(alias=key)
+
+
 CAMEL_CASE = ConfigDict(alias_generator=to_camel)
 
 
@@ -174,3 +181,14 @@ def values_and_not_keys(**groups: Labels) -> None: ...
 
 @tool(exclude_params=["given.sentFrom"])
 def alias_from_a_shared_config(given: Shipment) -> None: ...
+
+
+@tools.tool
+def alias_from_an_argument(owner: Annotated[str, known_as("who")]) -> None: ...
+
+
+with_no_fields_kept = Toolset(OnlyForInit)
+
+
+@with_no_fields_kept.tool
+def not_kept(account_id: str = "") -> None: ...

@@ -69,6 +69,16 @@ class T(Owner):
 server.tool(T.find)""",
     LANGCHAIN
     + "T = Annotated[str, InjectedToolArg] if os.environ else str\n@tool\ndef find(user_id: T): ...",
+    LANGCHAIN
+    + """\
+MARK = InjectedToolArg if os.environ else "The user."
+@tool
+def find(user_id: Annotated[str, MARK]): ...""",
+    """\
+class Session:
+    async def __aenter__(self): ...
+@server.tool
+def find(user_id: str = Session()): ...""",
     LANGCHAIN + "made = tool(g)\nmade.args_schema = Owner",
     LANGCHAIN + "made = tool(g)\nmade.model_copy(update={'args_schema': Owner})",
     OPENAI + "made.params_json_schema['properties']['user_id'] = {}",
