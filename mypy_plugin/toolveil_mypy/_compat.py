@@ -39,14 +39,7 @@ from mypy.plugin import (
 )
 from mypy.semanal import SemanticAnalyzer
 from mypy.server.subexpr import get_subexpressions
-from mypy.types import (
-    CallableType,
-    Instance,
-    Type,
-    TypeVarId,
-    get_proper_type,
-    has_type_vars,
-)
+from mypy.types import CallableType, Instance, Type, TypeVarId, get_proper_type, has_type_vars
 
 from toolveil import rules
 from toolveil.rules.facts import Finding

@@ -16,12 +16,7 @@ from mypy.nodes import (
     TypeInfo,
 )
 from mypy.plugin import FunctionContext, MethodContext
-from mypy.types import (
-    CallableType,
-    Instance,
-    Type,
-    get_proper_type,
-)
+from mypy.types import CallableType, Instance, Type, get_proper_type
 
 from toolveil._static.entries import Registrar
 from toolveil.rules.value import mistakes_in_fields

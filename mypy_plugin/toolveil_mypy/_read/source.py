@@ -9,15 +9,7 @@ import warnings
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
-from mypy.nodes import (
-    AssignmentStmt,
-    Expression,
-    MypyFile,
-    RefExpr,
-    SymbolNode,
-    TypeInfo,
-    Var,
-)
+from mypy.nodes import AssignmentStmt, Expression, MypyFile, RefExpr, SymbolNode, TypeInfo, Var
 
 from toolveil._static.functions import FunctionSyntax
 from toolveil_mypy import _compat

@@ -18,14 +18,7 @@ from toolveil._check.resolve.values import (
     Spread,
     Value,
 )
-from toolveil._check.specs import (
-    Found,
-    Place,
-    Unknown,
-    place_at,
-    spelling,
-    tools_in,
-)
+from toolveil._check.specs import Found, Place, Unknown, place_at, spelling, tools_in
 from toolveil.rules import unchecked
 from toolveil.rules.facts import Field, Schema
 

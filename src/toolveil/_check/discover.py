@@ -13,13 +13,7 @@ from toolveil._check.reports.progress import Progress
 from toolveil._check.reshaping import reshaped
 from toolveil._check.resolve.resolver import Resolver
 from toolveil._check.resolve.standard import CACHES
-from toolveil._check.resolve.values import (
-    Class,
-    EntryPoint,
-    External,
-    MadeTool,
-    Value,
-)
+from toolveil._check.resolve.values import Class, EntryPoint, External, MadeTool, Value
 from toolveil._check.specs import Found, place_at
 from toolveil._check.tool_classes import tool_classes
 from toolveil._check.tool_dicts import tool_dicts

@@ -9,10 +9,7 @@ from toolveil._check.resolve.annotations import Annotation, Reading, adds_proper
 from toolveil._check.resolve.hierarchy import Base
 from toolveil._check.resolve.names import BASE_MODEL
 from toolveil._check.resolve.resolver import Resolver
-from toolveil._check.resolve.values import (
-    Class,
-    Written,
-)
+from toolveil._check.resolve.values import Class, Written
 from toolveil._check.specs import Place, place_of
 from toolveil._facts.forms import Kind
 from toolveil._static.classes import SCHEMA_HOOKS, config_in
