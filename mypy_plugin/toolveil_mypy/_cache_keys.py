@@ -11,6 +11,8 @@ from toolveil._static.config import Config
 _READ_FROM_SOURCE = re.compile(
     rb"Annotated|SkipJsonSchema|REQUIRED|per_call|Depends|args_schema|alias|init *=|= *[\w.]+\.tool"
 )
+# In any other module, these may give a key or a marker: a global, or a class's constant.
+_CONSTANT = re.compile(rb"\n(?:\w++|[ \t]++[A-Z][A-Z\d_]*) *(?::[^=\n]*)?=.*")
 _IMPORT = re.compile(rb"^[ \t]*(?:from|import) .*", re.MULTILINE)
 
 
@@ -38,4 +40,5 @@ def beyond_types(path: str) -> int:
         return 0
     if _READ_FROM_SOURCE.search(text):
         return zlib.crc32(text)
-    return zlib.crc32(b"".join(_IMPORT.findall(text))) if b"TYPE_CHECKING" in text else 0
+    imports = _IMPORT.findall(text) if b"TYPE_CHECKING" in text else []
+    return zlib.crc32(b"".join([*imports, *_CONSTANT.findall(b"\n" + text)]))

@@ -178,6 +178,11 @@ def modules(api: Api) -> dict[str, MypyFile]:
     return _checker(api).modules
 
 
+def depend_on(api: Api, module: MypyFile) -> None:
+    """Has the current module checked again when another changes, which it need not import."""
+    current_module(api).module_refs.add(module.fullname)
+
+
 def source_text(api: Api, module: MypyFile) -> str:
     """Returns the text that mypy checks, which under an editor is the unsaved buffer."""
     errors = api.msg.errors

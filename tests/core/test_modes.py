@@ -114,6 +114,46 @@ def test_findings_follow_edits(check):
         assert check({name: FILES[name]}) == [], new
 
 
+ALIASED = {
+    "a constant": ('KEY = "{}"', "Annotated[str, Field(alias=keys.KEY)]"),
+    "a class's constant": (
+        'class Keys:\n    USER: str = "{}"',
+        "Annotated[str, Field(alias=keys.Keys.USER)]",
+    ),
+    "a constant's constant": (
+        'first = "{}"\nsecond = first',
+        "Annotated[str, Field(alias=keys.second)]",
+    ),
+    "an import": ("from every_key import {} as KEY", "Annotated[str, Field(alias=keys.KEY)]"),
+    "an alias": ('Who = Annotated[str, Field(alias="{}")]', "keys.Who"),
+}
+
+
+@pytest.mark.parametrize("check", ["cache"], indirect=True)
+@pytest.mark.parametrize("form", ALIASED)
+def test_findings_follow_a_key_that_is_two_imports_away(check, form):
+    definition, annotation = ALIASED[form]
+    imports = "from typing import Annotated\nfrom pydantic import BaseModel, Field\n"
+    keys = (imports if "Field" in definition else "") + definition
+    files = {
+        "mypy.ini": f"{PLUGIN_ON}[toolveil]\nprivate = user_id",
+        "every_key.py": 'who = "who"\nuser_id = "user_id"',
+        "keys.py": keys.format("who"),
+        "models.py": f"{imports}import keys\nclass Query(BaseModel):\n    asker: {annotation}",
+        "tools.py": f"""
+            # {form}: the cases share a cache, and none may start from another's dependencies.
+            from models import Query
+            from toolveil import tool
+
+            @tool
+            def search(query: Query) -> None: ...
+        """,
+    }
+    assert check(files) == []
+    assert check({"keys.py": keys.format("user_id")}) == ["tool-private"]
+    assert check({"keys.py": keys.format("who")}) == []
+
+
 def test_tool_unbound_follows_a_bind_in_another_module(check):
     made = """
         from toolveil import REQUIRED, tool

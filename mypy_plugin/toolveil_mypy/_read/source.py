@@ -1,6 +1,7 @@
 """A module's source, for what mypy's tree drops and what its cache does not keep.
 
-mypy does not know that one module's findings can depend on another's text. `_cache_keys` tells it.
+So one module's findings can depend on another's text. Each read is recorded with mypy as a
+dependency, and `_cache_keys` makes the text count as part of that module's interface.
 """
 
 import ast
@@ -24,6 +25,7 @@ class ModuleSource:
         self.module = module
         self.is_current = module is _compat.current_module(api)
         self.text = _compat.source_text(api, module)
+        _compat.depend_on(api, module)
 
     @cached_property
     def mentions_type_checking(self) -> bool:
@@ -66,9 +68,12 @@ class ModuleSource:
         """Looks a dotted name up among the module's globals."""
         if isinstance(node, ast.Name):
             return self._global(node.id)
-        if isinstance(node, ast.Attribute):
-            return _member(self.symbol(node.value), node.attr)
-        return None
+        if not isinstance(node, ast.Attribute):
+            return None
+        owner = self.symbol(node.value)
+        if isinstance(owner, MypyFile):  # it may come to import the name from elsewhere
+            _compat.depend_on(self.api, owner)
+        return _member(owner, node.attr)
 
     def _statement(self, fullname: str, line: int) -> ast.stmt | None:
         """Finds a definition by its line, or in another module by name: the cache has no lines."""
