@@ -11,9 +11,10 @@ from toolveil._static.config import Config
 _READ_FROM_SOURCE = re.compile(
     rb"Annotated|SkipJsonSchema|REQUIRED|per_call|Depends|args_schema|alias|init *=|= *[\w.]+\.tool"
 )
-# In any other module, these may give a key or a marker: a global, or a class's constant.
-_CONSTANT = re.compile(rb"\n(?:\w++|[ \t]++[A-Z][A-Z\d_]*) *(?::[^=\n]*)?=.*")
-_IMPORT = re.compile(rb"^[ \t]*(?:from|import) .*", re.MULTILINE)
+# In any other module, a key can come from anything outside a function, or from what one returns.
+# The rest of a body is left out, so that most edits have no other module checked again.
+_FUNCTION = re.compile(rb"\n([ \t]*+)(?:async )?def .*(?:\n\1[ \t)].*|\n\r?(?=\n))*+")
+_RETURN = re.compile(rb"return (?:\([^)]*+)?.*")
 
 
 def fingerprint(config: Config) -> str:
@@ -40,5 +41,5 @@ def beyond_types(path: str) -> int:
         return 0
     if _READ_FROM_SOURCE.search(text):
         return zlib.crc32(text)
-    imports = _IMPORT.findall(text) if b"TYPE_CHECKING" in text else []
-    return zlib.crc32(b"".join([*imports, *_CONSTANT.findall(b"\n" + text)]))
+    outside_functions = _FUNCTION.sub(b"", b"\n" + text)
+    return zlib.crc32(b"".join([outside_functions, *_RETURN.findall(text)]))

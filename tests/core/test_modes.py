@@ -13,6 +13,7 @@ import toolveil
 import toolveil_mypy
 from support.cases import case_files, marks
 from support.mypy_runs import FLAGS, PLUGIN_ON, PRIVATE, SKIP_EXTRAS, parse
+from toolveil_mypy._cache_keys import beyond_types
 
 CASES = {path.name: path.read_text(encoding="utf-8") for path in case_files(with_frameworks=False)}
 MYPY = tuple(map(int, version("mypy").split(".")[:2]))
@@ -124,6 +125,22 @@ ALIASED = {
         'first = "{}"\nsecond = first',
         "Annotated[str, Field(alias=keys.second)]",
     ),
+    "a constant over several lines": (
+        'KEY = (\n    "{}"\n)',
+        "Annotated[str, Field(alias=keys.KEY)]",
+    ),
+    "a class's attribute": (
+        'class Keys:\n    def show(self) -> None:\n        pass\n\n    user = "{}"',
+        "Annotated[str, Field(alias=keys.Keys.user)]",
+    ),
+    "a helper's result": (
+        'def key() -> str:\n    return "{}"\nKEY = key()',
+        "Annotated[str, Field(alias=keys.KEY)]",
+    ),
+    "a helper's result over several lines": (
+        'def key() -> str:\n    return (\n        "{}"\n    )\nKEY = key()',
+        "Annotated[str, Field(alias=keys.KEY)]",
+    ),
     "an import": ("from every_key import {} as KEY", "Annotated[str, Field(alias=keys.KEY)]"),
     "an alias": ('Who = Annotated[str, Field(alias="{}")]', "keys.Who"),
 }
@@ -152,6 +169,26 @@ def test_findings_follow_a_key_that_is_two_imports_away(check, form):
     assert check(files) == []
     assert check({"keys.py": keys.format("user_id")}) == ["tool-private"]
     assert check({"keys.py": keys.format("who")}) == []
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_an_edit_inside_a_body_has_no_importer_checked_again(tmp_path, newline):
+    def digest(size, message):
+        lines = [
+            "class Printer:",
+            "    async def show(",
+            "        self,",
+            "    ) -> None:",
+            "        print()",
+            "",
+            f"        print({message!r})",
+            "",
+            f"    size = {size}",
+        ]
+        (tmp_path / "printer.py").write_text("\n".join(lines), newline=newline)
+        return beyond_types(str(tmp_path / "printer.py"))
+
+    assert digest(1, "before") == digest(1, "after") != digest(2, "after")
 
 
 def test_tool_unbound_follows_a_bind_in_another_module(check):
