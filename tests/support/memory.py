@@ -1,6 +1,7 @@
 """Measures what a long run leaves behind."""
 
 import gc
+import sys
 import tracemalloc
 
 
@@ -9,6 +10,8 @@ def growth_over_100000(repeat):
 
     def held_after(count):
         repeat(count)
+        # CPython keeps some thousands of the names that C code looks up, as `isoformat` does.
+        sys._clear_type_cache()
         gc.collect()
         return tracemalloc.get_traced_memory()[0]
 
