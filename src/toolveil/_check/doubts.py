@@ -170,7 +170,7 @@ def _is_handed_on(
 
 def _registers_its_parameter(site: Site) -> bool:
     name = last_name(site.call.args[0]) if site.call.args else ""
-    return any(binding.is_parameter for binding in site.scope.bindings.get(name, ()))
+    return site.scope.has_parameter(name)
 
 
 def _scope_of(value: Value) -> Scope | None:

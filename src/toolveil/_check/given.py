@@ -25,7 +25,6 @@ from toolveil._check.resolve.values import (
     External,
     Function,
     Instance,
-    MadeTool,
     OneOf,
     Spread,
     Term,
@@ -37,6 +36,7 @@ from toolveil._check.resolve.values import (
     is_mock,
     is_own_class,
     is_text,
+    underlying,
 )
 from toolveil._static.entries import REGISTRARS, framework_of
 from toolveil.frameworks.model import Entry
@@ -79,7 +79,7 @@ def is_a_librarys(resolver: Resolver, value: Value, entry: Entry) -> bool:
     """True for a tool that the project has not made, in a place that takes finished tools."""
     if entry.is_ours or not (entry.takes_list or entry.fullname.endswith(".add_tool")):
         return False
-    inner = innermost(value.function if isinstance(value, MadeTool) else value)
+    inner = underlying(value)
     match made_by := class_of(inner):
         case Module():
             return not any(scope.source.is_project for scope in resolver.modules.scopes_of(made_by))

@@ -32,6 +32,7 @@ from toolveil._check.specs import (
     ToolSpec,
     Unknown,
     doubts_in,
+    is_within,
     place_at,
     place_of_scope,
     spelling,
@@ -86,11 +87,8 @@ def _opaque_classes(resolver: Resolver, tools: Sequence[ToolSpec]) -> Iterator[U
     for cls in resolver.hierarchy.project_classes():
         if not _is_opaque_tool(resolver, cls):
             continue
-        place = place_of_scope(cls.scope)
-        lines = range(place.line, cls.scope.last_line + 1)
-        registrations = (tool.registered for tool in tools)
-        if not any(path == place.path and line in lines for path, line, *_ in registrations):
-            yield Unknown(unchecked.unread_tool(cls.scope.name), place)
+        if not any(is_within(tool.registered, cls.scope) for tool in tools):
+            yield Unknown(unchecked.unread_tool(cls.scope.name), place_of_scope(cls.scope))
 
 
 def _is_opaque_tool(resolver: Resolver, cls: Class) -> bool:

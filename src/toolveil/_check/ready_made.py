@@ -19,10 +19,9 @@ from toolveil._check.resolve.values import (
     External,
     Function,
     Instance,
-    MadeTool,
     Value,
     class_of,
-    innermost,
+    underlying,
 )
 from toolveil._check.specs import (
     Found,
@@ -48,7 +47,7 @@ class ReadyMade(NamedTuple):
 
 
 def definitions_of(resolver: Resolver, value: Value) -> tuple[Scope, ...]:
-    inner = innermost(value.function if isinstance(value, MadeTool) else value)
+    inner = underlying(value)
     made_by = class_of(inner)
     if isinstance(made_by, External):
         installed = resolver.names.read(made_by)[0]

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from toolveil._check.project.scopes import Site, constants_in
 from toolveil._check.resolve.resolver import Resolver
 from toolveil._check.resolve.values import EntryPoint, Value, definition_of
-from toolveil._check.specs import Found, ToolSpec, Unknown, place_of_scope
+from toolveil._check.specs import Found, ToolSpec, Unknown, place_of_scope, tools_in
 from toolveil.rules import exposed, private, unchecked
 from toolveil.rules.visibility import Visibility
 
@@ -26,7 +26,7 @@ def reshaped(
     }
     if not frameworks:
         return found
-    tools = [tool for tool in found if isinstance(tool, ToolSpec) and tool.framework in frameworks]
+    tools = [tool for tool in tools_in(found) if tool.framework in frameworks]
     changed = _meant(resolver, site, tools)
     kept = [_blurred(one) if isinstance(one, ToolSpec) and one in changed else one for one in found]
     return kept + [Unknown(unchecked.schema_changed(tool.name), tool.defined) for tool in changed]

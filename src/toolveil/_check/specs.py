@@ -86,6 +86,12 @@ def place_of_term(term: Written) -> Place:
     return place_of(term.node, term.frame.scope)
 
 
+def is_within(place: Place, definition: Scope) -> bool:
+    """True if a place is in a class or a function, from its `class` or `def` line on."""
+    lines = range(place_of_scope(definition).line, definition.last_line + 1)
+    return place.path == definition.source.path and place.line in lines
+
+
 def tools_in(found: Iterable[Found]) -> list[ToolSpec]:
     return [tool for tool in found if isinstance(tool, ToolSpec)]
 

@@ -27,7 +27,7 @@ from toolveil._check.resolve.values import (
     Values,
     distinct,
 )
-from toolveil._check.specs import Found, Unknown, place_of_scope, with_twins
+from toolveil._check.specs import Found, Unknown, is_within, place_of_scope, with_twins
 from toolveil._facts.values import FIELD
 from toolveil._static.classes import SCHEMA_OVERRIDES
 from toolveil._static.entries import TOOL_CLASSES, Registrar
@@ -128,11 +128,9 @@ class _ToolClass:
 
     def _at_its_class(self, tool: Found) -> Found:
         """Moves a tool whose method is inherited to the class that makes a tool of it."""
-        if isinstance(tool, Unknown):
+        if isinstance(tool, Unknown) or is_within(tool.defined, self._scope):
             return tool
-        lines = range(self._place.line, self._scope.last_line + 1)
-        is_inside = tool.defined.path == self._place.path and tool.defined.line in lines
-        return tool if is_inside else tool._replace(defined=self._place)
+        return tool._replace(defined=self._place)
 
     def _defines_schema(self) -> bool:
         return any(

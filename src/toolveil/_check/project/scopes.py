@@ -139,6 +139,9 @@ class Scope:
     def last_line(self) -> int:
         return (self.node.end_lineno if isinstance(self.node, ast.stmt) else None) or END
 
+    def has_parameter(self, name: str) -> bool:
+        return any(binding.is_parameter for binding in self.bindings.get(name, ()))
+
     @property
     def module(self) -> "Scope":
         return self.parent.module if self.parent else self

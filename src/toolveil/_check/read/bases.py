@@ -8,7 +8,7 @@ from functools import cache
 from toolveil._check.resolve.annotations import ANY
 from toolveil._check.resolve.hierarchy import Base
 from toolveil._check.resolve.resolver import Resolver
-from toolveil._check.resolve.values import Class
+from toolveil._check.resolve.values import Class, is_own_class
 from toolveil._live.members import LiveMember, loaded_class
 from toolveil.rules.facts import ANYTHING
 
@@ -30,8 +30,7 @@ def mro_of(resolver: Resolver, cls: Base) -> list[str]:
     """Returns nothing if the class is unknown, or is the project's and has an unknown base."""
     known = resolver.names.known_classes
     parts = [_names_of(base, known) for base in resolver.hierarchy.mro(cls)]
-    is_own = isinstance(cls, Class) and cls.scope.source.is_project
-    if not parts[0] or (is_own and not all(parts)):
+    if not parts[0] or (is_own_class(cls) and not all(parts)):
         return []
     return [*dict.fromkeys(name for part in parts for name in part if name != ANYTHING), ANYTHING]
 

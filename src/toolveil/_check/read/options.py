@@ -23,6 +23,7 @@ from toolveil._check.resolve.values import (
     Unresolved,
     Value,
     is_function,
+    is_own_class,
 )
 from toolveil._facts.options import Settings, excluding_keyword, is_toolsets, settings_of
 from toolveil.rules.facts import Usage
@@ -119,8 +120,8 @@ class Options:
         if not isinstance(owner, Instance):
             return False
         for base in resolver.hierarchy.mro(owner.cls) if framework.reshaping_members else ():
-            own = base.scope if isinstance(base, Class) and base.scope.source.is_project else None
-            if own and not member_names(own).isdisjoint(framework.reshaping_members):
+            own = member_names(base.scope) if is_own_class(base) else set()
+            if not own.isdisjoint(framework.reshaping_members):
                 return True
         given = owner.arguments.keywords if owner.arguments else {}
         terms = (given[name] for name in framework.reshaping_options if name in given)

@@ -131,5 +131,4 @@ def _may_be_function(node: ast.AST, scope: Scope, function_names: set[str]) -> b
 
 
 def _is_parameter(node: ast.AST | None, scope: Scope) -> bool:
-    bindings = scope.bindings.get(node.id, ()) if isinstance(node, ast.Name) else ()
-    return any(binding.is_parameter for binding in bindings)
+    return isinstance(node, ast.Name) and scope.has_parameter(node.id)

@@ -100,8 +100,6 @@ class Changes:
         self, values: Values, owner: Value, changes: list[Change], variable: Variable
     ) -> Values:
         """Applies changes such as `self.tools.append(f)`, unless they are to another instance."""
-        if not any(isinstance(value, Collection) for value in values):
-            return values
         made: list[Made] = []
         for change in changes:
             for frame in self._frames(change):

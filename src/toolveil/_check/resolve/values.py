@@ -295,6 +295,11 @@ def innermost(value: Value) -> Value:
     return value
 
 
+def underlying(value: Value) -> Value:
+    """Returns what is under any wrappers, also if a tool has been made of it."""
+    return innermost(value.function if isinstance(value, MadeTool) else value)
+
+
 def layers_of(value: Value) -> int:
     """Counts the wrappers that a value is made of."""
     count = 0
@@ -322,7 +327,7 @@ def class_of(value: Value) -> Value:
 
 def definition_of(value: Value) -> Scope | None:
     """Returns the function that was written, under any wrappers and in any tool."""
-    inner = innermost(value.function if isinstance(value, MadeTool) else value)
+    inner = underlying(value)
     return inner.scope if isinstance(inner, Function) else None
 
 
