@@ -96,8 +96,9 @@ class Definition:
         self.findings = without_repeats(findings_of(case, host.rules))
         self.findings += value.mistakes_in_fields(case.usage)
         self._set_roles(case)
-        self._set_calling_convention()
-        self._set_hidden_defaults(case)
+        defaults = signature.defaults()
+        self._set_calling_convention(defaults)
+        self._set_hidden_defaults(case, defaults)
 
     def _set_roles(self, case: Case) -> None:
         self._may_have_fields = bool(case.nested)
@@ -116,7 +117,7 @@ class Definition:
         self.context = named if named in self.contexts else next(iter(self.contexts), None)
         self.takes_agent = self.roles.get("agent") == "agent"
 
-    def _set_calling_convention(self) -> None:
+    def _set_calling_convention(self, defaults: Mapping[str, Any]) -> None:
         self.positional: list[str] = []
         self.by_position: list[str] = []
         """Those that are never passed by keyword."""
@@ -128,12 +129,12 @@ class Definition:
                 # A wrapper around a method often finds `self` in args[0].
                 if name == self.receiver or parameter.kind is parameter.POSITIONAL_ONLY:
                     self.by_position.append(name)
-        for name, default in self.signature.defaults().items():
+        for name, default in defaults.items():
             if is_field(default):
                 self.fields[name] = default
         self.takes_keywords_as_given = not self.by_position and not self.fields
 
-    def _set_hidden_defaults(self, case: Case) -> None:
+    def _set_hidden_defaults(self, case: Case, defaults: Mapping[str, Any]) -> None:
         self.dependencies = [
             hidden.name for hidden in case.having("value") if is_dependency(hidden)
         ]
@@ -143,7 +144,6 @@ class Definition:
         """Those that Python cannot be left to pass to the body as they are."""
         self.hidden_defaults: list[Any] = []
         """Those that may be secrets, or hold some."""
-        defaults = self.signature.defaults()
         for name in self.roles:
             if name in self.paths:
                 continue  # whoever builds its parameter knows of its default

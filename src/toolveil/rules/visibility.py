@@ -7,7 +7,7 @@ from toolveil.frameworks.model import Framework
 from toolveil.frameworks.traits import LOST, Shows
 from toolveil.rules import context
 from toolveil.rules.facts import NO_KEYS, NONE, Case, Field, Parameter, UnionMember
-from toolveil.rules.markers import is_skipped
+from toolveil.rules.markers import is_marked_with, is_skipped
 from toolveil.rules.members import (
     context_type,
     context_types,
@@ -272,8 +272,8 @@ def _of_field(field: Field, case: Case) -> Visibility:
         return "hidden"
     if field.metadata is None:
         return "unknown" if framework.markers else "visible"
-    marks = field.metadata.outermost or ()
-    return "hidden" if any(marker.fullname in marks for marker in framework.markers) else "visible"
+    is_hidden = any(is_marked_with(field.metadata, marker.fullname) for marker in framework.markers)
+    return "hidden" if is_hidden else "visible"
 
 
 def _is_dependency(parameter: Parameter, case: Case) -> bool:
