@@ -24,6 +24,7 @@ from toolveil_mypy._read import syntax
 from toolveil_mypy._read.members import loaded_class
 from toolveil_mypy._read.signature import Signature, StaticDetails
 from toolveil_mypy._read.source import source_of
+from toolveil_mypy._read.types import mro_of_class
 
 
 class Subject(NamedTuple):
@@ -185,4 +186,4 @@ def _skipped(signature: Signature, definition: FuncDef | None) -> int | None:
 def _owner(method: FuncDef | None) -> Sequence[str] | None:
     if method is None or not method.info or method.is_static:
         return None
-    return () if method.info.fallback_to_any else [base.fullname for base in method.info.mro]
+    return mro_of_class(method.info)

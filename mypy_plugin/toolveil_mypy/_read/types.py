@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from operator import attrgetter
 
+from mypy.nodes import TypeInfo
 from mypy.types import (
     AnyType,
     CallableType,
@@ -49,8 +50,7 @@ def instance_of(typ: ProperType) -> Instance | None:
 
 def mro_of(typ: ProperType) -> Sequence[str]:
     if instance := instance_of(typ):
-        info = instance.type
-        return () if info.fallback_to_any else [*map(_FULLNAME, info.mro)]
+        return mro_of_class(instance.type)
     match typ:
         case NoneType():
             return (NONE,)
@@ -64,6 +64,11 @@ def mro_of(typ: ProperType) -> Sequence[str]:
         case ParamSpecType(flavor=ParamSpecFlavor.KWARGS):
             return (ANYTHING,)
     return ()
+
+
+def mro_of_class(info: TypeInfo) -> Sequence[str]:
+    """Returns the full names of a class and of its bases. Empty if any base is unknown."""
+    return () if info.fallback_to_any else [*map(_FULLNAME, info.mro)]
 
 
 def is_any(annotation: Type) -> bool:

@@ -13,7 +13,7 @@ from toolveil._facts.values import DATA, UNKNOWN, Call, Name, OneOf, Pairs
 from toolveil.rules.facts import ANYTHING
 from toolveil.rules.markers import SKIP_JSON_SCHEMA
 from toolveil_mypy._read.source import ModuleSource, assigned_value
-from toolveil_mypy._read.types import mro_of, union_of
+from toolveil_mypy._read.types import mro_of, mro_of_class, union_of
 
 _STANDARD = ("typing.", "typing_extensions.", "builtins.", "collections.", "dataclasses.")
 _QUALIFIERS = ("Required", "NotRequired", "ReadOnly", "Final", "InitVar")
@@ -58,8 +58,9 @@ def value_in(
     """`local` has the names of the function that the expression is in."""
 
     def inner(part: ast.expr | None) -> object:
-        is_followed = part is not None and depth < _MAX_NESTING
-        return value_in(source, part, depth + 1, local) if part and is_followed else UNKNOWN
+        if part is None or depth >= _MAX_NESTING:
+            return UNKNOWN
+        return value_in(source, part, depth + 1, local)
 
     match node:
         case ast.Constant(value):
@@ -104,7 +105,7 @@ def _named(source: ModuleSource, symbol: SymbolNode | None, depth: int) -> objec
         return UNKNOWN
     if isinstance(symbol, TypeInfo):
         virtual = [values.ASYNC_CONTEXT] if symbol.get("__aenter__") else []
-        return Name(symbol.fullname, [*(base.fullname for base in symbol.mro), *virtual])
+        return Name(symbol.fullname, [*mro_of_class(symbol), *virtual])
     if not isinstance(symbol, Var) or symbol.fullname == values.REQUIRED:
         return Name(symbol.fullname)
     defined = assigned_value(source.api, symbol) if depth < _MAX_NESTING else None
