@@ -278,16 +278,11 @@ show(*x.t)""",
     ],
 )
 def test_what_is_held(held, source, expected):
-    assert (
-        held(
-            source,
-            other="""\
+    other = """\
 def d(): ...
 R = {}
-R['d'] = d""",
-        )
-        == expected
-    )
+R['d'] = d"""
+    assert held(source, other=other) == expected
 
 
 def test_a_long_chain_ends_as_unresolved(held):

@@ -53,14 +53,7 @@ def test_name_and_description_options():
     search = tool(search_slack, exclude_params=["timestamp"], name="find", description="Finds.")
     assert (search.name, search.__name__, search.description) == ("find", "find", "Finds.")
     assert search.hidden == frozenset({"timestamp"})
-    assert (
-        search.__doc__
-        == """\
-Finds.
-
-Args:
-    query: Search query for Slack messages"""
-    )
+    assert search.__doc__ == "Finds.\n\nArgs:\n    query: Search query for Slack messages"
 
 
 def test_a_lone_string_is_one_name():

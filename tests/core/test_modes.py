@@ -235,17 +235,11 @@ class Request:
 
 def test_findings_follow_the_private_names(check, project, tmp_path):
     project.cache = tmp_path
-    assert (
-        check(
-            {
-                "a.py": """\
+    source = """\
 import toolveil
 @toolveil.tool
 def f(userId: int): ..."""
-            }
-        )
-        == []
-    )
+    assert check({"a.py": source}) == []
     assert check({"mypy.ini": f"{PLUGIN_ON}[toolveil]\nprivate = user_id"}) == ["tool-private"]
 
 

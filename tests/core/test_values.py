@@ -2,17 +2,16 @@
 
 import asyncio
 import contextvars
-import gc
 import multiprocessing
 import pickle
 import threading
-import tracemalloc
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import pytest
 from pydantic import Field
 
 from support import picklable
+from support.memory import growth_over_100000
 from toolveil import REQUIRED, MissingValueError, provide, tool
 from toolveil._values.blocks import Block
 
@@ -191,21 +190,15 @@ def test_threads_each_see_their_own_value():
 
 @pytest.mark.parametrize("is_chained", [False, True])
 def test_memory_is_flat_over_100000_cycles(is_chained):
-    def held_after(cycles, current):
+    current = search
+
+    def repeat(cycles):
+        nonlocal current
         for number in range(cycles):
             current = (current if is_chained else search).bind(cutoff=str(number))
             current.invoke(QUERY)
-        gc.collect()
-        return tracemalloc.get_traced_memory()[0], current
 
-    search.invoke(QUERY)
-    tracemalloc.start()
-    try:
-        before, current = held_after(1000, search)
-        after, _ = held_after(100_000, current)
-    finally:
-        tracemalloc.stop()
-    assert after - before < 10_000
+    assert growth_over_100000(repeat) < 10_000
 
 
 @pytest.mark.parametrize("name", ["decorated", "called", "anonymous", "rebound"])
