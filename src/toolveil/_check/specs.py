@@ -88,8 +88,9 @@ def place_of_term(term: Written) -> Place:
 
 def is_within(place: Place, definition: Scope) -> bool:
     """True if a place is in a class or a function, from its `class` or `def` line on."""
-    lines = range(place_of_scope(definition).line, definition.last_line + 1)
-    return place.path == definition.source.path and place.line in lines
+    if place.path != definition.source.path:
+        return False
+    return place_of_scope(definition).line <= place.line <= definition.last_line
 
 
 def tools_in(found: Iterable[Found]) -> list[ToolSpec]:
